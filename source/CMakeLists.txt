@@ -1,0 +1,31 @@
+# Language level and warnings, for every target of the project.
+function(spvfold_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    # Contraction would make results depend on the host's instruction set.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                           -ffp-contract=off $<$<BOOL:${SPVFOLD_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+# One folder of source/ as the library spvfold_<name>.
+function(spvfold_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;DEPENDS")
+  add_library(spvfold_${name} STATIC ${layer_SOURCES})
+  spvfold_configure_target(spvfold_${name})
+  target_include_directories(spvfold_${name} PUBLIC "${PROJECT_SOURCE_DIR}/source"
+                             "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/generated")
+  target_link_libraries(spvfold_${name} PUBLIC ${layer_DEPENDS})
+endfunction()
+
+# Each folder includes only the folders before it.
+foreach(layer grammar kernels eval ir binary rules algebra passes verify api interop cli)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt")
+    add_subdirectory(${layer})
+  endif()
+endforeach()

@@ -1,0 +1,19 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One folder's GoogleTest program, <name>_test.
+function(spvfold_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;DEPENDS")
+  add_executable(${name}_test ${test_SOURCES})
+  spvfold_configure_target(${name}_test)
+  # Optimizing GoogleTest's macros costs more time than it saves.
+  target_compile_options(${name}_test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/test")
+  target_link_libraries(${name}_test PRIVATE ${test_DEPENDS} GTest::gmock GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS "*/CMakeLists.txt")
+foreach(folder IN LISTS folders)
+  get_filename_component(folder "${folder}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
