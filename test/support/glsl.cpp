@@ -1,0 +1,46 @@
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <stdexcept>
+
+#include "support/spirv.h"
+
+namespace spvfold::test {
+namespace {
+
+EShLanguage Language(Stage stage) {
+  if (stage == Stage::kVertex) return EShLangVertex;
+  return stage == Stage::kFragment ? EShLangFragment : EShLangCompute;
+}
+
+}  // namespace
+
+Words CompileGlsl(std::string_view source, Stage stage) {
+  static const bool initialized = glslang::InitializeProcess();
+  if (!initialized) throw std::runtime_error("cannot start glslang");
+
+  const EShLanguage language = Language(stage);
+  const std::string text(source);
+  const char* const strings[] = {text.c_str()};
+  glslang::TShader shader(language);
+  shader.setStrings(strings, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+
+  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  if (!shader.parse(GetDefaultResources(), 450, false, messages)) {
+    throw std::runtime_error(std::string("cannot compile: ") + shader.getInfoLog() + text);
+  }
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!program.link(messages)) {
+    throw std::runtime_error(std::string("cannot link: ") + program.getInfoLog() + text);
+  }
+  Words words;
+  glslang::GlslangToSpv(*program.getIntermediate(language), words);
+  return words;
+}
+
+}  // namespace spvfold::test

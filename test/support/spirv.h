@@ -1,0 +1,32 @@
+// Making and checking modules in tests. A failure throws std::runtime_error with the tool's
+// message.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spvfold::test {
+
+using Words = std::vector<uint32_t>;
+
+// `env` is spelled as for spirv-opt's --target-env. It decides the version in the header.
+Words Assemble(std::string_view text, const char* env = "spv1.3");
+
+// With friendly names and without the header.
+std::string Disassemble(std::span<const uint32_t> words);
+
+// Empty for a valid module, else the validator's message.
+std::string Validate(std::span<const uint32_t> words, const char* env = "spv1.6");
+
+// The result of spirv-opt with these flags.
+Words SpirvOpt(std::span<const uint32_t> words, const std::vector<std::string>& flags = {"-O"});
+
+enum class Stage { kVertex, kFragment, kCompute };
+
+// Unoptimized SPIR-V 1.3 for Vulkan 1.1.
+Words CompileGlsl(std::string_view source, Stage stage = Stage::kCompute);
+
+}  // namespace spvfold::test
