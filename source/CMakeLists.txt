@@ -11,6 +11,10 @@ function(spvfold_configure_target target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                            -ffp-contract=off $<$<BOOL:${SPVFOLD_WERROR}>:-Werror>)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+    # GCC bug 105329: this release sees an overlapping copy in every "text" + std::string.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
 endfunction()
 
 # One folder of source/ as the library spvfold_<name>.

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "spvfold/export.h"
+
 namespace spvfold {
 
 enum class FloatMode {
@@ -43,9 +45,9 @@ struct RuleInfo {
 
 // Folds a module of either byte order. It is not validated: a malformed one gives an error, and an
 // invalid one an error or an invalid result.
-Result Fold(std::span<const uint32_t> words, const Options& options = {}) noexcept;
+SPVFOLD_API Result Fold(std::span<const uint32_t> words, const Options& options = {}) noexcept;
 
 // The rule table, in order.
-std::vector<RuleInfo> ListRules();
+SPVFOLD_API std::vector<RuleInfo> ListRules();
 
 }  // namespace spvfold

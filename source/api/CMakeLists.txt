@@ -1,0 +1,26 @@
+if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/fold.cpp")
+  return()
+endif()
+
+spvfold_add_layer(api SOURCES fold.cpp DEPENDS spvfold_passes)
+
+# The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.
+add_library(spvfold)
+add_library(spvfold::spvfold ALIAS spvfold)
+foreach(layer grammar kernels eval ir binary rules algebra passes api)
+  if(TARGET spvfold_${layer})
+    target_sources(spvfold PRIVATE $<TARGET_OBJECTS:spvfold_${layer}>)
+    add_dependencies(spvfold spvfold_${layer})
+  endif()
+endforeach()
+set_target_properties(spvfold PROPERTIES
+  LINKER_LANGUAGE CXX
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(spvfold PUBLIC cxx_std_20)
+target_include_directories(spvfold PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(spvfold PRIVATE hwy::hwy spvfold::sleef)
+
+if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_options(spvfold PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()

@@ -1,0 +1,26 @@
+if(NOT SPVFOLD_BUILD_PROGRAM OR NOT TARGET spvfold_api)
+  return()
+endif()
+
+add_executable(spirv-fold
+  batch.cpp
+  command.cpp
+  files.cpp
+  flags.cpp
+  input.cpp
+  main.cpp
+  pipeline.cpp)
+add_executable(spvfold::spirv-fold ALIAS spirv-fold)
+spvfold_configure_target(spirv-fold)
+target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(spirv-fold PRIVATE
+  spvfold_api spvfold_interop CLI11::CLI11 Threads::Threads)
+
+# CLI11 needs both, whatever a parent project has switched off.
+target_compile_options(spirv-fold PRIVATE -fexceptions -frtti)
+# It runs once, and optimizing it fully would take longer than building the rest of the program.
+set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT SPVFOLD_INSTALL)
+  set_target_properties(spirv-fold spvfold_interop PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

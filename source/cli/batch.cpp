@@ -1,0 +1,97 @@
+#include "cli/batch.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace spvfold::cli {
+namespace {
+
+// Folding recurses on nesting, and std::thread's stack can be far smaller than the main thread's.
+constexpr size_t kStackBytes = size_t{8} << 20;
+
+class Batch {
+ public:
+  explicit Batch(const Command& command)
+      : command_(command),
+        shows_progress_(command.jobs.size() > 1 && isatty(STDERR_FILENO)),
+        outcomes_(command.jobs.size()),
+        finished_(command.jobs.size()) {}
+
+  void Work() {
+    for (size_t index = next_++; index < command_.jobs.size(); index = next_++) {
+      Finish(index, RunJob(command_, command_.jobs[index]));
+    }
+  }
+
+  std::vector<Outcome> TakeOutcomes() { return std::move(outcomes_); }
+
+ private:
+  void Finish(size_t index, Outcome outcome) {
+    const std::lock_guard lock(mutex_);
+    outcomes_[index] = std::move(outcome);
+    finished_[index] = true;
+    ++finished_count_;
+
+    std::string text = shows_progress_ ? "\r\x1b[K" : "";
+    for (; printed_ < outcomes_.size() && finished_[printed_]; ++printed_) {
+      text += std::exchange(outcomes_[printed_].log, {});
+    }
+    if (shows_progress_ && finished_count_ < outcomes_.size()) {
+      text += "folded " + std::to_string(finished_count_) + "/" + std::to_string(outcomes_.size());
+    }
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  }
+
+  const Command& command_;
+  const bool shows_progress_;
+  std::atomic<size_t> next_ = 0;
+
+  std::mutex mutex_;  // Guards what follows, and standard error.
+  std::vector<Outcome> outcomes_;
+  std::vector<bool> finished_;
+  size_t finished_count_ = 0;
+  size_t printed_ = 0;
+};
+
+// Starts as many as the system grants; the calling thread does whatever is left.
+std::vector<pthread_t> StartWorkers(Batch& batch, size_t count) {
+  const auto work = [](void* argument) -> void* {
+    static_cast<Batch*>(argument)->Work();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  std::vector<pthread_t> workers;
+  pthread_t worker{};
+  while (workers.size() < count && pthread_create(&worker, &attributes, work, &batch) == 0) {
+    workers.push_back(worker);
+  }
+  pthread_attr_destroy(&attributes);
+  return workers;
+}
+
+size_t ThreadCount(const Command& command) {
+  const size_t wanted =
+      command.threads != 0 ? command.threads : std::thread::hardware_concurrency();
+  return std::max<size_t>(1, std::min(wanted, command.jobs.size()));
+}
+
+}  // namespace
+
+std::vector<Outcome> RunJobs(const Command& command) {
+  Batch batch(command);
+  const std::vector<pthread_t> workers = StartWorkers(batch, ThreadCount(command) - 1);
+  batch.Work();
+  for (const pthread_t worker : workers) pthread_join(worker, nullptr);
+  return batch.TakeOutcomes();
+}
+
+}  // namespace spvfold::cli

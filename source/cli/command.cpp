@@ -1,0 +1,182 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <sstream>
+
+#include "cli/files.h"
+#include "cli/flags.h"
+#include "kernels/path.h"
+#include "support/nearest.h"
+
+namespace spvfold::cli {
+namespace {
+
+constexpr std::string_view kConfigFlag = "-Oconfig=";
+
+// spirv-opt lets these take their argument from the next word.
+constexpr std::string_view kPassesWithArgument[] = {
+    "--convert-to-sampled-image", "--loop-fission",        "--loop-fusion",
+    "--loop-peeling-threshold",   "--loop-unroll-partial", "--set-spec-const-default-value",
+};
+
+template <typename Range, typename T>
+bool Contains(const Range& range, const T& value) {
+  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+}
+
+// The format of spirv-opt: flags between white space, and comments from '#'.
+Status ReadConfig(const std::string& path, std::vector<std::string>& arguments) {
+  std::string text;
+  if (Status status = ReadText(path, text); !status.ok()) return status;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    for (std::string word; words >> word && word[0] != '#';) {
+      if (word.starts_with(kConfigFlag)) return Status::Error("-Oconfig cannot be nested");
+      arguments.push_back(word);
+    }
+  }
+  return {};
+}
+
+Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std::string>& out) {
+  bool only_files = false;
+  for (const std::string& argument : arguments) {
+    only_files |= argument == "--";
+    if (only_files || !argument.starts_with(kConfigFlag)) {
+      out.push_back(argument);
+    } else if (Status status = ReadConfig(argument.substr(kConfigFlag.size()), out); !status.ok()) {
+      return Status::Error(argument + ": " + status.message());
+    }
+  }
+  return {};
+}
+
+Status AddStockPass(const std::string& flag, const Leftovers& rest, Command& command) {
+  const Status status = interop::CheckStockFlag(flag, command.tools);
+  if (status.ok()) {
+    if (command.steps.empty() || command.steps.back().folds()) command.steps.emplace_back();
+    command.steps.back().stock_flags.push_back(flag);
+    // As in spirv-opt: what is yet to be legalized cannot be held to every rule.
+    if (flag == "--legalize-hlsl") command.tools.before_hlsl_legalization = true;
+    return {};
+  }
+
+  const std::string name = flag.substr(0, flag.find('='));
+  std::vector<std::string> known = interop::StockFlagNames();
+  if (Contains(known, name)) {
+    return Status::Error(interop::ToolsVersion() + " refuses " + flag + ": " + status.message());
+  }
+  known.insert(known.begin(), rest.flag_names.begin(), rest.flag_names.end());
+  known.insert(known.end(), {"--fold", "-Oconfig=FILE"});
+  return Status::Error("unknown flag " + flag + "; did you mean " + NearestName(name, known) + "?");
+}
+
+Status ReadPassesAndInputs(const Leftovers& rest, Command& command) {
+  bool only_files = false;
+  for (size_t i = 0; i < rest.arguments.size(); ++i) {
+    std::string argument = rest.arguments[i];
+    if (only_files || argument == "-" || !argument.starts_with('-')) {
+      command.inputs.push_back(std::move(argument));
+    } else if (argument == "--") {
+      only_files = true;
+    } else if (argument == "--fold") {
+      command.steps.emplace_back();
+    } else {
+      if (Contains(kPassesWithArgument, argument) && i + 1 < rest.arguments.size()) {
+        argument += "=" + rest.arguments[++i];
+      }
+      if (Status status = AddStockPass(argument, rest, command); !status.ok()) return status;
+    }
+  }
+  if (std::none_of(command.steps.begin(), command.steps.end(), std::mem_fn(&Step::folds))) {
+    command.steps.emplace_back();
+  }
+  return {};
+}
+
+Status CheckRuleNames(const std::vector<std::string>& names) {
+  if (names.empty()) return {};
+  std::vector<std::string> known;
+  for (RuleInfo& rule : ListRules()) known.push_back(std::move(rule.name));
+  for (const std::string& name : names) {
+    if (Contains(known, name)) continue;
+    return Status::Error("unknown rule " + name + "; did you mean " + NearestName(name, known) +
+                         "? --list-rules prints them all");
+  }
+  return {};
+}
+
+Status CheckNames(const Command& command) {
+  const std::string& env = command.tools.target_env;
+  if (!env.empty() && !interop::IsTargetEnv(env)) {
+    return Status::Error(interop::ToolsVersion() + " knows no target environment " + env +
+                         "; names look like vulkan1.2, spv1.5, opencl2.2 and opengl4.5");
+  }
+  if (!kernels::FindPath(command.fold.cpu_path)) {
+    std::string message = "no --cpu-path " + command.fold.cpu_path + " on this CPU; it has auto";
+    for (const std::string& name : kernels::PathNames()) message += ", " + name;
+    return Status::Error(message);
+  }
+  return CheckRuleNames(command.fold.disabled_rules);
+}
+
+// The input's own name, unless its extension would then lie about the format.
+std::string OutputName(const std::string& input, bool write_assembly) {
+  std::filesystem::path name = std::filesystem::path(input).filename();
+  if (name.extension() == ".spv" || name.extension() == ".spvasm") {
+    return name.replace_extension(write_assembly ? ".spvasm" : ".spv");
+  }
+  return write_assembly ? name += ".spvasm" : name;
+}
+
+Status PlanBatch(Command& command) {
+  if (!command.output.empty()) return Status::Error("give -o or --out-dir, not both");
+  if (command.inputs.empty()) return Status::Error("--out-dir needs at least one input");
+  std::map<std::string, std::string_view> sources;
+  for (const std::string& input : command.inputs) {
+    if (input == "-") return Status::Error("standard input has no name for --out-dir; use -o");
+    const std::string output =
+        std::filesystem::path(command.out_dir) / OutputName(input, command.write_assembly);
+    if (const auto [first, fresh] = sources.emplace(output, input); !fresh) {
+      return Status::Error(std::string(first->second) + " and " + input +
+                           " would both be written to " + output);
+    }
+    command.jobs.push_back({input, output});
+  }
+  return {};
+}
+
+Status PlanSingle(Command& command) {
+  if (command.inputs.size() > 1) {
+    return Status::Error("more than one input (" + command.inputs[0] + ", " + command.inputs[1] +
+                         "); use --out-dir DIR");
+  }
+  // Like spirv-opt, read a pipe when no file is named; but never wait on a keyboard.
+  if (command.inputs.empty() && (command.output.empty() || isatty(STDIN_FILENO))) {
+    return Status::Error("no input; see --help");
+  }
+  if (command.output.empty()) return Status::Error("no output; give -o FILE, or -o - for a pipe");
+  command.jobs.push_back({command.inputs.empty() ? "-" : command.inputs[0], command.output});
+  return {};
+}
+
+}  // namespace
+
+Status ParseCommand(const std::vector<std::string>& arguments, Command& command) {
+  std::vector<std::string> expanded;
+  Leftovers rest;
+  if (Status status = ExpandConfigs(arguments, expanded); !status.ok()) return status;
+  if (Status status = ParseFlags(expanded, command, rest); !status.ok()) return status;
+  if (Status status = CheckNames(command); !status.ok()) return status;
+  if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;
+  if (command.action != Action::kFold) return {};
+  return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);
+}
+
+}  // namespace spvfold::cli

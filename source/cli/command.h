@@ -1,0 +1,50 @@
+// What the command line asks for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "interop/spirv_tools.h"
+#include "spvfold/spvfold.h"
+#include "support/status.h"
+
+namespace spvfold::cli {
+
+enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2 };
+
+enum class Action { kFold, kListRules, kHelp, kVersion };
+
+// A run of stock passes, or with no flags our own folding.
+struct Step {
+  std::vector<std::string> stock_flags;
+
+  bool folds() const { return stock_flags.empty(); }
+};
+
+// One input and where its result goes. "-" is standard input or output.
+struct Job {
+  std::string input;
+  std::string output;
+};
+
+struct Command {
+  Action action = Action::kFold;
+  std::string help;  // The text for Action::kHelp.
+
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string out_dir;    // Not empty in batch mode.
+  std::vector<Job> jobs;  // For Action::kFold: the three above, paired.
+  unsigned threads = 0;   // 0 is one for each core.
+  bool write_assembly = false;
+  bool skip_validation = false;
+
+  std::vector<Step> steps;  // At least one of them folds.
+  Options fold;
+  interop::Settings tools;
+};
+
+// `arguments` leaves out the program's name. An error is bad usage.
+Status ParseCommand(const std::vector<std::string>& arguments, Command& command);
+
+}  // namespace spvfold::cli

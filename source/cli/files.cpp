@@ -1,0 +1,162 @@
+#include "cli/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <system_error>
+
+namespace spvfold::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxFileBytes = kMaxFileMegabytes << 20;
+constexpr size_t kFirstReadBytes = 1 << 16;
+constexpr int kMaxLinks = 40;  // As in Linux.
+
+Status SystemError() { return Status::Error(std::generic_category().message(errno)); }
+
+Status TooLarge() {
+  return Status::Error("larger than the limit of " + std::to_string(kMaxFileMegabytes) + " MB");
+}
+
+Status ReadAll(int descriptor, std::string& bytes) {
+  struct stat info {};
+  if (fstat(descriptor, &info) != 0) return SystemError();
+  const size_t expected = S_ISREG(info.st_mode) ? info.st_size : kFirstReadBytes;
+  if (expected > kMaxFileBytes) return TooLarge();
+
+  // The spare byte lets the read that finds the end go without growing the buffer.
+  bytes.resize(expected + 1);
+  for (size_t size = 0; size <= kMaxFileBytes;) {
+    if (size == bytes.size()) bytes.resize(std::min(2 * size, kMaxFileBytes + 1));
+    const ssize_t count = read(descriptor, bytes.data() + size, bytes.size() - size);
+    if (count < 0 && errno != EINTR) return SystemError();
+    if (count > 0) size += count;
+    if (count == 0) {
+      bytes.resize(size);
+      return {};
+    }
+  }
+  return TooLarge();
+}
+
+Status WriteAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return SystemError();
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return {};
+}
+
+// A network file system may report a full disk only on closing.
+Status WriteAndClose(int descriptor, std::string_view bytes) {
+  if (descriptor < 0) return SystemError();
+  Status status = WriteAll(descriptor, bytes);
+  return close(descriptor) != 0 && status.ok() ? SystemError() : status;
+}
+
+// Writes beside the file, then renames, which is atomic.
+Status Replace(const std::string& path, std::optional<mode_t> old_mode, std::string_view bytes) {
+  static std::atomic<unsigned> serial = 0;
+  const std::string stem =
+      path.substr(0, path.rfind('/') + 1) + ".spirv-fold-" + std::to_string(getpid()) + "-";
+  std::string temporary;
+  int descriptor = -1;
+  do {
+    temporary = stem + std::to_string(serial++);
+    descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  } while (descriptor < 0 && errno == EEXIST);
+  if (descriptor < 0) return SystemError();
+
+  // Some file systems have no permissions to keep, so a failure here is none of the write.
+  if (old_mode) fchmod(descriptor, *old_mode & 0777);
+  Status status = WriteAndClose(descriptor, bytes);
+  if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) status = SystemError();
+  if (!status.ok()) unlink(temporary.c_str());
+  return status;
+}
+
+// Unlike fs::canonical, this also follows a link to a file that is yet to be made.
+fs::path FollowLinks(fs::path path) {
+  std::error_code error;
+  for (int links = 0; links < kMaxLinks && fs::is_symlink(path, error); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+// As /dev/stdout is, also when the shell has pointed it at a file.
+bool IsStandardOutput(const struct stat& info) {
+  struct stat out {};
+  return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == info.st_dev && out.st_ino == info.st_ino;
+}
+
+Status DecodeUtf16(std::string& bytes) {
+  if (bytes.size() % 2 != 0) return Status::Error("the UTF-16 text ends within a character");
+  const size_t high = bytes[0] == '\xFE' ? 0 : 1;
+  std::u16string units;
+  for (size_t i = 2; i < bytes.size(); i += 2) {
+    units += static_cast<char16_t>(uint8_t(bytes[i + high]) << 8 | uint8_t(bytes[i + 1 - high]));
+  }
+  try {
+    // A path is the standard library's only converter that is not deprecated.
+    const std::u8string text = fs::path(units).u8string();
+    bytes.assign(text.begin(), text.end());
+  } catch (const fs::filesystem_error&) {
+    return Status::Error("the text is not well-formed UTF-16");
+  }
+  return {};
+}
+
+}  // namespace
+
+Status ReadFile(const std::string& path, std::string& bytes) {
+  if (path == "-") return ReadAll(STDIN_FILENO, bytes);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return SystemError();
+  Status status = ReadAll(descriptor, bytes);
+  close(descriptor);
+  return status;
+}
+
+Status DecodeText(std::string& bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    if (Status status = DecodeUtf16(bytes); !status.ok()) return status;
+  }
+  size_t size = 0;
+  for (size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\r' && bytes[i + 1] == '\n') continue;
+    bytes[size++] = bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  bytes.resize(size);
+  return {};
+}
+
+Status ReadText(const std::string& path, std::string& text) {
+  const Status status = ReadFile(path, text);
+  return status.ok() ? DecodeText(text) : status;
+}
+
+Status WriteFile(const std::string& path, std::string_view bytes) {
+  if (path == "-") return WriteAll(STDOUT_FILENO, bytes);
+  struct stat info {};
+  if (stat(path.c_str(), &info) != 0) {
+    return errno == ENOENT ? Replace(FollowLinks(path), std::nullopt, bytes) : SystemError();
+  }
+  if (IsStandardOutput(info)) return WriteAll(STDOUT_FILENO, bytes);
+  if (!S_ISREG(info.st_mode)) return WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
+  // Renaming would get around a read-only file's protection.
+  if (access(path.c_str(), W_OK) != 0) return SystemError();
+  return Replace(FollowLinks(path), info.st_mode, bytes);
+}
+
+}  // namespace spvfold::cli

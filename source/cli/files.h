@@ -1,0 +1,25 @@
+// Whole files in and out. "-" is standard input or output. Errors give the cause, not the name.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "support/status.h"
+
+namespace spvfold::cli {
+
+inline constexpr size_t kMaxFileMegabytes = 256;
+
+Status ReadFile(const std::string& path, std::string& bytes);
+
+// Turns UTF-8, or UTF-16 with a byte-order mark, into UTF-8 with no mark and "\n" line ends.
+Status DecodeText(std::string& bytes);
+
+// ReadFile, then DecodeText.
+Status ReadText(const std::string& path, std::string& text);
+
+// Replaces the file whole or not at all, whenever the process fails or dies.
+Status WriteFile(const std::string& path, std::string_view bytes);
+
+}  // namespace spvfold::cli

@@ -1,0 +1,172 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/flags.h"
+
+#include <CLI/CLI.hpp>
+
+namespace spvfold::cli {
+namespace {
+
+constexpr char kUsage[] = R"(spirv-fold does at build time the arithmetic of a SPIR-V module.
+
+Usage:
+  spirv-fold [options] IN -o OUT               "-" is standard input or output
+  spirv-fold [options] --out-dir DIR IN...     many modules at once
+
+IN is a binary module or assembly text.
+)";
+
+constexpr char kPassHelp[] = R"(
+Passes, run in the order given:
+  --fold                    Fold here. Without it, folding comes last
+  -O, -Os, --legalize-hlsl  The recipes of spirv-opt
+  --PASS[=ARGUMENT]         Any pass that `spirv-opt --help` lists
+  -Oconfig=FILE             Read flags from FILE
+
+For the validator, as in spirv-opt: --before-hlsl-legalization, --max-id-bound=N,
+  --relax-block-layout, --relax-logical-pointer, --relax-struct-store,
+  --scalar-block-layout, --skip-block-layout, --uniform-buffer-standard-layout,
+  --workgroup-scalar-block-layout
+For the passes, as in spirv-opt: --preserve-bindings, --preserve-interface,
+  --preserve-spec-constants, --print-all, --time-report
+
+Exit status: 0 done, 1 bad input, 2 bad usage.
+)";
+
+// Declares the flags of one heading of the help. An empty heading hides them.
+class Group {
+ public:
+  Group(CLI::App& app, std::string heading) : app_(app), heading_(std::move(heading)) {}
+
+  void Flag(const std::string& name, bool& value, const std::string& help = "") {
+    app_.add_flag(name, value, help)->group(heading_);
+  }
+
+  // A flag that makes the program do something other than fold.
+  void Verb(const std::string& name, Command& command, Action action, const std::string& help) {
+    app_.add_flag_callback(
+            name, [&command, action] { command.action = action; }, help)
+        ->group(heading_);
+  }
+
+  // If it is repeated, the last one counts.
+  template <typename T>
+  CLI::Option* Value(const std::string& name, const std::string& placeholder, T& value,
+                     const std::string& help = "") {
+    return Label(app_.add_option(name, value, help), placeholder)->take_last();
+  }
+
+  CLI::Option* Call(const std::string& name, const std::string& placeholder,
+                    const std::function<void(const std::string&)>& set, const std::string& help) {
+    return Label(app_.add_option_function(name, set, help), placeholder)->take_last();
+  }
+
+  // Takes one value each time, so that it cannot swallow an input.
+  CLI::Option* Repeated(const std::string& name, const std::string& placeholder,
+                        std::vector<std::string>& values, const std::string& help) {
+    return Label(app_.add_option(name, values, help), placeholder)->allow_extra_args(false);
+  }
+
+ private:
+  CLI::Option* Label(CLI::Option* option, const std::string& placeholder) {
+    return option->option_text(placeholder)->group(heading_);
+  }
+
+  CLI::App& app_;
+  std::string heading_;
+};
+
+void AddFileFlags(Group group, Command& command) {
+  group.Value("-o", "FILE", command.output, "Where the result goes")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  group.Value("--out-dir", "DIR", command.out_dir, "Write each result under its input's name");
+  group.Value("-j", "N", command.threads, "Fold N modules at once (default: all cores)")
+      ->check(CLI::Range(1, 4096));
+  group.Flag("-S", command.write_assembly, "Write assembly text");
+}
+
+void AddFoldingFlags(Group group, Command& command) {
+  const auto set_mode = [&command](const std::string& mode) {
+    command.fold.float_mode = mode == "exact" ? FloatMode::kExact : FloatMode::kModule;
+  };
+  group
+      .Call("--float-mode", "MODE", set_mode, "module: what it permits (default); exact: every bit")
+      ->check(CLI::IsMember({"module", "exact"}));
+  group.Verb("--list-rules", command, Action::kListRules, "Print the rules");
+  group.Repeated("--disable-rule", "NAME", command.fold.disabled_rules, "Switch a rule off");
+  group.Value("--cpu-path", "PATH", command.fold.cpu_path,
+              "auto, reference or a vector target; the output is the same");
+}
+
+void AddValidationFlags(Group group, Command& command) {
+  group.Value("--target-env", "ENV", command.tools.target_env,
+              "vulkan1.3, opencl2.2, spv1.6 (default) and so on");
+  group.Flag("--skip-validation", command.skip_validation, "Trust the input");
+  group.Flag("--validate-after-all", command.tools.validate_after_all, "Validate after each pass");
+}
+
+void AddStockFlags(Group group, interop::Settings& tools) {
+  group.Value("--max-id-bound", "N", tools.max_id_bound)
+      ->check(CLI::Range(interop::kDefaultMaxIdBound, UINT32_MAX));
+  group.Flag("--before-hlsl-legalization", tools.before_hlsl_legalization);
+  group.Flag("--relax-block-layout", tools.relax_block_layout);
+  group.Flag("--relax-logical-pointer", tools.relax_logical_pointer);
+  group.Flag("--relax-struct-store", tools.relax_struct_store);
+  group.Flag("--scalar-block-layout", tools.scalar_block_layout);
+  group.Flag("--skip-block-layout", tools.skip_block_layout);
+  group.Flag("--uniform-buffer-standard-layout", tools.uniform_buffer_standard_layout);
+  group.Flag("--workgroup-scalar-block-layout", tools.workgroup_scalar_block_layout);
+  group.Flag("--preserve-bindings", tools.preserve_bindings);
+  group.Flag("--preserve-interface", tools.preserve_interface);
+  group.Flag("--preserve-spec-constants", tools.preserve_spec_constants);
+  group.Flag("--print-all", tools.print_all);
+  group.Flag("--time-report", tools.time_report);
+}
+
+void AddAboutFlags(Group group, Command& command) {
+  group.Verb("--version", command, Action::kVersion, "Print the version");
+  group.Verb("-h,--help", command, Action::kHelp, "Print this help");
+}
+
+// CLI11's own layout differs from release to release, and the newer ones take four screens.
+std::string Help(const CLI::App& app) {
+  constexpr size_t kNameColumns = 26;
+  std::string text = kUsage, heading;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) continue;
+    if (option->get_group() != heading) text += "\n" + option->get_group() + ":\n";
+    heading = option->get_group();
+    std::string name = option->get_name() + " " + option->get_option_text();
+    name.resize(std::max(name.size() + 1, kNameColumns), ' ');
+    text += "  " + name + option->get_description() + "\n";
+  }
+  return text + kPassHelp;
+}
+
+}  // namespace
+
+Status ParseFlags(const std::vector<std::string>& arguments, Command& command, Leftovers& rest) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  app.allow_windows_style_options(false);
+  AddFileFlags({app, "Files"}, command);
+  AddFoldingFlags({app, "Folding"}, command);
+  AddValidationFlags({app, "Validation"}, command);
+  AddStockFlags({app, ""}, command.tools);
+  AddAboutFlags({app, "About"}, command);
+
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    return Status::Error(error.what());
+  }
+
+  if (command.action == Action::kHelp) command.help = Help(app);
+  rest.arguments = app.remaining();
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) rest.flag_names.push_back("--" + name);
+  }
+  return {};
+}
+
+}  // namespace spvfold::cli

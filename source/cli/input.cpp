@@ -1,0 +1,90 @@
+#include "cli/input.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+#include <utility>
+
+#include "cli/files.h"
+#include "grammar/grammar.h"
+
+namespace spvfold::cli {
+namespace {
+
+constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
+constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
+
+// Each is common in GLSL or HLSL.
+constexpr std::string_view kSourceMarks[] = {"#version", "#include", "#define", "void ",
+                                             "uniform ", "vec4",     "float4",  "SV_"};
+
+// Also for a file that ends within the magic number.
+bool IsBinary(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, sizeof(uint32_t));
+  return kLittleEndianMagic.starts_with(start) || kBigEndianMagic.starts_with(start);
+}
+
+Status ReadWords(std::string_view bytes, std::vector<uint32_t>& words) {
+  if (bytes.size() < grammar::kHeaderWords * sizeof(uint32_t)) {
+    return Status::Error("truncated: the file ends within the SPIR-V header");
+  }
+  if (bytes.size() % sizeof(uint32_t) != 0) {
+    return Status::Error("truncated, or followed by garbage: " + std::to_string(bytes.size()) +
+                         " bytes are not a whole number of words");
+  }
+  words.resize(bytes.size() / sizeof(uint32_t));
+  std::memcpy(words.data(), bytes.data(), bytes.size());
+  if (words[0] != grammar::kMagicNumber) {
+    for (uint32_t& word : words) word = __builtin_bswap32(word);
+  }
+  return {};
+}
+
+std::string_view SkipAssemblyComments(std::string_view text) {
+  for (;;) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\n"), text.size()));
+    if (!text.starts_with(';')) return text;
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  }
+}
+
+Status ReadAssembly(std::string& text, const Command& command, std::vector<uint32_t>& words) {
+  if (Status status = DecodeText(text); !status.ok()) return status;
+  if (text.find('\0') != std::string::npos) {
+    return Status::Error("not SPIR-V: it is not text and does not start with the magic number");
+  }
+  const std::string_view start = SkipAssemblyComments(text);
+  if (start.empty()) return Status::Error("the file holds no instructions");
+  if (start.starts_with("Op") || start.starts_with('%') || start.starts_with('!')) {
+    return interop::Assemble(text, command.tools, words);
+  }
+  if (std::any_of(std::begin(kSourceMarks), std::end(kSourceMarks),
+                  [&](std::string_view mark) { return text.find(mark) != std::string::npos; })) {
+    return Status::Error(
+        "this looks like GLSL or HLSL source; put it through a compiler first, as in "
+        "`glslangValidator -V shader.frag -o shader.spv`");
+  }
+  const auto line = 1 + std::count(std::as_const(text).data(), start.data(), '\n');
+  return Status::Error("neither a SPIR-V binary nor assembly: line " + std::to_string(line) +
+                       " does not start with an instruction");
+}
+
+Status Validate(const std::vector<uint32_t>& words, const Command& command) {
+  const Status status = interop::Validate(words, command.tools);
+  if (status.ok()) return {};
+  return Status::Error("invalid module: " + status.message() + "\nThe validator is that of " +
+                       interop::ToolsVersion() +
+                       ". If it is too old for this module, pass --skip-validation.");
+}
+
+}  // namespace
+
+Status LoadModule(const std::string& path, const Command& command, std::vector<uint32_t>& words) {
+  std::string bytes;
+  if (Status status = ReadFile(path, bytes); !status.ok()) return status;
+  if (bytes.empty()) return Status::Error("the file is empty");
+  Status status = IsBinary(bytes) ? ReadWords(bytes, words) : ReadAssembly(bytes, command, words);
+  return !status.ok() || command.skip_validation ? status : Validate(words, command);
+}
+
+}  // namespace spvfold::cli

@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+
+#include "cli/batch.h"
+#include "cli/command.h"
+#include "cli/files.h"
+#include "cli/pipeline.h"
+
+namespace spvfold::cli {
+namespace {
+
+ExitCode Fail(ExitCode code, std::string_view path, std::string_view text) {
+  std::fputs(FormatMessage(Severity::kError, path, text).c_str(), stderr);
+  return code;
+}
+
+ExitCode Print(std::string_view text) {
+  const Status status = WriteFile("-", text);
+  return status.ok() ? ExitCode::kDone
+                     : Fail(ExitCode::kBadInput, "standard output", status.message());
+}
+
+// One rule a line, name first, so that grep and cut work on it.
+std::string RuleList() {
+  const std::vector<RuleInfo> rules = ListRules();
+  size_t width = 0;
+  for (const RuleInfo& rule : rules) width = std::max(width, rule.name.size());
+  std::string text;
+  for (const RuleInfo& rule : rules) {
+    text += rule.name + std::string(width + 2 - rule.name.size(), ' ') + rule.summary;
+    text += rule.needs.empty() ? "\n" : " [needs " + rule.needs + "]\n";
+  }
+  return text;
+}
+
+ExitCode FoldAll(const Command& command) {
+  std::error_code error;
+  if (!command.out_dir.empty()) std::filesystem::create_directories(command.out_dir, error);
+  if (error) return Fail(ExitCode::kBadInput, command.out_dir, error.message());
+
+  const std::vector<Outcome> outcomes = RunJobs(command);
+  const auto failures = std::count_if(outcomes.begin(), outcomes.end(), [](const Outcome& outcome) {
+    return outcome.code == ExitCode::kBadInput;
+  });
+  if (failures != 0 && outcomes.size() > 1) {
+    return Fail(ExitCode::kBadInput, "",
+                std::to_string(failures) + " of " + std::to_string(outcomes.size()) +
+                    " modules were not written");
+  }
+  ExitCode code = ExitCode::kDone;
+  for (const Outcome& outcome : outcomes) code = std::max(code, outcome.code);
+  return code;
+}
+
+ExitCode Run(const std::vector<std::string>& arguments) {
+  Command command;
+  if (const Status status = ParseCommand(arguments, command); !status.ok()) {
+    return Fail(ExitCode::kBadUsage, "", status.message());
+  }
+  switch (command.action) {
+    case Action::kHelp:
+      return Print(command.help);
+    case Action::kVersion:
+      return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
+    case Action::kListRules:
+      return Print(RuleList());
+    case Action::kFold:
+      break;
+  }
+  return FoldAll(command);
+}
+
+}  // namespace
+}  // namespace spvfold::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(spvfold::cli::Run({argv + std::min(argc, 1), argv + argc}));
+}
