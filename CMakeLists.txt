@@ -3,6 +3,7 @@ project(spvfold VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Does at build time the arithmetic of a SPIR-V module")
 
 option(SPVFOLD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SPVFOLD_INSTALL "Define the install rules and the archive" ${PROJECT_IS_TOP_LEVEL})
 option(SPVFOLD_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -11,10 +12,24 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+  # What utils/setup has installed. A build folder keeps its first choice, so that it never mixes
+  # one configuration's headers with another's libraries.
+  set(prefix "")
+  if(EXISTS "${PROJECT_SOURCE_DIR}/.deps/current/installed")
+    set(prefix "${PROJECT_SOURCE_DIR}/.deps/current")
+  endif()
+  set(CMAKE_PREFIX_PATH "${prefix}" CACHE STRING "Where to look for dependencies first")
 endif()
 
 include(third_party/dependencies.cmake)
+include(third_party/spirv_tools_source.cmake)
+include(cmake/spvfold-shaders.cmake)
 add_subdirectory(source)
+
+if(SPVFOLD_INSTALL AND TARGET spvfold)
+  include(cmake/install.cmake)
+endif()
 
 if(SPVFOLD_BUILD_TESTS)
   enable_testing()

@@ -85,6 +85,14 @@ Status Replace(const std::string& path, std::optional<mode_t> old_mode, std::str
   return status;
 }
 
+// A rebuild mostly makes what is there already, and replacing a file costs about as much as folding
+// it. The time stamp still moves, since build tools go by it.
+bool TouchIfSame(const std::string& path, const struct stat& info, std::string_view bytes) {
+  std::string old;
+  return static_cast<size_t>(info.st_size) == bytes.size() && ReadFile(path, old).ok() &&
+         old == bytes && utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
+}
+
 // Unlike fs::canonical, this also follows a link to a file that is yet to be made.
 fs::path FollowLinks(fs::path path) {
   std::error_code error;
@@ -156,6 +164,7 @@ Status WriteFile(const std::string& path, std::string_view bytes) {
   if (!S_ISREG(info.st_mode)) return WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
   // Renaming would get around a read-only file's protection.
   if (access(path.c_str(), W_OK) != 0) return SystemError();
+  if (TouchIfSame(path, info, bytes)) return {};
   return Replace(FollowLinks(path), info.st_mode, bytes);
 }
 

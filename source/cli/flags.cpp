@@ -22,17 +22,10 @@ Passes, run in the order given:
   --PASS[=ARGUMENT]         Any pass that `spirv-opt --help` lists
   -Oconfig=FILE             Read flags from FILE
 
-For the validator, as in spirv-opt: --before-hlsl-legalization, --max-id-bound=N,
-  --relax-block-layout, --relax-logical-pointer, --relax-struct-store,
-  --scalar-block-layout, --skip-block-layout, --uniform-buffer-standard-layout,
-  --workgroup-scalar-block-layout
-For the passes, as in spirv-opt: --preserve-bindings, --preserve-interface,
-  --preserve-spec-constants, --print-all, --time-report
-
 Exit status: 0 done, 1 bad input, 2 bad usage.
 )";
 
-// Declares the flags of one heading of the help. An empty heading hides them.
+// Declares the flags of one heading of the help.
 class Group {
  public:
   Group(CLI::App& app, std::string heading) : app_(app), heading_(std::move(heading)) {}
@@ -128,16 +121,23 @@ void AddAboutFlags(Group group, Command& command) {
 }
 
 // CLI11's own layout differs from release to release, and the newer ones take four screens.
+// Flags without a description share a line.
 std::string Help(const CLI::App& app) {
-  constexpr size_t kNameColumns = 26;
+  constexpr size_t kNameColumns = 26, kColumns = 80;
   std::string text = kUsage, heading;
   for (const CLI::Option* option : app.get_options()) {
-    if (option->get_group().empty()) continue;
     if (option->get_group() != heading) text += "\n" + option->get_group() + ":\n";
     heading = option->get_group();
-    std::string name = option->get_name() + " " + option->get_option_text();
-    name.resize(std::max(name.size() + 1, kNameColumns), ' ');
-    text += "  " + name + option->get_description() + "\n";
+    std::string entry = option->get_name();
+    if (!option->get_option_text().empty()) entry += " " + option->get_option_text();
+    const size_t last_line = text.size() - text.rfind('\n', text.size() - 2);
+    if (!option->get_description().empty()) {
+      entry.resize(std::max(entry.size() + 1, kNameColumns), ' ');
+      entry += option->get_description();
+    } else if (!text.ends_with(":\n") && last_line + entry.size() <= kColumns) {
+      text.pop_back();
+    }
+    text += "  " + entry + "\n";
   }
   return text + kPassHelp;
 }
@@ -152,7 +152,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddFileFlags({app, "Files"}, command);
   AddFoldingFlags({app, "Folding"}, command);
   AddValidationFlags({app, "Validation"}, command);
-  AddStockFlags({app, ""}, command.tools);
+  AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);
 
   try {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cli/files.h"
+#include "cli/framing.h"
 #include "grammar/grammar.h"
 
 namespace spvfold::cli {
@@ -84,7 +85,9 @@ Status LoadModule(const std::string& path, const Command& command, std::vector<u
   if (Status status = ReadFile(path, bytes); !status.ok()) return status;
   if (bytes.empty()) return Status::Error("the file is empty");
   Status status = IsBinary(bytes) ? ReadWords(bytes, words) : ReadAssembly(bytes, command, words);
-  return !status.ok() || command.skip_validation ? status : Validate(words, command);
+  if (status.ok()) status = CheckFraming(words);
+  if (status.ok() && !command.skip_validation) status = Validate(words, command);
+  return status;
 }
 
 }  // namespace spvfold::cli

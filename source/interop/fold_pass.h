@@ -1,0 +1,25 @@
+// Needs the private headers of SPIRV-Tools.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "source/opt/pass.h"
+#include "spvfold/spvfold.h"
+
+namespace spvfold::interop {
+
+class FoldPass : public spvtools::opt::Pass {
+ public:
+  explicit FoldPass(Options options) : options_(std::move(options)) {}
+
+  const char* name() const override { return "fold"; }
+
+ private:
+  Status Process() override;
+  void Tell(Severity severity, const std::string& message) const;
+
+  Options options_;
+};
+
+}  // namespace spvfold::interop

@@ -1,0 +1,102 @@
+"""spvfold_add_shaders, from the installed package."""
+
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from outside import CACHE, CMAKE, EXAMPLES, OutsideTest, attempt, run, words
+
+PREAMBLE = """cmake_minimum_required(VERSION 3.21)
+project(user C)
+find_package(spvfold CONFIG REQUIRED)
+"""
+
+
+def edit(path: Path, old: str, new: str) -> None:
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+class BuildStepTest(OutsideTest):
+    def setUp(self) -> None:
+        super().setUp()
+        self.install()
+
+    def project(self, body: str) -> Path:
+        source = self.scratch / "user"
+        source.mkdir(exist_ok=True)
+        (source / "CMakeLists.txt").write_text(PREAMBLE + body)
+        return source
+
+    def check_example(self, generator: str) -> None:
+        source = self.copy_example("build-step")
+        build = self.build(source, generator=generator)
+        vertex = build / "viewer-shaders-spv" / "quad.vert.spv"
+        fragment = vertex.with_name("tonemap.frag.spv")
+        self.assert_folded(vertex)
+        self.assertIn(f"tonemap.frag: SPIR-V 1.3, {fragment.stat().st_size} bytes",
+                      run(build / "viewer"))
+        self.assertNotRegex(run(CMAKE, "--build", build), "Compiling|Folding|Embedding")
+
+        before = words(fragment)
+        edit(source / "shaders" / "color.glsl", "1.25", "1.5")
+        self.assertNotIn("Compiling quad", run(CMAKE, "--build", build))
+        self.assertNotEqual(words(fragment), before)
+        header = Path(f"{fragment}.h").read_text()
+        self.assertEqual([int(word, 16) for word in re.findall(r"0x\w+", header)], words(fragment))
+
+    def test_example(self) -> None:
+        self.check_example("")
+
+    @unittest.skipUnless(shutil.which("make"), "make is not installed")
+    def test_example_with_make(self) -> None:
+        self.check_example("Unix Makefiles")
+
+    def test_modules_options_and_an_existing_target(self) -> None:
+        source = self.project("""
+            add_executable(app app.c)
+            spvfold_add_shaders(app SOURCES "my module.spv" OPTIONS --strip-debug EMBED)
+            spvfold_add_shaders(app SOURCES "my shader.vert" GLSLANG_OPTIONS -Dposition=renamed)""")
+        shutil.copy(EXAMPLES / "rotate.vert", source / "my shader.vert")
+        run(CACHE["SPVFOLD_GLSLANG"], "-V", EXAMPLES / "rotate.vert",
+            "-o", source / "my module.spv")
+        (source / "app.c").write_text(
+            '#include "my module.spv.h"\nint main(void) { return my_module_spv[0] != 0x07230203; }')
+        build = self.build(source)
+        run(build / "app")
+        module = build / "app-spv" / "my module.spv"
+        shader = module.with_name("my shader.vert.spv")
+        self.assert_folded(module)
+        self.assert_folded(shader)
+        self.assertNotIn(b"position", module.read_bytes())
+        self.assertIn(b"renamed", shader.read_bytes())
+
+    def test_a_new_target_is_built_by_name(self) -> None:
+        source = self.project("spvfold_add_shaders(shaders SOURCES rotate.vert)")
+        shutil.copy(EXAMPLES / "rotate.vert", source)
+        run(*self.configure_command(source))
+        run(CMAKE, "--build", source / "build", "--target", "shaders")
+        self.assert_folded(source / "build" / "shaders-spv" / "rotate.vert.spv")
+
+    def test_a_broken_shader_fails_the_build(self) -> None:
+        source = self.project("spvfold_add_shaders(shaders SOURCES bad.frag)")
+        (source / "bad.frag").write_text("#version 450\nvoid main() { nonsense; }\n")
+        run(*self.configure_command(source))
+        done = attempt(CMAKE, "--build", source / "build")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("bad.frag:2", done.stdout)
+
+    def test_mistakes_fail_the_configuration(self) -> None:
+        for arguments, message in [("SOURCES a/x.frag b/x.frag", "both named x_frag_spv"),
+                                   ("x.frag", "unknown arguments"),
+                                   ("EMBED", "SOURCES is missing")]:
+            source = self.project(f"spvfold_add_shaders(shaders {arguments})")
+            done = attempt(*self.configure_command(source))
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(message, " ".join(done.stdout.split()))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,73 @@
+"""The installed program, the archive, and the libraries through find_package and pkg-config."""
+
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from outside import BUILD, CACHE, CMAKE, EXAMPLES, OutsideTest, run
+
+LIBDIR = CACHE["CMAKE_INSTALL_LIBDIR"]
+SYSTEM_LIBRARY = re.compile(r"lib(c|dl|m|pthread|rt|gcc_s|stdc\+\+)\.so")
+
+PASS_PROJECT = """cmake_minimum_required(VERSION 3.21)
+project(host CXX)
+find_package(spvfold CONFIG REQUIRED COMPONENTS pass)
+add_executable(host pass_host.cpp)
+target_link_libraries(host PRIVATE spvfold::pass)
+"""
+
+
+class InstalledTest(OutsideTest):
+    def check_program(self, prefix: Path) -> None:
+        program = prefix / "bin" / "spirv-fold"
+        run(program, EXAMPLES / "rotate.spvasm", "-o", "out.spv")
+        self.assert_folded(Path("out.spv"))
+        # This machine has the build's dependencies, so ask the loader that none of them is used.
+        for name, place in re.findall(r"(\S+) => (.*) \(0x", run("ldd", program)):
+            if not Path(place).resolve().is_relative_to(prefix):
+                self.assertRegex(name, SYSTEM_LIBRARY)
+                self.assertRegex(place, "^(/usr)?/lib")
+
+    def test_program(self) -> None:
+        self.install()
+        self.check_program(self.prefix)
+
+    def test_archive(self) -> None:
+        run(CACHE["CMAKE_CPACK_COMMAND"], "--config", BUILD / "CPackConfig.cmake", "-B", "packed")
+        (archive,) = Path("packed").glob("spirv-fold-*.tar.gz")
+        run(CMAKE, "-E", "tar", "xf", archive)
+        shutil.rmtree("packed")
+        (unpacked,) = self.scratch.glob("spirv-fold-*")
+        self.check_program(unpacked)
+
+    def test_find_package_from_cpp(self) -> None:
+        self.install()
+        build = self.build(self.copy_example("mini-compiler"))
+        run(build / "mini-compiler", EXAMPLES / "rotate.vert", "out.spv")
+        self.assert_folded(Path("out.spv"))
+
+    @unittest.skipUnless(CACHE["SPVFOLD_SPIRV_TOOLS_SOURCE_DIR"], "the pass is not built")
+    def test_find_package_of_the_pass(self) -> None:
+        self.install()
+        source = self.scratch / "host"
+        source.mkdir()
+        shutil.copy(Path(__file__).with_name("pass_host.cpp"), source)
+        (source / "CMakeLists.txt").write_text(PASS_PROJECT)
+        run(self.build(source) / "host", EXAMPLES / "rotate.spvasm", "out.spv")
+        self.assert_folded(Path("out.spv"))
+
+    def test_the_library_holds_the_folder_alone(self) -> None:
+        self.install()
+        (library,) = (path for path in (self.prefix / LIBDIR).glob("libspvfold.*")
+                      if not path.is_symlink())
+        self.assertNotRegex(run("nm", "--demangle", library), r"spvtools::| spv[A-Z]|::verify::")
+        if library.suffix != ".a":
+            exported = run("nm", "--demangle", "--dynamic", "--defined-only", library)
+            self.assertIn("spvfold::Fold(", exported)
+            for line in exported.splitlines():
+                self.assertRegex(line, r" \w (spvfold_\w+$|spvfold::[A-Z])")
+
+
+if __name__ == "__main__":
+    unittest.main()
