@@ -21,7 +21,6 @@ if(library_type STREQUAL "STATIC_LIBRARY")
   foreach(library IN LISTS cxx_runtime)
     target_link_libraries(spvfold INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${library}>>)
   endforeach()
-  target_link_directories(spvfold INTERFACE ${conda_library_dir})
 endif()
 
 set(dependency_set "")
@@ -57,7 +56,6 @@ if(TARGET spvfold_pass AND tools_are_installed)
   install(EXPORT spvfold-pass-targets NAMESPACE spvfold:: DESTINATION "${package_dir}")
 endif()
 
-get_filename_component(sleef_dir "${SPVFOLD_SLEEF_LIBRARY}" DIRECTORY)
 configure_file(cmake/spvfold-config.cmake.in "${staging}/spvfold-config.cmake" @ONLY)
 write_basic_package_version_file("${staging}/spvfold-config-version.cmake"
                                  COMPATIBILITY SameMinorVersion)

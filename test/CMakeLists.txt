@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(benchmark CONFIG REQUIRED)
 
 # One folder's GoogleTest program, <name>_test.
 function(spvfold_add_test name)
@@ -10,6 +11,15 @@ function(spvfold_add_test name)
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/test")
   target_link_libraries(${name}_test PRIVATE ${test_DEPENDS} GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+# A Google Benchmark program, <name>_benchmark. It is built with the tests but is not one.
+function(spvfold_add_benchmark name)
+  cmake_parse_arguments(PARSE_ARGV 1 benchmark "" "" "SOURCES;DEPENDS")
+  add_executable(${name}_benchmark ${benchmark_SOURCES})
+  spvfold_configure_target(${name}_benchmark)
+  target_include_directories(${name}_benchmark PRIVATE "${PROJECT_SOURCE_DIR}/test")
+  target_link_libraries(${name}_benchmark PRIVATE ${benchmark_DEPENDS} benchmark::benchmark)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS "*/CMakeLists.txt")
