@@ -51,16 +51,23 @@ std::string_view SkipAssemblyComments(std::string_view text) {
 
 Status ReadAssembly(std::string& text, const Command& command, std::vector<uint32_t>& words) {
   if (Status status = DecodeText(text); !status.ok()) return status;
-  if (text.find('\0') != std::string::npos) {
-    return Status::Error("not SPIR-V: it is not text and does not start with the magic number");
+  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
+    return Status::Error(
+        "not SPIR-V: a binary starts with the magic number, and text has no NUL, "
+        "as byte " +
+        std::to_string(nul) + " is");
+  }
+  if (text.find("\x1b[") != std::string::npos) {
+    return Status::Error("the text holds terminal colour codes; disassemble with --no-color");
   }
   const std::string_view start = SkipAssemblyComments(text);
   if (start.empty()) return Status::Error("the file holds no instructions");
   if (start.starts_with("Op") || start.starts_with('%') || start.starts_with('!')) {
     return interop::Assemble(text, command.tools, words);
   }
-  if (std::any_of(std::begin(kSourceMarks), std::end(kSourceMarks),
-                  [&](std::string_view mark) { return text.find(mark) != std::string::npos; })) {
+  const auto holds = [&](std::string_view mark) { return text.find(mark) != std::string::npos; };
+  if (!holds("OpMemoryModel") &&
+      std::any_of(std::begin(kSourceMarks), std::end(kSourceMarks), holds)) {
     return Status::Error(
         "this looks like GLSL or HLSL source; put it through a compiler first, as in "
         "`glslangValidator -V shader.frag -o shader.spv`");

@@ -98,6 +98,8 @@ TEST_F(InputTest, RefusesWhatIsNotAModule) {
   ExpectRefused("; only a comment\n", "no instructions");
   ExpectRefused(std::string(64, '\0'), "magic number");
   ExpectRefused("Dear reader,\n", "neither a SPIR-V binary nor assembly");
+  ExpectRefused("\n$ spirv-dis\n" + Read("in.spvasm"), "line 2 does not start with an instruction");
+  ExpectRefused("\x1b[1;30m" + Read("in.spvasm"), "--no-color");
   ExpectRefused("// A shader.\n#version 450\nvoid main() {}\n", "through a compiler first");
   ExpectRefused("float4 main() : SV_Target { return 1; }", "through a compiler first");
   ExpectRefused("OpCapability Shader\r\n\r\nOpCapability Shadr\r\n", "line 3: ");
