@@ -12,6 +12,9 @@ GLSL = ("Glsl", 0x2400, "extinst.glsl.std.450")
 OPENCL = ("Cl", 0x2500, "extinst.opencl.std.100")
 OPCODE_COUNT = 0x2600
 
+# The IR's own control nodes. They have no layout, so no module can hold them.
+CONTROL_NODES = {name: 0x23F0 + i for i, name in enumerate("If Switch Loop Scope Exit".split())}
+
 ENUMS = (
     "AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel "
     "FPRoundingMode GroupOperation MemoryModel Scope StorageClass"
@@ -150,7 +153,7 @@ def main(grammars: Path, output: Path) -> None:
 
     header = "// Generated from SPIRV-Headers.\n#pragma once\n\n#include <cstdint>\n\n"
     header += "namespace spvfold {\n\n"
-    header += enum("Op", "uint16_t", NEWER_NAMES["Op"] | opcodes)
+    header += enum("Op", "uint16_t", NEWER_NAMES["Op"] | opcodes | CONTROL_NODES)
     header += f"inline constexpr uint32_t kFirstGlslOp = {GLSL[1]};\n"
     header += f"inline constexpr uint32_t kFirstClOp = {OPENCL[1]};\n"
     header += f"inline constexpr uint32_t kOpCount = {OPCODE_COUNT};\n\n"

@@ -1,0 +1,3 @@
+spvfold_add_layer(ir
+  SOURCES annotations.cpp constants.cpp float_controls.cpp module.cpp traits.cpp types.cpp
+  DEPENDS spvfold_eval)

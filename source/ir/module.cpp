@@ -1,0 +1,89 @@
+#include "ir/module.h"
+
+#include <algorithm>
+
+namespace spvfold::ir {
+
+Module::Module() : sources(1), annotations(1), types(1), nodes_(1), labels_(1), regions_(1) {}
+
+void Module::Reserve(size_t node_count, size_t word_count) {
+  nodes_.reserve(node_count);
+  pool_.reserve(word_count);
+  order_.reserve(node_count);
+}
+
+void Module::Forward(Id id, Id value) {
+  Node& node = (*this)[id];
+  node.op = Op::OpCopyObject;
+  node.flags = 0;
+  node.attributes = node.attributes.only(Attributes::kNonUniform);
+  SetOperands(id, std::span(&value, 1));
+}
+
+uint32_t Module::Hash(Id id) const {
+  const Node& node = (*this)[id];
+  uint32_t hash = MixHash(static_cast<uint32_t>(node.op) << 16, node.type.index);
+  const uint32_t end = node.first + node.id_count + node.literal_count;
+  for (uint32_t i = node.first; i < end; ++i) hash = MixHash(hash, pool_[i]);
+  return hash;
+}
+
+bool Module::SameContent(Id a, Id b) const {
+  const Node& x = (*this)[a];
+  const Node& y = (*this)[b];
+  if (x.op != y.op || x.type != y.type || x.id_count != y.id_count ||
+      x.literal_count != y.literal_count) {
+    return false;
+  }
+  for (uint32_t i = 0; i < uint32_t{x.id_count} + x.literal_count; ++i) {
+    if (pool_[x.first + i] != pool_[y.first + i]) return false;
+  }
+  return true;
+}
+
+Id Module::Intern(Id id) {
+  Id& entry = interned_.Entry(Hash(id), [&](Id other) { return SameContent(id, other); });
+  if (!entry) entry = id;
+  return entry;
+}
+
+Id Module::Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {
+  const Id candidate = Add(op, type, ids, literals);
+  (*this)[candidate].flags = Node::kGlobal;
+  const Id id = Intern(candidate);
+  if (id != candidate) Discard(candidate);
+  return id;
+}
+
+Range Module::AddRange(std::span<const Id> list) {
+  const Range range{static_cast<uint32_t>(order_.size()), static_cast<uint32_t>(list.size())};
+  order_.insert(order_.end(), list.begin(), list.end());
+  return range;
+}
+
+LabelId Module::AddLabel() {
+  labels_.emplace_back();
+  return {label_count() - 1};
+}
+
+RegionId Module::AddRegion(Region region) {
+  regions_.push_back(region);
+  return {static_cast<uint32_t>(regions_.size() - 1)};
+}
+
+Id Module::AddConstruct(Op op, Id subject, LabelId merge, std::span<const Region> regions,
+                        std::span<const uint32_t> control) {
+  const uint32_t head[Construct::kLiterals] = {merge.index, static_cast<uint32_t>(regions_.size()),
+                                               static_cast<uint32_t>(regions.size())};
+  regions_.insert(regions_.end(), regions.begin(), regions.end());
+  const Id id = Add(op, {}, std::span(&subject, subject ? 1 : 0), head);
+  pool_.insert(pool_.end(), control.begin(), control.end());
+  (*this)[id].literal_count += static_cast<uint16_t>(control.size());
+  return id;
+}
+
+bool Module::Has(Capability capability) const {
+  return std::find(capabilities.begin(), capabilities.end(), capability) != capabilities.end();
+}
+
+}  // namespace spvfold::ir

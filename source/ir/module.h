@@ -1,0 +1,337 @@
+// A SPIR-V module as flat arenas.
+//
+// A structured function is a tree of regions. A region is a list of nodes that ends in a
+// terminator, an Exit, or a construct that never completes. An Exit names the label that it goes
+// to; a label owns the phis there. A value may be used wherever its definition dominates.
+//
+// Arenas only grow. Never keep a reference or span across an insertion.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "eval/value.h"
+#include "ir/node.h"
+#include "ir/node_set.h"
+
+namespace spvfold::ir {
+
+inline constexpr uint32_t kMaxNesting = 1023;
+
+struct Type {
+  enum class Kind : uint8_t {
+    kOther,
+    kVoid,
+    kScalar,
+    kVector,
+    kMatrix,
+    kArray,
+    kStruct,
+    kPointer,
+    kHandle,       // An image, a sampler or both.
+    kCooperative,  // A cooperative matrix.
+  };
+
+  Kind kind = Kind::kOther;
+  bool numeric = false;       // A scalar, vector or matrix that `shape` describes.
+  bool storage_only = false;  // Holds a narrow type that may only be loaded, stored and converted.
+  bool has_volatile = false;  // Some member is Volatile.
+  bool is_signed = false;
+  uint8_t depth = 0;  // Of nested arrays and structs.
+  eval::Shape shape;
+  StorageClass storage = StorageClass::Function;
+  uint32_t count = 0;  // Parts of a composite; 0 if not known.
+  Id element;          // Of a vector, matrix or array; what a pointer points to.
+
+  // Arrays and structs flatten into leaves, each of which can pass through a phi. 0 if some cannot.
+  uint32_t leaves = 0;
+  uint32_t first_member = 0;  // Into Module::member_leaves.
+  Id undef;
+
+  bool aggregate() const { return kind == Kind::kArray || kind == Kind::kStruct; }
+  bool is(eval::Kind lane) const { return numeric && shape.kind == lane; }
+};
+
+// A stretch of Module::order.
+struct Range {
+  uint32_t begin = 0;
+  uint32_t size = 0;
+};
+
+struct Label {
+  Range phis;
+  uint32_t edges = 0;
+};
+
+struct Region {
+  Range nodes;
+  // Of a loop's two regions, and of a case that another falls into. At a loop's header and at a
+  // case, edge 0 comes from the construct itself.
+  LabelId entry;
+};
+
+// The leading literals of If, Switch, Loop and Scope.
+//
+//   If      id: condition. Regions: then, else. Only the last node of each may exit to `merge`.
+//   Switch  id: selector. A region for each target. More literals: see SwitchCase.
+//   Loop    Regions: body, continuing. Only the last node of the latter may exit to the header.
+//   Scope   One region that runs once, and that any depth may leave.
+//
+// The words of the merge instruction's control operand follow.
+struct Construct {
+  static constexpr uint32_t kLiterals = 3;
+
+  LabelId merge;
+  RegionId first_region;
+  uint32_t region_count = 0;
+
+  RegionId region(uint32_t i) const { return {first_region.index + i}; }
+};
+
+// After its control word a Switch has the default's region number, and then these.
+struct SwitchCase {
+  static constexpr uint32_t kDefaultLiteral = Construct::kLiterals + 1;
+  static constexpr uint32_t kLiterals = 3;
+
+  uint64_t value = 0;
+  uint32_t region = 0;
+};
+
+struct Exit {
+  LabelId label;
+  uint32_t edge = 0;
+};
+
+struct Function {
+  Id node;  // Its OpFunction, whose `aux` is the index in Module::functions.
+  std::vector<Id> parameters;
+  std::vector<Id> variables;
+  RegionId body;  // None for an import.
+  // If not, the body is the input's blocks as they stand, with their labels, phis and branches.
+  bool structured = false;
+  bool live = true;
+};
+
+// Where a node of the input stood.
+struct Source {
+  uint32_t result = 0;      // Its id.
+  uint32_t offset = 0;      // Its first word.
+  Id line;                  // The OpLine in force.
+  uint32_t annotation = 0;  // First of a list in Module::annotations; 0 for none.
+};
+
+// A name or decoration, left in the input's words.
+struct Annotation {
+  static constexpr uint32_t kOwnMember = ~0U;
+
+  Id target;  // None once it has been dropped.
+  uint32_t offset = 0;
+  uint32_t group_member = kOwnMember;  // The member that OpGroupMemberDecorate applied it to.
+  uint32_t next = 0;
+};
+
+class Module {
+ public:
+  Module();
+
+  // --- Nodes. Reading past a node's operands gives none or 0, so a malformed module is harmless.
+
+  Node& operator[](Id id) { return nodes_[id.index]; }
+  const Node& operator[](Id id) const { return nodes_[id.index]; }
+  uint32_t size() const { return static_cast<uint32_t>(nodes_.size()); }
+
+  Id operand(Id id, uint32_t i) const {
+    const Node& node = (*this)[id];
+    return i < node.id_count ? Id{pool_[node.first + i]} : Id{};
+  }
+  uint32_t literal(Id id, uint32_t i) const {
+    const Node& node = (*this)[id];
+    return i < node.literal_count ? pool_[node.first + node.id_count + i] : 0;
+  }
+  std::span<const uint32_t> operand_words(Id id) const {
+    return {pool_.data() + (*this)[id].first, (*this)[id].id_count};
+  }
+  std::span<const uint32_t> literals(Id id) const {
+    const Node& node = (*this)[id];
+    return {pool_.data() + node.first + node.id_count, node.literal_count};
+  }
+  void set_operand(Id id, uint32_t i, Id value) { pool_[(*this)[id].first + i] = value.index; }
+  void set_literal(Id id, uint32_t i, uint32_t word) {
+    pool_[(*this)[id].first + (*this)[id].id_count + i] = word;
+  }
+
+  // A node that is in no region yet. The spans must not point into the module.
+  Id Add(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
+    const Id id{size()};
+    nodes_.push_back({.op = op, .type = type, .link = id});
+    SetOperands(id, ids, literals);
+    return id;
+  }
+  Id Add(Op op, Id type, std::initializer_list<Id> ids,
+         std::initializer_list<uint32_t> literals = {}) {
+    return Add(op, type, std::span(ids), std::span(literals));
+  }
+  void SetOperands(Id id, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
+    Node& node = (*this)[id];
+    node.first = static_cast<uint32_t>(pool_.size());
+    node.id_count = static_cast<uint16_t>(ids.size());
+    node.literal_count = static_cast<uint16_t>(literals.size());
+    for (const Id operand : ids) pool_.push_back(operand.index);
+    for (const uint32_t word : literals) pool_.push_back(word);
+  }
+
+  // A copy of the node, with each operand replaced by `map` of it.
+  template <typename Map>
+  Id Copy(Id from, Map map) {
+    Node node = (*this)[from];
+    const uint32_t source = node.first;
+    node.first = static_cast<uint32_t>(pool_.size());
+    node.flags &= Node::kInterleaved | Node::kAnnotated;
+    node.link = {size()};
+    node.aux = 0;
+    for (uint32_t i = 0; i < node.id_count; ++i) pool_.push_back(map(Id{pool_[source + i]}).index);
+    for (uint32_t i = 0; i < node.literal_count; ++i) {
+      pool_.push_back(uint32_t{pool_[source + node.id_count + i]});
+    }
+    nodes_.push_back(node);
+    return node.link;
+  }
+
+  // Takes back a node that nothing refers to, if it is the newest.
+  void Discard(Id id) {
+    if (id.index + 1 != size()) return;
+    pool_.resize(nodes_.back().first);
+    nodes_.pop_back();
+  }
+
+  // Turns a node, where it stands, into a copy of `value`. The next walk removes the copy.
+  void Forward(Id id, Id value);
+
+  // The one global node with this content.
+  Id Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals = {});
+  // Offers a node of the input as that one, and gives the one.
+  Id Intern(Id id);
+
+  uint32_t Hash(Id id) const;
+  bool SameContent(Id a, Id b) const;
+  void Reserve(size_t node_count, size_t word_count);
+  void ReserveGlobals(size_t count) { interned_.Reserve(count); }
+
+  // --- Types.
+
+  const Type& type(Id type_id) const {
+    const Node& node = (*this)[type_id];
+    return types[node.aux < types.size() && !node.type && node.has(Node::kGlobal) ? node.aux : 0];
+  }
+  const Type& type_of(Id value) const { return type((*this)[value].type); }
+
+  // --- Control flow.
+
+  Label& operator[](LabelId id) { return labels_[id.index]; }
+  const Label& operator[](LabelId id) const { return labels_[id.index]; }
+  Region& operator[](RegionId id) { return regions_[id.index]; }
+  const Region& operator[](RegionId id) const { return regions_[id.index]; }
+  uint32_t label_count() const { return static_cast<uint32_t>(labels_.size()); }
+
+  Id at(Range range, uint32_t i) const { return order_[range.begin + i]; }
+  Id last(RegionId id) const {
+    const Range range = (*this)[id].nodes;
+    return range.size != 0 ? at(range, range.size - 1) : Id{};
+  }
+  std::span<Id> ids(Range range) { return {order_.data() + range.begin, range.size}; }
+  std::span<const Id> ids(Range range) const { return {order_.data() + range.begin, range.size}; }
+  std::vector<Id> List(Range range) const { return {ids(range).begin(), ids(range).end()}; }
+
+  Range AddRange(std::span<const Id> list);
+  LabelId AddLabel();
+  RegionId AddRegion(Region region);
+  Id AddExit(Exit exit) { return Add(Op::Exit, {}, {}, {exit.label.index, exit.edge}); }
+  // `subject` is the condition or selector, if any; `control` the literals after Construct's.
+  Id AddConstruct(Op op, Id subject, LabelId merge, std::span<const Region> regions,
+                  std::span<const uint32_t> control = {});
+
+  Construct construct(Id id) const { return {{literal(id, 0)}, {literal(id, 1)}, literal(id, 2)}; }
+  // No label for a node that is not an Exit.
+  Exit exit(Id id) const {
+    return (*this)[id].op == Op::Exit ? Exit{{literal(id, 0)}, literal(id, 1)} : Exit{};
+  }
+  uint32_t case_count(Id id) const {
+    return ((*this)[id].literal_count - SwitchCase::kDefaultLiteral - 1) / SwitchCase::kLiterals;
+  }
+  SwitchCase switch_case(Id id, uint32_t i) const {
+    const uint32_t first = SwitchCase::kDefaultLiteral + 1 + i * SwitchCase::kLiterals;
+    return {literal(id, first) | uint64_t{literal(id, first + 1)} << 32, literal(id, first + 2)};
+  }
+
+  // --- The input.
+
+  // The instruction that a node of the input was read from, or that stands at an offset.
+  std::span<const uint32_t> instruction(uint32_t offset) const {
+    return words.subspan(offset, words[offset] >> 16);
+  }
+  const Source& source(Id id) const { return sources[(*this)[id].origin.index]; }
+  bool Has(Capability capability) const;
+  uint32_t version() const { return words[1]; }
+
+  std::span<const uint32_t> words;  // Must outlive the module.
+  std::vector<Source> sources;      // By index, for the nodes of the input.
+  std::vector<Annotation> annotations;
+  std::vector<Capability> capabilities;
+  AddressingModel addressing = AddressingModel::Logical;
+  Id glsl_import;
+  Id opencl_import;
+  std::vector<Id> non_semantic_imports;
+  std::vector<uint32_t> reserved_ids;  // Of the input's globals and functions, as a bit set.
+  bool is_kernel = false;
+  bool has_lines = false;
+  bool has_debug_info = false;  // More than lines and names.
+  bool has_volatile = false;    // Some variable, member or parameter is decorated so.
+  bool has_strict = false;      // Something is decorated Invariant or NoContraction.
+  bool has_fast_math = false;   // Something is decorated FPFastMathMode.
+
+  // Written as they were read; they hold their ids but no literals.
+  std::vector<Id> preamble;      // From the capabilities to the debug strings.
+  std::vector<Id> processed;     // OpModuleProcessed.
+  std::vector<Id> pinned;        // Globals that a decoration refers to.
+  std::vector<Id> declarations;  // Types, constants and global variables of the input.
+  std::vector<Id> trailer;       // Non-semantic instructions after the first function.
+  std::vector<Function> functions;
+
+  std::vector<Type> types;
+  std::vector<uint32_t> member_leaves;  // For each struct member, the leaves before it.
+
+ private:
+  std::vector<Node> nodes_;
+  std::vector<uint32_t> pool_;
+  std::vector<Id> order_;
+  std::vector<Label> labels_;
+  std::vector<Region> regions_;
+  NodeSet interned_;
+};
+
+constexpr bool IsConstruct(Op op) { return op >= Op::If && op <= Op::Scope; }
+
+// Calls `visit` on every node under a region in program order, phis included. It may add nodes.
+template <typename Visit>
+void ForEachNode(const Module& module, RegionId region, const Visit& visit) {
+  const auto visit_phis = [&](LabelId label) {
+    const Range phis = module[label].phis;
+    for (uint32_t i = 0; i < phis.size; ++i) visit(module.at(phis, i));
+  };
+  visit_phis(module[region].entry);
+  const Range nodes = module[region].nodes;
+  for (uint32_t i = 0; i < nodes.size; ++i) {
+    const Id id = module.at(nodes, i);
+    visit(id);
+    if (!IsConstruct(module[id].op)) continue;
+    const Construct construct = module.construct(id);
+    for (uint32_t r = 0; r < construct.region_count; ++r) {
+      ForEachNode(module, construct.region(r), visit);
+    }
+    visit_phis(construct.merge);
+  }
+}
+
+}  // namespace spvfold::ir

@@ -1,0 +1,99 @@
+// One instruction of the IR, and the typed indices that name it and its parts.
+#pragma once
+
+#include <cstdint>
+
+#include "grammar/grammar.h"
+
+namespace spvfold::ir {
+
+// An index into one of a module's arenas. Zero is "none", and names an empty entry.
+template <typename Tag>
+struct Handle {
+  uint32_t index = 0;
+
+  constexpr explicit operator bool() const { return index != 0; }
+  constexpr auto operator<=>(const Handle&) const = default;
+};
+
+using Id = Handle<struct NodeTag>;
+using LabelId = Handle<struct LabelTag>;
+using RegionId = Handle<struct RegionTag>;
+
+// What a float rewrite may assume.
+using Permissions = uint8_t;
+inline constexpr Permissions kNotNaN = 1 << 0;
+inline constexpr Permissions kNotInf = 1 << 1;
+inline constexpr Permissions kNoSignedZero = 1 << 2;
+inline constexpr Permissions kAllowRecip = 1 << 3;
+inline constexpr Permissions kAllowContract = 1 << 4;
+inline constexpr Permissions kAllowReassoc = 1 << 5;
+inline constexpr Permissions kAllowTransform = 1 << 6;
+inline constexpr Permissions kNoFlush = 1 << 7;  // Denormal results need not become zero.
+inline constexpr Permissions kFiniteUnsigned = kNotNaN | kNotInf | kNoSignedZero;
+inline constexpr Permissions kFastMath = 0x7f;
+
+// The decorations that rules must know about, and what the strict slices add to them.
+struct Attributes {
+  enum Bit : uint16_t {
+    kRelaxed = 1 << 0,
+    kNonUniform = 1 << 1,
+    kNoContraction = 1 << 2,
+    kNoSignedWrap = 1 << 3,
+    kNoUnsignedWrap = 1 << 4,
+    kSaturated = 1 << 5,
+    kSaturatedFloat8 = 1 << 6,
+    kHasRounding = 1 << 7,
+    kHasFastMath = 1 << 8,
+    kFeedsPrecise = 1 << 9,     // Its result reaches a NoContraction instruction.
+    kFeedsInvariant = 1 << 10,  // Its result reaches an Invariant output.
+  };
+
+  uint16_t bits = 0;
+  uint8_t rounding = 0;       // FPRoundingMode, with kHasRounding.
+  Permissions fast_math = 0;  // FPFastMathMode, with kHasFastMath.
+
+  constexpr bool has(unsigned mask) const { return (bits & mask) != 0; }
+  constexpr Attributes only(unsigned mask) const { return {static_cast<uint16_t>(bits & mask)}; }
+  constexpr bool operator==(const Attributes&) const = default;
+};
+
+// Operands sit in the module's pool: first the ids, then the literals.
+//
+// Control nodes (see Construct and Exit in module.h) keep their structure in their literals. An
+// OpPhi of a structured function has one id for each edge of its label, and no parent blocks.
+struct Node {
+  enum Flag : uint16_t {
+    kGlobal = 1 << 0,
+    kConstant = 1 << 1,        // A plain constant with no undefined part.
+    kPartlyConstant = 1 << 2,  // A vector of which some lane may be constant.
+    kInterleaved = 1 << 3,     // The last literals are a bit mask of the ids' positions.
+    kAnnotated = 1 << 4,       // Carries the names and decorations of its origin.
+
+    // Variables.
+    kLocalMemory = 1 << 5,  // Function or Private memory that only its own accesses can see.
+    kReadOnly = 1 << 6,     // Nothing changes it while the shader runs.
+    kNonWritable = 1 << 7,  // Only a write through another name changes it.
+    kVolatile = 1 << 8,
+
+    // State of the builder.
+    kAvailable = 1 << 9,  // Dominates the point of insertion.
+    kKnownTrue = 1 << 10,
+    kKnownFalse = 1 << 11,
+  };
+
+  Op op = Op::OpNop;
+  uint16_t flags = 0;
+  uint16_t id_count = 0;
+  uint16_t literal_count = 0;
+  Id type;
+  uint32_t first = 0;
+  Attributes attributes;
+  Id origin;         // The node read from the input that this one came from.
+  Id link;           // What stands for this node in the function being built; at first, itself.
+  uint32_t aux = 0;  // For a type, its description. Otherwise scratch of the running pass.
+
+  bool has(unsigned mask) const { return (flags & mask) != 0; }
+};
+
+}  // namespace spvfold::ir

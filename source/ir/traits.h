@@ -1,0 +1,48 @@
+// What may be done to an instruction. One that is not listed is carried through in order.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ir/module.h"
+
+namespace spvfold::ir {
+
+enum Trait : uint8_t {
+  kRemovable = 1 << 0,     // No effect but its result.
+  kReusable = 1 << 1,      // An equal instruction that dominates it has the same result.
+  kReadsImage = 1 << 2,    // Reusable only while nothing writes to shared memory.
+  kSpeculatable = 1 << 3,  // Cheap, and harmless for any operands.
+  kCommutative = 1 << 4,
+  kMove = 1 << 5,  // Rearranges bits, so float controls do not apply.
+  kTerminator = 1 << 6,
+  kWritesLastOperand = 1 << 7,  // Arithmetic with a second result that goes through a pointer.
+};
+
+extern const std::array<uint8_t, kOpCount> kTraits;
+
+inline bool HasTrait(Op op, unsigned traits) {
+  return (kTraits[static_cast<uint32_t>(op)] & traits) != 0;
+}
+
+constexpr bool IsAccessChain(Op op) {
+  return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
+}
+
+// The variable, or other pointer, that access chains and copies lead back to.
+Id PointerRoot(const Module& module, Id pointer);
+
+// A load, store or copy whose memory operands are at most hints.
+inline bool IsPlainAccess(const Module& module, Id id) {
+  constexpr uint32_t kAlignedOrNontemporal = 0x2 | 0x4;
+  if (module[id].op == Op::OpCopyMemory) return module[id].literal_count == 0;
+  return (module.literal(id, 0) & ~kAlignedOrNontemporal) == 0;
+}
+
+// Whether the instruction may go when its result is unused.
+bool IsRemovable(const Module& module, Id id);
+
+// An instruction of a NonSemantic set.
+bool IsNonSemantic(const Module& module, Id id);
+
+}  // namespace spvfold::ir
