@@ -1,0 +1,280 @@
+#include "rules/builder.h"
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+
+namespace spvfold::rules {
+
+using ir::Attributes;
+using ir::Id;
+using ir::Node;
+
+namespace {
+
+// Rules make instructions that rules see again; this ends a chain of them.
+constexpr uint32_t kMaxRuleDepth = 8;
+
+constexpr uint16_t kStrict =
+    Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
+
+}  // namespace
+
+void Builder::BeginFunction(const ir::FloatControls& controls) {
+  controls_ = &controls;
+  inherited_ = {};
+  pending_.clear();
+  Forget(0);
+}
+
+Id Builder::Add(Id id) {
+  const Id replacement = Simplify(id);
+  if (!replacement) return Reuse(id);
+  const Id value = KeepNonUniform(id, replacement);
+  Drop(id);
+  return value;
+}
+
+Id Builder::KeepNonUniform(Id replaced, Id replacement) {
+  if (!module_[replaced].attributes.has(Attributes::kNonUniform) ||
+      module_[replacement].attributes.has(Attributes::kNonUniform) ||
+      module_[replacement].has(Node::kConstant)) {
+    return replacement;
+  }
+  const Id copy = module_.Add(Op::OpCopyObject, module_[replacement].type, {replacement});
+  module_[copy].attributes.bits = Attributes::kNonUniform;
+  module_[copy].origin = module_[replaced].origin;
+  return Reuse(copy);
+}
+
+Id Builder::Simplify(Id id) {
+  const Op op = module_[id].op;
+  if (ir::HasTrait(op, ir::kCommutative) && module_[module_.operand(id, 0)].has(Node::kConstant) &&
+      module_[id].id_count == 2 && !module_[module_.operand(id, 1)].has(Node::kConstant)) {
+    // Rules look for a constant on the right.
+    const Id constant = module_.operand(id, 0);
+    module_.set_operand(id, 0, module_.operand(id, 1));
+    module_.set_operand(id, 1, constant);
+  } else if (const Id constant = FoldConstants(id)) {
+    return constant;
+  }
+
+  const std::span<const RuleId> rewrites = table_.Rewrites(op);
+  if (rewrites.empty() || depth_ == kMaxRuleDepth) return {};
+  if (!module_.type_of(id).numeric && !ir::HasTrait(op, ir::kMove)) return {};
+  const Inheritance outer = inherited_;
+  ++depth_;
+  Id replacement;
+  for (size_t i = 0; i < rewrites.size() && !replacement; ++i) {
+    if (Enabled(rewrites[i])) replacement = Rewrite(rewrites[i], id);
+  }
+  --depth_;
+  inherited_ = outer;
+  return replacement;
+}
+
+Id Builder::Rewrite(RuleId rule_id, Id id) {
+  const Rule& rule = table_[rule_id];
+  const bool permitted = rule.needs == 0 || (rule.needs & ~PermissionsOf(id)) == 0;
+  if (!permitted && settings_.log == nullptr) return {};
+  Replacing(id, permitted ? rule.needs : 0);
+  if (!permitted) {
+    // Only the report wants to know whether it would have matched.
+    const Checkpoint checkpoint = Save();
+    const bool matched = static_cast<bool>(rule.apply(*this, (*this)(id)));
+    Restore(checkpoint);
+    if (matched) Note(Event::Kind::kForbidden, rule_id, id);
+    return {};
+  }
+
+  Id replacement = rule.apply(*this, (*this)(id));
+  if (!replacement) return {};
+  const Id type = module_[id].type;
+  if (module_[replacement].type != type) {
+    // Integer operands need not have the result's signedness.
+    const ir::Type& found = module_.type_of(replacement);
+    if (!found.is(eval::Kind::kInt) || !module_.type(type).numeric ||
+        found.shape != module_.type(type).shape) {
+      return {};
+    }
+    replacement = Make(Op::OpBitcast, type, {replacement});
+  }
+  Note(Event::Kind::kFired, rule_id, id);
+  return replacement;
+}
+
+void Builder::Replacing(Id id, ir::Permissions needs) {
+  const Attributes attributes = module_[id].attributes;
+  inherited_ = {.origin = module_[id].origin, .needs = needs};
+  if (attributes.bits == 0 && !module_.has_fast_math) return;
+  inherited_.attributes =
+      attributes.only(Attributes::kRelaxed | Attributes::kHasFastMath | kStrict);
+  inherited_.declared = DeclaredPermissions(module_, *controls_, id);
+}
+
+bool Builder::Absorb(Id id) {
+  if ((inherited_.needs & ~PermissionsOf(id)) != 0) return false;
+  const Attributes absorbed = module_[id].attributes;
+  uint16_t& bits = inherited_.attributes.bits;
+  if (!absorbed.has(Attributes::kRelaxed)) bits &= ~Attributes::kRelaxed;
+  bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict);
+  if (module_.has_fast_math) inherited_.declared &= DeclaredPermissions(module_, *controls_, id);
+  return true;
+}
+
+Id Builder::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {
+  const Id id = module_.Add(op, type, ids, literals);
+  module_[id].origin = inherited_.origin;
+  Attributes attributes = inherited_.attributes;
+  if (attributes.bits == 0) return id;
+  const ir::Type& result = module_.type(type);
+  if (!result.numeric || result.shape.width != 32) attributes.bits &= ~Attributes::kRelaxed;
+  const bool is_float = result.is(eval::Kind::kFloat) ||
+                        (!ids.empty() && module_.type_of(ids[0]).is(eval::Kind::kFloat));
+  if (ir::HasTrait(op, ir::kMove) || !is_float) {
+    attributes.bits &= ~(Attributes::kNoContraction | Attributes::kHasFastMath);
+  }
+  if (attributes.has(Attributes::kHasFastMath)) {
+    // The two decorations exclude each other, and the mask says all that NoContraction would.
+    attributes.bits &= ~Attributes::kNoContraction;
+    attributes.fast_math = inherited_.declared & ir::kFastMath;
+  }
+  module_[id].attributes = attributes;
+  return id;
+}
+
+Id Builder::Extract(Id composite, uint32_t index) {
+  const Id type = PartType(module_, module_[composite].type, index);
+  return Make(Op::OpCompositeExtract, type, {composite}, {index});
+}
+
+Id Builder::Splat(Id type, uint64_t bits) { return SplatConstant(module_, type, bits); }
+
+Id Builder::Float(Id type, double value) {
+  if (!module_.type(type).is(eval::Kind::kFloat)) return {};
+  return Splat(type, eval::FromDouble(value, module_.type(type).shape.width));
+}
+
+ir::Permissions Builder::PermissionsOf(Id id) const {
+  const ir::Permissions declared = DeclaredPermissions(module_, *controls_, id);
+  const bool exact = settings_.exact || module_[id].attributes.has(Attributes::kFeedsInvariant);
+  return exact ? declared & ir::kNoFlush : declared;
+}
+
+std::optional<bool> Builder::Truth(Id condition) const {
+  const Node& node = module_[condition];
+  if (node.op == Op::OpConstantTrue || node.has(Node::kKnownTrue)) return true;
+  if (node.op == Op::OpConstantFalse || node.has(Node::kKnownFalse)) return false;
+  return std::nullopt;
+}
+
+// Whether an equal instruction may stand for this one. If that depends on memory, notes its state.
+bool Builder::PrepareReuse(Id id) {
+  Node& node = module_[id];
+  // A rounding conversion may gain no use, and a cooperative one depends on who takes part.
+  if (node.attributes.has(Attributes::kHasRounding)) return false;
+  if (node.op == Op::OpLoad) {
+    const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
+    if (!root.has(Node::kReadOnly | Node::kNonWritable) || !IsPlainAccess(module_, id))
+      return false;
+    node.aux = root.has(Node::kReadOnly) ? 0 : epoch_;
+    return true;
+  }
+  if (!ir::HasTrait(node.op, ir::kReusable)) return false;
+  if (ir::HasTrait(node.op, ir::kReadsImage)) {
+    node.aux = epoch_;
+    return IsRemovable(module_, id);
+  }
+  return module_.type(node.type).kind != ir::Type::Kind::kCooperative;
+}
+
+// The entry for nodes that are equal to this one.
+Id& Builder::Twin(Id id) {
+  const Node& node = module_[id];
+  const bool commutes = ir::HasTrait(node.op, ir::kCommutative) && node.id_count == 2;
+  const Id a = module_.operand(id, 0);
+  const Id b = module_.operand(id, 1);
+  const uint32_t hash =
+      commutes
+          ? ir::MixHash(ir::MixHash(static_cast<uint32_t>(node.op) << 16, std::min(a, b).index),
+                        std::max(a, b).index)
+          : module_.Hash(id);
+  return values_.Entry(hash, [&](Id other) {
+    const Node& twin = module_[other];
+    if (twin.attributes != node.attributes || twin.aux != node.aux) return false;
+    return module_.SameContent(id, other) ||
+           (commutes && twin.op == node.op && twin.type == node.type &&
+            module_.operand(other, 0) == b && module_.operand(other, 1) == a);
+  });
+}
+
+void Builder::MakeAvailable(Id id) {
+  module_[id].flags |= Node::kAvailable;
+  facts_.push_back({id, now(), Node::kAvailable});
+}
+
+Id Builder::Reuse(Id id) {
+  if (Enabled(PassRule::kReuse) && PrepareReuse(id)) {
+    Id& twin = Twin(id);
+    if (module_[twin].has(Node::kAvailable)) {
+      Note(PassRule::kReuse, twin);
+      Drop(id);
+      return twin;
+    }
+    twin = id;
+    MakeAvailable(id);
+  }
+  if (IsPartlyConstant(id)) module_[id].flags |= Node::kPartlyConstant;
+  return Append(id);
+}
+
+bool Builder::IsPartlyConstant(Id id) const {
+  if (module_.type_of(id).kind != ir::Type::Kind::kVector) return false;
+  uint32_t count = 0;
+  for (const uint32_t operand : module_.operand_words(id)) {
+    count += module_[Id{operand}].has(Node::kConstant | Node::kPartlyConstant) ? 1 : 0;
+  }
+  return count != 0 && (count == module_[id].id_count || ir::HasTrait(module_[id].op, ir::kMove));
+}
+
+Id Builder::Phi(ir::LabelId label, std::span<const Id> values, Attributes attributes) {
+  const Id id = module_.Add(Op::OpPhi, module_[values[0]].type, values, std::span(&label.index, 1));
+  module_[id].attributes = attributes;
+  Id& twin = Twin(id);
+  if (twin) module_.Discard(id);
+  return twin ? twin : twin = id;
+}
+
+ir::Range Builder::Seal(uint32_t start) {
+  const ir::Range range = module_.AddRange(Since(start));
+  pending_.resize(start);
+  return range;
+}
+
+void Builder::Forget(uint32_t time) {
+  for (; !facts_.empty() && facts_.back().time > time; facts_.pop_back()) {
+    module_[facts_.back().id].flags &= ~facts_.back().flag;
+  }
+}
+
+void Builder::Assume(Id condition, bool truth) {
+  if (Truth(condition) || module_[condition].op == Op::OpUndef) return;
+  const uint16_t flag = truth ? Node::kKnownTrue : Node::kKnownFalse;
+  module_[condition].flags |= flag;
+  // A fact needs a moment of its own, to be told from those before it.
+  module_.Add(Op::OpNop, {}, {});
+  facts_.push_back({condition, now(), flag});
+}
+
+Builder::Checkpoint Builder::Save() {
+  return {position(), now(), settings_.log != nullptr ? settings_.log->size() : 0, changed_};
+}
+
+void Builder::Restore(const Checkpoint& checkpoint) {
+  pending_.resize(checkpoint.position);
+  Forget(checkpoint.time);
+  if (settings_.log != nullptr) settings_.log->resize(checkpoint.events);
+  changed_ = checkpoint.changed;
+}
+
+}  // namespace spvfold::rules

@@ -1,0 +1,158 @@
+// Appends instructions to the function being built, applying the rule table and reusing equal
+// values.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ir/float_controls.h"
+#include "ir/module.h"
+#include "ir/value.h"
+#include "rules/rule.h"
+#include "rules/settings.h"
+
+namespace spvfold::rules {
+
+class Builder {
+ public:
+  Builder(ir::Module& module, const Settings& settings)
+      : module_(module), settings_(settings), table_(Table::Get()) {}
+
+  ir::Module& module() const { return module_; }
+  ir::Value operator()(ir::Id id) const { return {module_, id}; }
+
+  // The controls must outlive the building of the function.
+  void BeginFunction(const ir::FloatControls& controls);
+
+  // --- Instructions. Each gives the value that stands for the instruction.
+
+  // Takes a node that is in no region yet.
+  ir::Id Add(ir::Id id);
+  // The same, without the rules.
+  ir::Id Reuse(ir::Id id);
+  // The same, exactly as it is.
+  ir::Id Append(ir::Id id) {
+    pending_.push_back(id);
+    return id;
+  }
+
+  // New instructions take the source line and decorations of the one that they replace. The builder
+  // says which that is before it calls a rule; a pass says so itself.
+  void Replacing(ir::Id id, ir::Permissions needs = 0);
+  // Says that the replacement takes in this instruction too, so it keeps only the decorations that
+  // both have. False, changing nothing, if that one lacks a permission that the rewrite needs.
+  bool Absorb(ir::Id id);
+
+  // A node that is in no region yet.
+  ir::Id Draft(Op op, ir::Id type, std::span<const ir::Id> ids,
+               std::span<const uint32_t> literals = {});
+  ir::Id Make(Op op, ir::Id type, std::span<const ir::Id> ids,
+              std::span<const uint32_t> literals = {}) {
+    return Add(Draft(op, type, ids, literals));
+  }
+  ir::Id Make(Op op, ir::Id type, std::initializer_list<ir::Id> ids,
+              std::initializer_list<uint32_t> literals = {}) {
+    return Make(op, type, std::span(ids), std::span(literals));
+  }
+  ir::Id Extract(ir::Id composite, uint32_t index);
+  ir::Id Splat(ir::Id type, uint64_t bits);
+  ir::Id Float(ir::Id type, double value);
+
+  // A NonUniform instruction's replacement must be NonUniform too, or a constant.
+  ir::Id KeepNonUniform(ir::Id replaced, ir::Id replacement);
+
+  // A phi for a label, or an equal one that the label has already.
+  ir::Id Phi(ir::LabelId label, std::span<const ir::Id> values, ir::Attributes attributes);
+
+  // --- What rules may know.
+
+  ir::Permissions PermissionsOf(ir::Id id) const;
+  // A boolean that is constant, or known from the branches that lead here.
+  std::optional<bool> Truth(ir::Id condition) const;
+
+  // The instruction's opcode and decorations on these constants. False unless every float mode that
+  // it may run under gives the same, defined results. The caller sets the results' shapes.
+  bool Evaluate(ir::Id id, std::span<const eval::Value> operands, std::span<eval::Value> results);
+
+  bool Enabled(RuleId rule) const {
+    return settings_.disabled.empty() || !settings_.disabled[rule];
+  }
+  bool Enabled(PassRule rule) const { return Enabled(static_cast<RuleId>(rule)); }
+  void Note(Event::Kind kind, RuleId rule, ir::Id id) {
+    changed_ |= kind == Event::Kind::kFired;
+    if (settings_.log != nullptr) settings_.log->push_back({kind, rule, id});
+  }
+  void Note(PassRule rule, ir::Id id, Event::Kind kind = Event::Kind::kFired) {
+    Note(kind, static_cast<RuleId>(rule), id);
+  }
+  bool changed() const { return changed_; }
+
+  // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
+
+  uint32_t position() const { return static_cast<uint32_t>(pending_.size()); }
+  std::span<const ir::Id> Since(uint32_t start) const { return std::span(pending_).subspan(start); }
+  ir::Range Seal(uint32_t start);
+
+  // --- Dominance. Time is the size of the node arena.
+
+  uint32_t now() const { return module_.size(); }
+  // Withdraws the values and assumptions made since `time`: they no longer dominate.
+  void Forget(uint32_t time);
+  void Assume(ir::Id condition, bool truth);
+  // Something may have written to memory that other invocations or names can reach.
+  void MemoryChanged() { ++epoch_; }
+
+  // --- Attempts.
+
+  struct Checkpoint {
+    uint32_t position;
+    uint32_t time;
+    size_t events;
+    bool changed;
+  };
+  Checkpoint Save();
+  void Restore(const Checkpoint& checkpoint);
+
+ private:
+  // What new instructions inherit.
+  struct Inheritance {
+    ir::Id origin;
+    ir::Attributes attributes;
+    ir::Permissions declared = 0;
+    ir::Permissions needs = 0;
+  };
+  struct Fact {
+    ir::Id id;
+    uint32_t time;
+    uint16_t flag;
+  };
+
+  // The log may refer to a node that was not needed after all.
+  void Drop(ir::Id id) {
+    if (settings_.log == nullptr) module_.Discard(id);
+  }
+
+  ir::Id Simplify(ir::Id id);
+  ir::Id FoldConstants(ir::Id id);
+  ir::Id Rewrite(RuleId rule, ir::Id id);
+  bool PrepareReuse(ir::Id id);
+  ir::Id& Twin(ir::Id id);
+  void MakeAvailable(ir::Id id);
+  bool IsPartlyConstant(ir::Id id) const;
+
+  ir::Module& module_;
+  const Settings& settings_;
+  const Table& table_;
+  const ir::FloatControls* controls_ = nullptr;
+  Inheritance inherited_;
+  std::vector<ir::Id> pending_;
+  std::vector<Fact> facts_;
+  ir::NodeSet values_;
+  uint32_t epoch_ = 1;
+  uint32_t depth_ = 0;
+  bool changed_ = false;
+};
+
+}  // namespace spvfold::rules

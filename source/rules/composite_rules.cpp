@@ -1,0 +1,285 @@
+// Rules for the instructions that only move bits: composites, copies, casts and access chains.
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+#include "rules/lanes.h"
+
+namespace spvfold::rules {
+namespace {
+
+using enum Op;
+using ir::Id;
+using ir::Value;
+using Kind = ir::Type::Kind;
+using Path = std::span<const uint32_t>;
+
+// An insert respells an aggregate of up to so many parts, so that its cost stays bounded.
+constexpr uint32_t kMaxRespelledParts = 64;
+constexpr uint32_t kMaxIndices = 32;
+
+// A copy of an instruction's literals, which stays valid while nodes are added.
+class Indices {
+ public:
+  explicit Indices(Value inst) { Append(inst.module().literals(inst)); }
+
+  bool Append(Path more) {
+    fits_ &= more.size() <= words_.size() - size_;
+    if (fits_) std::copy(more.begin(), more.end(), words_.begin() + size_);
+    size_ = fits_ ? size_ + more.size() : 0;
+    return fits_;
+  }
+  Path path() const { return std::span(words_).first(size_); }
+
+ private:
+  std::array<uint32_t, kMaxIndices> words_;
+  size_t size_ = 0;
+  bool fits_ = true;
+};
+
+bool IsConstantOrUndefined(Value value) { return value.constant() || value.is(OpUndef); }
+
+// The part of a matrix or aggregate that exists as a value of its own.
+Id KnownPart(Builder& b, Value whole, uint32_t index) {
+  if (index >= whole.type().count) return {};
+  if (whole.is(OpCompositeConstruct)) return whole[index];
+  if (whole.is(OpCompositeConstructReplicateEXT)) return whole[0];
+  return whole.has(ir::Node::kGlobal) ? ConstantPart(b.module(), whole, index) : Id{};
+}
+
+// Moves `whole` and `path` one instruction closer to the part's source.
+bool Descend(Builder& b, Value& whole, Path& path) {
+  if (whole.is(OpCompositeInsert)) {
+    const Path inserted = b.module().literals(whole);
+    const auto [in_path, in_insert] =
+        std::mismatch(path.begin(), path.end(), inserted.begin(), inserted.end());
+    if (in_insert != inserted.end() && in_path == path.end()) return false;
+    const bool inside = in_insert == inserted.end();
+    if (inside) path = path.subspan(inserted.size());
+    whole = whole[inside ? 0 : 1];
+    return true;
+  }
+  const Id part = KnownPart(b, whole, path[0]);
+  if (!part) return false;
+  whole = b(part);
+  path = path.subspan(1);
+  return true;
+}
+
+Id ExtractKnownPart(Builder& b, Value inst) {
+  const Indices indices(inst);
+  Path path = indices.path();
+  Value whole = inst[0];
+  if (path.empty()) return {};
+  for (int fuel = 64; fuel > 0 && !path.empty() && whole.type().kind != Kind::kVector; --fuel) {
+    if (!Descend(b, whole, path)) break;
+  }
+  if (path.empty()) return whole;
+  if (whole.type().kind == Kind::kVector && path[0] < whole.type().count) {
+    const Lane lane = TraceLane(b, whole, path[0]);
+    if (lane.scalar) return lane.scalar;
+    if (lane.vector != inst[0]) return b.Extract(lane.vector, lane.index);
+  }
+  const Id source = whole;
+  return whole != inst[0] ? b.Make(OpCompositeExtract, inst.type_id(), std::span(&source, 1), path)
+                          : Id{};
+}
+
+Id ExtractOfExtract(Builder& b, Value inst) {
+  if (!inst[0].is(OpCompositeExtract) || inst[0].type().kind == Kind::kCooperative) return {};
+  Indices indices(inst[0]);
+  if (!indices.Append(b.module().literals(inst))) return {};
+  const Id whole = inst[0][0];
+  return b.Make(OpCompositeExtract, inst.type_id(), std::span(&whole, 1), indices.path());
+}
+
+Id ArrangeLanes(Builder& b, Value inst) {
+  if (inst.type().kind != Kind::kVector) return {};
+  std::array<Lane, eval::kMaxLanes> lanes;
+  const uint32_t count = inst.type().count;
+  for (uint32_t i = 0; i < count; ++i) {
+    lanes[i] = TraceLane(b, inst, i);
+    if (lanes[i].vector == inst) return {};
+  }
+  // A replicate is as short as a splat can be.
+  if (inst.is(OpCompositeConstructReplicateEXT) && !inst[0].constant()) return {};
+  return Gather(b, inst.type_id(), std::span(lanes).first(count), inst);
+}
+
+Id ConstructConstant(Builder& b, Value inst) {
+  const uint32_t count = inst.type().count;
+  const bool replicated = inst.is(OpCompositeConstructReplicateEXT);
+  if (count == 0 || inst.type().kind == Kind::kVector || count > UINT16_MAX) return {};
+  bool defined = false;
+  for (uint32_t i = 0; i < inst.size(); ++i) {
+    if (!IsConstantOrUndefined(inst[i])) return {};
+    defined |= inst[i].constant();
+  }
+  if (!defined) return Undef(b.module(), inst.type_id());
+  std::vector<Id> parts(count);
+  for (uint32_t i = 0; i < count; ++i) parts[i] = inst[replicated ? 0 : i];
+  return CompositeConstant(b.module(), inst.type_id(), parts);
+}
+
+// Every part is extracted, in order, from the same composite.
+Id ConstructWhole(Builder& b, Value inst) {
+  if (inst.type().kind == Kind::kVector || inst.size() != inst.type().count) return {};
+  if (!inst[0].is(OpCompositeExtract) || inst[0].literal_count() == 0) return {};
+  const Indices first(inst[0]);
+  if (first.path().empty()) return {};
+  const Path prefix = first.path().first(first.path().size() - 1);
+  const Id whole = inst[0][0];
+  for (uint32_t i = 0; i < inst.size(); ++i) {
+    const Path path = b.module().literals(inst[i]);
+    if (!inst[i].is(OpCompositeExtract) || inst[i][0] != whole ||
+        path.size() != prefix.size() + 1 || path.back() != i ||
+        !std::equal(prefix.begin(), prefix.end(), path.begin())) {
+      return {};
+    }
+  }
+  Id type = b(whole).type_id();
+  for (const uint32_t index : prefix) type = PartType(b.module(), type, index);
+  if (type != inst.type_id()) return {};
+  return prefix.empty() ? whole : b.Make(OpCompositeExtract, type, std::span(&whole, 1), prefix);
+}
+
+Id InsertIntoKnownParts(Builder& b, Value inst) {
+  const Indices indices(inst);
+  const Path path = indices.path();
+  const uint32_t count = inst.type().count;
+  if (inst.type().kind == Kind::kVector || count > kMaxRespelledParts) return {};
+  if (path.empty() || path[0] >= count) return {};
+  std::array<Id, kMaxRespelledParts> parts;
+  for (uint32_t i = 0; i < count; ++i) {
+    parts[i] = KnownPart(b, inst[1], i);
+    if (!parts[i]) return {};
+  }
+  const Id operands[2] = {inst[0], parts[path[0]]};
+  parts[path[0]] = path.size() == 1 ? operands[0]
+                                    : b.Make(OpCompositeInsert, b(operands[1]).type_id(), operands,
+                                             path.subspan(1));
+  return b.Make(OpCompositeConstruct, inst.type_id(), std::span(parts).first(count));
+}
+
+// Putting back what was taken out changes nothing, and an overwritten insert is not needed.
+Id InsertAtSamePlace(Builder& b, Value inst) {
+  const Indices indices(inst);
+  const auto same_place = [&](Value other) {
+    const Path path = b.module().literals(other);
+    return std::equal(path.begin(), path.end(), indices.path().begin(), indices.path().end());
+  };
+  if (inst[0].is(OpCompositeExtract) && inst[0][0] == inst[1] && same_place(inst[0]))
+    return inst[1];
+  if (!inst[1].is(OpCompositeInsert) || !same_place(inst[1])) return {};
+  const Id operands[2] = {inst[0], inst[1][1]};
+  return b.Make(OpCompositeInsert, inst.type_id(), operands, indices.path());
+}
+
+// An index out of range is undefined behaviour, but as a literal it would be invalid.
+Id KnownDynamicIndex(Builder& b, Value inst) {
+  const bool insert = inst.is(OpVectorInsertDynamic);
+  const uint64_t index = IndexValue(b.module(), inst[insert ? 2 : 1]).value_or(UINT64_MAX);
+  if (index >= inst[0].type().count) return {};
+  const auto lane = static_cast<uint32_t>(index);
+  return insert ? b.Make(OpCompositeInsert, inst.type_id(), {inst[1], inst[0]}, {lane})
+                : b.Extract(inst[0], lane);
+}
+
+Id RemoveCopy(Builder&, Value inst) {
+  const bool marks = inst.attributes().has(ir::Attributes::kNonUniform) &&
+                     !inst[0].attributes().has(ir::Attributes::kNonUniform) && !inst[0].constant();
+  return marks ? Id{} : inst[0];
+}
+
+// Between types that differ only in their decorations, part by part.
+Id CopyKnownParts(Builder& b, Value inst) {
+  const uint32_t count = inst.type().count;
+  if (count == 0 || count > (inst[0].constant() ? UINT16_MAX : kMaxRespelledParts)) return {};
+  std::vector<Id> parts(count);
+  uint32_t copies = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    parts[i] = KnownPart(b, inst[0], i);
+    const Id type = PartType(b.module(), inst.type_id(), i);
+    if (!parts[i]) return {};
+    if (b(parts[i]).type_id() == type) continue;
+    if (!b(parts[i]).constant() && ++copies > 1) return {};
+    parts[i] = b.Make(OpCopyLogical, type, {parts[i]});
+  }
+  return b.Make(OpCompositeConstruct, inst.type_id(), parts);
+}
+
+Id MergeBitcasts(Builder& b, Value inst) {
+  if (inst[0].type_id() == inst.type_id()) return inst[0];
+  if (!inst[0].is(OpBitcast) || !inst.type().numeric || !inst[0][0].type().numeric) return {};
+  // Lane counts must divide one another, which two steps do not promise.
+  const int from = inst[0][0].shape().rows;
+  const int to = inst.shape().rows;
+  if ((from % to != 0 && to % from != 0) || !b.Absorb(inst[0])) return {};
+  return b.Make(OpBitcast, inst.type_id(), {inst[0][0]});
+}
+
+Id MergeAccessChains(Builder& b, Value inst) {
+  if (inst.size() == 1) return inst[0];
+  const Value base = inst[0];
+  std::array<Id, kMaxIndices> operands;
+  if (!ir::IsAccessChain(base.op()) || base.size() + inst.size() > operands.size()) return {};
+  if (inst.has(ir::Node::kAnnotated) || base.has(ir::Node::kAnnotated)) return {};
+  if (base.attributes().has(ir::Attributes::kNonUniform)) return {};
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < base.size(); ++i) operands[count++] = base[i];
+  for (uint32_t i = 1; i < inst.size(); ++i) operands[count++] = inst[i];
+  const Op op = base.op() == inst.op() ? inst.op() : OpAccessChain;
+  return b.Make(op, inst.type_id(), std::span(operands).first(count));
+}
+
+constexpr Rule kRules[] = {
+    {"extract-known-part",
+     "A part that was constant, constructed, inserted or shuffled in is taken from its source.",
+     {OpCompositeExtract},
+     ExtractKnownPart},
+    {"extract-of-extract", "Two extracts become one.", {OpCompositeExtract}, ExtractOfExtract},
+    {"arrange-lanes",
+     "A vector made from the lanes of others becomes a constant, one of them, or one instruction.",
+     {OpCompositeConstruct, OpCompositeConstructReplicateEXT, OpCompositeInsert, OpVectorShuffle},
+     ArrangeLanes},
+    {"construct-constant",
+     "A matrix, array or struct of constants is a constant.",
+     {OpCompositeConstruct, OpCompositeConstructReplicateEXT},
+     ConstructConstant},
+    {"construct-whole",
+     "A composite rebuilt from all its parts is itself.",
+     {OpCompositeConstruct},
+     ConstructWhole},
+    {"insert-into-known-parts",
+     "An insert into a constant or constructed composite constructs the result.",
+     {OpCompositeInsert},
+     InsertIntoKnownParts},
+    {"insert-at-same-place",
+     "An insert that restores a part, or that is overwritten, goes.",
+     {OpCompositeInsert},
+     InsertAtSamePlace},
+    {"known-dynamic-index",
+     "A constant index in range becomes a literal.",
+     {OpVectorExtractDynamic, OpVectorInsertDynamic},
+     KnownDynamicIndex},
+    {"remove-copy", "A copy that adds no NonUniform is its operand.", {OpCopyObject}, RemoveCopy},
+    {"copy-known-parts",
+     "A logical copy of known parts is built from them.",
+     {OpCopyLogical},
+     CopyKnownParts},
+    {"merge-bitcasts", "Two bit casts become one, or none.", {OpBitcast}, MergeBitcasts},
+    {"merge-access-chains",
+     "Two access chains become one.",
+     {OpAccessChain, OpInBoundsAccessChain},
+     MergeAccessChains},
+};
+
+}  // namespace
+
+std::span<const Rule> CompositeRules() { return kRules; }
+
+}  // namespace spvfold::rules

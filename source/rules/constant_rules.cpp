@@ -1,0 +1,97 @@
+// The part of the builder that hands instructions with constant operands to the evaluator.
+
+#include <algorithm>
+#include <array>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+#include "rules/builder.h"
+
+namespace spvfold::rules {
+
+using ir::Attributes;
+using ir::Id;
+
+namespace {
+
+constexpr size_t kMaxOperands = 4;
+constexpr size_t kMaxResults = 2;
+
+eval::Context MakeContext(const ir::Module& module, Id id, ir::Permissions declared) {
+  const Attributes attributes = module[id].attributes;
+  eval::Context context;
+  context.opencl = module.is_kernel;
+  context.assume_not_nan = (declared & ir::kNotNaN) != 0;
+  context.assume_not_inf = (declared & ir::kNotInf) != 0;
+  if (attributes.has(Attributes::kHasRounding)) {
+    context.rounding = static_cast<eval::Rounding>(attributes.rounding);
+  }
+  context.saturated = attributes.has(Attributes::kSaturated | Attributes::kSaturatedFloat8);
+  context.no_signed_wrap = attributes.has(Attributes::kNoSignedWrap);
+  context.no_unsigned_wrap = attributes.has(Attributes::kNoUnsignedWrap);
+  return context;
+}
+
+bool SameLanes(const eval::Value& a, const eval::Value& b) {
+  return std::equal(a.lanes.begin(), a.lanes.begin() + a.shape.lanes(), b.lanes.begin());
+}
+
+}  // namespace
+
+bool Builder::Evaluate(Id id, std::span<const eval::Value> operands,
+                       std::span<eval::Value> results) {
+  const RuleId rule = table_.Evaluation(module_[id].op);
+  if (rule == 0 || !Enabled(rule)) return false;
+  eval::Context context = MakeContext(module_, id, DeclaredPermissions(module_, *controls_, id));
+  context.path = settings_.path;
+
+  for (size_t i = 0; i < controls_->modes.size(); ++i) {
+    std::array<eval::Value, kMaxResults> others;
+    const std::span<eval::Value> into = i == 0 ? results : std::span(others).first(results.size());
+    for (size_t r = 0; r < results.size(); ++r) into[r].shape = results[r].shape;
+    context.modes = controls_->modes[i];
+    const eval::Outcome outcome = table_[rule].operation->evaluate(context, operands, into);
+    if (outcome == eval::Outcome::kUnsupported) return false;
+    if (outcome != eval::Outcome::kDone ||
+        (i != 0 && !std::equal(results.begin(), results.end(), others.begin(), SameLanes))) {
+      const bool undefined = outcome == eval::Outcome::kUndefined;
+      Note(undefined ? Event::Kind::kUndefined : Event::Kind::kUncertain, rule, id);
+      return false;
+    }
+  }
+  return !controls_->modes.empty();
+}
+
+Id Builder::FoldConstants(Id id) {
+  const ir::Node node = module_[id];
+  if (node.id_count == 0 || node.id_count > kMaxOperands) return {};
+  for (const uint32_t operand : module_.operand_words(id)) {
+    if (!module_[Id{operand}].has(ir::Node::kConstant)) return {};
+  }
+  const RuleId rule = table_.Evaluation(node.op);
+  if (rule == 0 || module_.type(node.type).storage_only) return {};
+  std::array<eval::Value, kMaxOperands> operands;
+  for (uint32_t i = 0; i < node.id_count; ++i) {
+    if (!ReadConstant(module_, module_.operand(id, i), operands[i])) return {};
+  }
+
+  const bool pair = !module_.type(node.type).numeric;
+  const size_t count = pair ? kMaxResults : 1;
+  std::array<Id, kMaxResults> parts;  // Their types, and then their values.
+  std::array<eval::Value, kMaxResults> results;
+  for (size_t i = 0; i < count; ++i) {
+    parts[i] = pair ? PartType(module_, node.type, i) : node.type;
+    if (!module_.type(parts[i]).numeric) return {};
+    results[i].shape = module_.type(parts[i]).shape;
+  }
+  if (!Evaluate(id, std::span(operands).first(node.id_count), std::span(results).first(count))) {
+    return {};
+  }
+  for (size_t i = 0; i < count; ++i) parts[i] = MakeConstant(module_, parts[i], results[i]);
+  const Id constant = pair ? CompositeConstant(module_, node.type, parts) : parts[0];
+  if (constant) Note(Event::Kind::kFired, rule, id);
+  return constant;
+}
+
+}  // namespace spvfold::rules

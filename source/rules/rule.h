@@ -1,0 +1,79 @@
+// The rule table: every change that the folder makes has a name here.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "eval/evaluate.h"
+#include "ir/value.h"
+
+namespace spvfold::rules {
+
+class Builder;
+
+struct Rule {
+  std::string_view name;
+  std::string_view summary;
+  std::array<Op, 14> ops{};  // Up to the first OpNop.
+  // Gives the instruction's replacement, or none to decline. Null for a rule of a pass.
+  ir::Id (*apply)(Builder&, ir::Value instruction) = nullptr;
+  ir::Permissions needs = 0;
+  const eval::Operation* operation = nullptr;  // For a rule that evaluates constant operands.
+};
+
+// Rules that a pass applies itself, because they span more than an instruction. They come first in
+// the table, in this order.
+enum class PassRule : uint16_t {
+  kInline,
+  kPromote,
+  kConstantTable,
+  kKnownBranch,
+  kUnroll,
+  kSteadyPhi,
+  kIfToSelect,
+  kReuse,
+  kSpecConstantOp,
+};
+
+using RuleId = uint16_t;
+
+class Table {
+ public:
+  // Built on first use, and never changed.
+  static const Table& Get();
+
+  std::span<const Rule> rules() const { return rules_; }
+  const Rule& operator[](RuleId id) const { return rules_[id]; }
+
+  // The rules that rewrite an instruction, in order. The first that applies wins.
+  std::span<const RuleId> Rewrites(Op op) const {
+    const Entry& entry = by_slot_[grammar::Slot(op)];
+    return {rewrites_.data() + entry.first, entry.count};
+  }
+  // The rule that evaluates it, or 0.
+  RuleId Evaluation(Op op) const { return by_slot_[grammar::Slot(op)].evaluation; }
+
+ private:
+  struct Entry {
+    uint16_t first = 0;
+    uint16_t count = 0;
+    RuleId evaluation = 0;
+  };
+
+  Table();
+
+  std::vector<Rule> rules_;
+  std::vector<RuleId> rewrites_;
+  std::array<Entry, grammar::kMaxOpSlots> by_slot_{};
+};
+
+// One array for each topic.
+std::span<const Rule> CompositeRules();
+std::span<const Rule> IntegerRules();
+std::span<const Rule> FloatRules();
+std::span<const Rule> LogicRules();
+
+}  // namespace spvfold::rules

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/node.h"
+#include "kernels/path.h"
+#include "rules/rule.h"
+
+namespace spvfold::rules {
+
+// Something that happened to an instruction, for the report.
+struct Event {
+  enum class Kind : uint8_t {
+    kFired,
+    kForbidden,   // The rule matched, but the instruction lacks a permission that it needs.
+    kUndefined,   // The operands are constant, but the result is undefined.
+    kUncertain,   // The operands are constant, but the rounding of the result could not be told.
+    kOverBudget,  // A loop was not run, or a call not inlined.
+  };
+
+  Kind kind;
+  RuleId rule;
+  ir::Id node;
+};
+
+struct Settings {
+  bool exact = false;          // Only rewrites that keep every bit.
+  std::vector<bool> disabled;  // By RuleId; empty if all are on.
+  kernels::Path path;
+  std::vector<Event>* log = nullptr;
+};
+
+}  // namespace spvfold::rules
