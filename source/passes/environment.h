@@ -1,0 +1,73 @@
+// The current value of every leaf of every promoted variable.
+//
+// A branch costs only what it changes: each slot's first change after a mark goes on a trail, from
+// which the changes can be listed or undone.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/node.h"
+
+namespace spvfold::passes {
+
+class Environment {
+ public:
+  struct Change {
+    uint32_t slot;
+    ir::Id value;
+  };
+
+  Environment() : marks_(1) {}
+
+  uint32_t size() const { return static_cast<uint32_t>(slots_.size()); }
+
+  // The slot lives until the innermost mark is closed. Its phis will have these attributes.
+  void AddSlot(ir::Id value, ir::Attributes attributes) { slots_.push_back({value, attributes}); }
+
+  // None if only memory knows.
+  ir::Id Get(uint32_t slot) const { return slots_[slot].value; }
+  ir::Attributes attributes(uint32_t slot) const { return slots_[slot].attributes; }
+
+  void Set(uint32_t index, ir::Id value) {
+    Slot& slot = slots_[index];
+    if (slot.value == value) return;
+    if (index < marks_.back().slots && slot.logged <= marks_.back().trail) {
+      trail_.push_back({index, slot.value, slot.logged});
+      slot.logged = static_cast<uint32_t>(trail_.size());
+    }
+    slot.value = value;
+  }
+
+  // Marks nest. Gives the new one's depth.
+  uint32_t Open();
+  // Keeps the changes since the innermost mark, as changes since the one before it.
+  void Close();
+  // Undoes the changes since the innermost mark.
+  void Rollback();
+
+  // Appends the slots that existed at a mark and have changed since; some more than once.
+  void ListChanges(uint32_t mark, std::vector<Change>& changes) const;
+
+ private:
+  struct Slot {
+    ir::Id value;
+    ir::Attributes attributes;
+    uint32_t logged = 0;  // The size of the trail after its latest entry.
+  };
+  struct Entry {
+    uint32_t slot;
+    ir::Id value;
+    uint32_t logged;
+  };
+  struct Mark {
+    uint32_t trail = 0;
+    uint32_t slots = 0;
+  };
+
+  std::vector<Slot> slots_;
+  std::vector<Entry> trail_;
+  std::vector<Mark> marks_;
+};
+
+}  // namespace spvfold::passes

@@ -1,0 +1,137 @@
+#include "passes/sweep.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "ir/traits.h"
+#include "passes/facts.h"
+
+namespace spvfold::passes {
+namespace {
+
+using ir::Id;
+using ir::Module;
+using ir::Node;
+
+// A live node needs its operands and the construct around it. A live construct needs its exits, and
+// a live variable its stores: those wait in a list of its dependants.
+class Sweeper {
+ public:
+  explicit Sweeper(Module& module)
+      : module_(module),
+        links_(module.size()),
+        live_(module.size()),
+        owners_(module.label_count()) {}
+
+  void Run() {
+    for (const uint32_t root : RootFunctions(module_)) Mark(module_.functions[root].node);
+    while (!work_.empty()) {
+      const Id id = work_.back();
+      work_.pop_back();
+      Visit(id);
+    }
+    for (ir::Function& function : module_.functions) {
+      function.live = IsLive(function.node);
+      if (!function.live) continue;
+      std::erase_if(function.variables, [&](Id id) { return !IsLive(id); });
+      Compact(function.body);
+    }
+  }
+
+ private:
+  struct Links {
+    Id parent;
+    Id first_dependant;
+    Id next_dependant;
+  };
+
+  bool IsLive(Id id) const { return live_[id.index] != 0; }
+
+  void Mark(Id id) {
+    if (std::exchange(live_[id.index], 1) == 0) work_.push_back(id);
+  }
+
+  void Depend(Id id, Id on) {
+    if (IsLive(on)) return Mark(id);
+    links_[id.index].next_dependant = std::exchange(links_[on.index].first_dependant, id);
+  }
+
+  void Visit(Id id) {
+    const Links links = links_[id.index];
+    for (Id next = links.first_dependant; next; next = links_[next.index].next_dependant)
+      Mark(next);
+    if (const std::optional<uint32_t> function = FunctionIndex(module_, id)) {
+      return Scan(module_.functions[*function].body, {}, {});
+    }
+    if (module_[id].has(Node::kGlobal)) return;
+    Mark(links.parent);
+    for (const uint32_t operand : module_.operand_words(id)) Mark({operand});
+  }
+
+  void Own(ir::LabelId label, Id construct) {
+    owners_[label.index] = construct;
+    for (const Id phi : module_.ids(module_[label].phis)) links_[phi.index].parent = construct;
+  }
+
+  void Scan(ir::RegionId region, Id parent, Id loop) {
+    for (const Id id : module_.ids(module_[region].nodes)) {
+      links_[id.index].parent = parent;
+      const Op op = module_[id].op;
+      if (op == Op::Exit) {
+        Depend(id, owners_[module_.exit(id).label.index]);
+      } else if (ir::IsConstruct(op)) {
+        ScanConstruct(id, loop);
+      } else if (op == Op::OpStore && IsPlainAccess(module_, id)) {
+        const Id root = PointerRoot(module_, module_.operand(id, 0));
+        module_[root].has(Node::kLocalMemory) ? Depend(id, root) : Mark(id);
+      } else if (!IsRemovable(module_, id)) {
+        Mark(id);
+      } else if (op == Op::OpLoad && loop) {
+        // The loop may be waiting for another invocation.
+        const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
+        if (!root.has(Node::kLocalMemory | Node::kReadOnly | Node::kNonWritable)) Mark(loop);
+      }
+    }
+  }
+
+  void ScanConstruct(Id id, Id loop) {
+    const ir::Construct construct = module_.construct(id);
+    Own(construct.merge, id);
+    if (module_[construct.merge].edges == 0) Mark(id);
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      Own(module_[construct.region(i)].entry, id);
+    for (uint32_t i = 0; i < construct.region_count; ++i) {
+      Scan(construct.region(i), id, module_[id].op == Op::Loop ? id : loop);
+    }
+  }
+
+  void Compact(ir::Range& range) {
+    const std::span<Id> ids = module_.ids(range);
+    const auto end = std::remove_if(ids.begin(), ids.end(), [&](Id id) { return !IsLive(id); });
+    range.size = static_cast<uint32_t>(end - ids.begin());
+  }
+
+  void Compact(ir::RegionId region) {
+    Compact(module_[module_[region].entry].phis);
+    Compact(module_[region].nodes);
+    for (const Id id : module_.ids(module_[region].nodes)) {
+      if (!ir::IsConstruct(module_[id].op)) continue;
+      const ir::Construct construct = module_.construct(id);
+      Compact(module_[construct.merge].phis);
+      for (uint32_t i = 0; i < construct.region_count; ++i) Compact(construct.region(i));
+    }
+  }
+
+  Module& module_;
+  std::vector<Links> links_;
+  std::vector<uint8_t> live_;
+  std::vector<Id> owners_;  // By label.
+  std::vector<Id> work_;
+};
+
+}  // namespace
+
+void Sweep(Module& module) { Sweeper(module).Run(); }
+
+}  // namespace spvfold::passes

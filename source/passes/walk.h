@@ -1,0 +1,20 @@
+// The folding walk: a partial evaluator that reads each live function and builds its successor.
+#pragma once
+
+#include "rules/builder.h"
+
+namespace spvfold::passes {
+
+enum class Stage {
+  kExpand,  // Inlines calls and unrolls loops too.
+  kTidy,    // Turns small branches into selects too.
+};
+
+struct Walked {
+  bool made_scopes = false;
+};
+
+// Promotes variables, propagates constants and takes known branches. It leaves dead code behind.
+Walked Walk(rules::Builder& builder, Stage stage);
+
+}  // namespace spvfold::passes

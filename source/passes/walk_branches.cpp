@@ -1,0 +1,259 @@
+// The walk through If, Switch, Scope and Exit.
+
+#include <algorithm>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+#include "passes/walker.h"
+
+namespace spvfold::passes {
+
+using ir::Construct;
+using ir::Id;
+using ir::RegionId;
+using rules::PassRule;
+using Kind = Joins::Kind;
+
+namespace {
+
+// The instructions of a selection beside those of its arms.
+constexpr uint32_t kSelectionSize = 5;
+
+// Scalar operations that a select may take from under a branch, its own included.
+constexpr uint32_t kSelectBudget = 8;
+
+bool Spend(uint32_t& budget, uint32_t cost) {
+  if (cost > budget) return false;
+  budget -= cost;
+  return true;
+}
+
+}  // namespace
+
+std::span<const Id> Walker::EdgeValues(ir::Exit exit) {
+  values_.clear();
+  for (const Id phi : module_.ids(module_[exit.label].phis)) {
+    values_.push_back(Map(module_.operand(phi, exit.edge)));
+  }
+  return values_;
+}
+
+void Walker::WalkExit(ir::Exit exit) {
+  const JoinId join = joins_.Find(exit.label);
+  if (attempt_ != nullptr && exit.label == attempt_->merge && !joins_.IsDirect(join)) {
+    attempt_->hopeless = !attempt_->decided && !attempt_->forced;
+  }
+  joins_.Leave(join, EdgeValues(exit));
+}
+
+void Walker::WalkScope(ir::LabelId merge, RegionId region) {
+  joins_.Open(Kind::kScope, merge);
+  WalkRegion(region);
+  joins_.CloseScope();
+}
+
+void Walker::AppendConstruct(Id from, Id subject, JoinId merge, std::span<const ir::Region> regions,
+                             uint32_t max_control) {
+  const std::span<const uint32_t> words = module_.literals(from).subspan(Construct::kLiterals);
+  control_.assign(words.begin(), words.begin() + std::min<size_t>(words.size(), max_control));
+  const Id id =
+      module_.AddConstruct(module_[from].op, subject, joins_.label(merge), regions, control_);
+  module_[id].origin = module_[from].origin;
+  out_.Append(id);
+}
+
+void Walker::WalkIf(Id id) {
+  const Construct construct = module_.construct(id);
+  const Id condition = Map(module_.operand(id, 0));
+  const std::optional<bool> truth = out_.Truth(condition);
+  if (truth && out_.Enabled(PassRule::kKnownBranch)) {
+    out_.Note(PassRule::kKnownBranch, id);
+    for (uint32_t arm = 0; arm < 2 && attempt_ != nullptr; ++arm) {
+      attempt_->decided |=
+          module_[condition].has(ir::Node::kConstant) &&
+          module_.exit(module_.last(construct.region(arm))).label == attempt_->merge;
+    }
+    return WalkScope(construct.merge, construct.region(*truth ? 0 : 1));
+  }
+  uint32_t budget = kSelectBudget;
+  if (stage_ == Stage::kTidy && out_.Enabled(PassRule::kIfToSelect) && CanSelect(id, budget)) {
+    return Select(id, condition);
+  }
+  RebuildIf(id, condition);
+}
+
+void Walker::RebuildIf(Id id, Id condition) {
+  const Construct construct = module_.construct(id);
+  const bool negated = module_[condition].op == Op::OpLogicalNot;
+  if (negated) condition = module_.operand(condition, 0);
+  const auto goes_on = [&](uint32_t arm) {
+    return module_.exit(module_.last(construct.region(arm))).label == construct.merge;
+  };
+
+  // The arm that goes on comes last, so that what it knows stays known if it is the only one.
+  const JoinId merge = joins_.Open(Kind::kLabel, construct.merge);
+  const uint32_t time = out_.now();
+  const uint32_t first = goes_on(0) && !goes_on(1) ? 1 : 0;
+  ir::Region regions[2];
+  for (const uint32_t arm : {first, 1 - first}) {
+    environment_.Rollback();
+    out_.Forget(time);
+    const bool truth = (arm == 0) != negated;
+    out_.Assume(condition, truth);
+    const uint32_t start = joins_.BeginRegion();
+    WalkRegion(construct.region(arm));
+    regions[truth ? 0 : 1].nodes = joins_.EndRegion(start);
+  }
+  size_ += kSelectionSize;
+  AppendConstruct(id, condition, merge, regions, negated ? 1 : UINT32_MAX);
+  joins_.Merge();
+}
+
+bool Walker::IsSpeculatable(Id id, uint32_t& budget) const {
+  const ir::Node& node = module_[id];
+  if (node.op == Op::If) return CanSelect(id, budget);
+  if (node.op == Op::OpLoad || ir::IsAccessChain(node.op)) {
+    // These are always there to be read, unlike what a descriptor leads to.
+    const Id root = PointerRoot(module_, module_.operand(id, 0));
+    const StorageClass storage = module_.type_of(root).storage;
+    const Id chain = node.op == Op::OpLoad ? module_.operand(id, 0) : id;
+    for (uint32_t i = 1; chain != root && i < module_[chain].id_count; ++i) {
+      if (!module_[module_.operand(chain, i)].has(ir::Node::kConstant)) return false;
+    }
+    return (storage == StorageClass::Input || storage == StorageClass::PushConstant) &&
+           module_[root].has(ir::Node::kReadOnly) && IsRemovable(module_, id) &&
+           (chain == root || module_.operand(chain, 0) == root);
+  }
+  constexpr unsigned kMayTrap = ir::Attributes::kNoSignedWrap | ir::Attributes::kNoUnsignedWrap;
+  const ir::Type& type = module_.type(node.type);
+  return ir::HasTrait(node.op, ir::kSpeculatable) && !node.attributes.has(kMayTrap) &&
+         type.numeric &&
+         Spend(budget, ir::HasTrait(node.op, ir::kMove) && node.op != Op::OpSelect
+                           ? 0
+                           : type.shape.lanes());
+}
+
+bool Walker::CanSelect(Id id, uint32_t& budget) const {
+  constexpr uint32_t kDontFlatten = 2;
+  const Construct construct = module_.construct(id);
+  if (module_[construct.merge].edges != 2 || module_[construct.merge].phis.size == 0 ||
+      (module_.literal(id, Construct::kLiterals) & kDontFlatten) != 0) {
+    return false;
+  }
+  for (const Id phi : module_.ids(module_[construct.merge].phis)) {
+    const ir::Type& type = module_.type_of(phi);
+    const bool ordinary =
+        type.numeric && type.shape.columns == 1 && type.shape.kind <= eval::Kind::kFloat;
+    // What happens to an invariant value must not depend on what else the arms hold.
+    if (!ordinary || module_[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
+        !Spend(budget, type.shape.lanes())) {
+      return false;
+    }
+  }
+  for (uint32_t arm = 0; arm < 2; ++arm) {
+    const std::span<const Id> nodes = module_.ids(module_[construct.region(arm)].nodes);
+    if (nodes.empty() || nodes.size() > 16 || module_.exit(nodes.back()).label != construct.merge)
+      return false;
+    for (const Id node : nodes.first(nodes.size() - 1)) {
+      if (!IsSpeculatable(node, budget)) return false;
+    }
+  }
+  return true;
+}
+
+void Walker::Select(Id id, Id condition) {
+  const Construct construct = module_.construct(id);
+  out_.Note(PassRule::kIfToSelect, id);
+  uint32_t edges[2];
+  for (uint32_t arm = 0; arm < 2; ++arm) {
+    const ir::Range nodes = module_[construct.region(arm)].nodes;
+    for (uint32_t i = 0; i + 1 < nodes.size; ++i) {
+      const Id node = module_.at(nodes, i);
+      module_[node].op == Op::If ? WalkIf(node) : WalkInstruction(node);
+    }
+    edges[arm] = module_.exit(module_.last(construct.region(arm))).edge;
+  }
+  const ir::Range phis = module_[construct.merge].phis;
+  for (uint32_t i = 0; i < phis.size; ++i) {
+    const Id phi = module_.at(phis, i);
+    const uint32_t lanes = module_.type_of(phi).shape.rows;
+    out_.Replacing(phi);
+    Id choice = condition;
+    if (lanes > 1 && module_.version() < 0x10400) {
+      // Before SPIR-V 1.4 the condition needs as many lanes as the result.
+      const Id type = VectorType(module_, module_[condition].type, lanes);
+      choice = out_.Make(Op::OpCompositeConstruct, type, std::vector(lanes, condition));
+    }
+    const Id value = out_.Make(
+        Op::OpSelect, module_[phi].type,
+        {choice, Map(module_.operand(phi, edges[0])), Map(module_.operand(phi, edges[1]))});
+    Bind(phi, out_.KeepNonUniform(phi, value));
+  }
+}
+
+void Walker::WalkSwitch(Id id) {
+  const Construct construct = module_.construct(id);
+  const Id selector = Map(module_.operand(id, 0));
+  const bool known = module_[selector].has(ir::Node::kConstant);
+  if ((known || module_.case_count(id) == 0) && out_.Enabled(PassRule::kKnownBranch)) {
+    if (module_.case_count(id) != 0) out_.Note(PassRule::kKnownBranch, id);
+    return TakeCase(id, known ? ScalarBits(module_, selector) : 0);
+  }
+
+  // Cases that another falls into are joins too. The first to end is opened last.
+  const JoinId merge = joins_.Open(Kind::kLabel, construct.merge);
+  const uint32_t time = out_.now();
+  for (uint32_t i = construct.region_count; i-- > 0;) {
+    if (const ir::LabelId entry = module_[construct.region(i)].entry) {
+      const JoinId join = joins_.Open(Kind::kLabel, entry);
+      joins_.Enter(join, EdgeValues({entry, 0}));
+    }
+  }
+  std::vector<ir::Region> regions(construct.region_count);
+  for (uint32_t i = 0; i < construct.region_count; ++i) {
+    environment_.Rollback();
+    out_.Forget(time);
+    const uint32_t start = joins_.BeginRegion();
+    if (const ir::LabelId entry = module_[construct.region(i)].entry) {
+      const JoinId join = joins_.Find(entry);
+      if (joins_.edges(join) > 1) regions[i].entry = joins_.label(join);
+      joins_.Merge();
+    }
+    WalkRegion(construct.region(i));
+    regions[i].nodes = joins_.EndRegion(start);
+  }
+  size_ += kSelectionSize + 2 * construct.region_count;
+  AppendConstruct(id, selector, merge, regions);
+  joins_.Merge();
+}
+
+void Walker::TakeCase(Id id, uint64_t selector) {
+  const Construct construct = module_.construct(id);
+  const uint64_t mask = eval::LowBits(module_.type_of(module_.operand(id, 0)).shape.width);
+  uint32_t taken = module_.literal(id, ir::SwitchCase::kDefaultLiteral);
+  for (uint32_t i = module_.case_count(id); i-- > 0;) {
+    const ir::SwitchCase entry = module_.switch_case(id, i);
+    if ((entry.value & mask) == selector) taken = entry.region;
+  }
+  steps_ += module_.case_count(id);
+  for (const Id phi : module_.ids(module_[module_[construct.region(taken)].entry].phis)) {
+    Bind(phi, Map(module_.operand(phi, 0)));
+  }
+
+  joins_.Open(Kind::kScope, construct.merge);
+  while (!stopped()) {
+    const RegionId region = construct.region(taken);
+    const ir::LabelId next = module_.exit(module_.last(region)).label;
+    while (++taken < construct.region_count && module_[construct.region(taken)].entry != next)
+      continue;
+    if (!next || taken >= construct.region_count) {
+      WalkRegion(region);
+      break;
+    }
+    WalkScope(next, region);
+  }
+  joins_.CloseScope();
+}
+
+}  // namespace spvfold::passes

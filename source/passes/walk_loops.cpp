@@ -1,0 +1,257 @@
+// The walk through a Loop: it is run if constants decide when it ends, and rebuilt otherwise.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "ir/constants.h"
+#include "passes/limits.h"
+#include "passes/walker.h"
+
+namespace spvfold::passes {
+
+using ir::Construct;
+using ir::Id;
+using rules::PassRule;
+using Kind = Joins::Kind;
+
+namespace {
+
+constexpr uint32_t kUnrollControl = 1;
+constexpr uint32_t kDontUnrollControl = 2;
+
+// What a loop costs beyond its instructions: phis, and all that cannot be folded across its edges.
+constexpr uint32_t kLoopOverhead = 16;
+
+// So many stores that fill an array are expected to vanish with it.
+constexpr uint64_t kFreeFills = 32;
+
+// An attempt that took more steps than this is not repeated often.
+constexpr uint64_t kCheapAttempt = 64;
+constexpr uint8_t kMaxFailures = 3;
+
+// Tests whether a header phi that starts with some value comes round with the same one.
+class SteadyTest {
+ public:
+  SteadyTest(rules::Builder& builder, Id first_in_loop, Id initial)
+      : builder_(builder), module_(builder.module()), first_(first_in_loop), initial_(initial) {}
+
+  // Phis are taken to hold the value, and then shown to.
+  bool Holds(Id id) {
+    if (IsOutside(id)) return module_[id].link == initial_ || module_[id].op == Op::OpUndef;
+    if (std::find(assumed_.begin(), assumed_.begin() + count_, id) != assumed_.begin() + count_)
+      return true;
+    if (module_[id].op != Op::OpPhi) {
+      eval::Value expected;
+      eval::Value found;
+      return ReadConstant(module_, initial_, expected) && Evaluate(id, found) &&
+             found.shape == expected.shape &&
+             std::equal(found.lanes.begin(), found.lanes.begin() + found.shape.lanes(),
+                        expected.lanes.begin());
+    }
+    if (count_ == assumed_.size()) return false;
+    assumed_[count_++] = id;
+    for (uint32_t i = 0; i < module_[id].id_count; ++i) {
+      if (!Holds(module_.operand(id, i))) return false;
+    }
+    return true;
+  }
+
+ private:
+  bool IsOutside(Id id) const { return id < first_ || module_[id].has(ir::Node::kGlobal); }
+
+  bool Evaluate(Id id, eval::Value& result) {
+    if (IsOutside(id)) return ReadConstant(module_, module_[id].link, result);
+    if (module_[id].op == Op::OpPhi) return Holds(id) && ReadConstant(module_, initial_, result);
+    std::array<eval::Value, 3> operands;
+    const uint32_t count = module_[id].id_count;
+    if (fuel_-- <= 0 || count > operands.size() || !module_.type_of(id).numeric) return false;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (!Evaluate(module_.operand(id, i), operands[i])) return false;
+    }
+    result.shape = module_.type_of(id).shape;
+    return builder_.Evaluate(id, std::span(operands).first(count), std::span(&result, 1));
+  }
+
+  rules::Builder& builder_;
+  const ir::Module& module_;
+  Id first_;
+  Id initial_;
+  std::array<Id, 16> assumed_;
+  size_t count_ = 0;
+  int fuel_ = 8;
+};
+
+}  // namespace
+
+void Walker::WalkLoop(Id id) {
+  LoopFacts& facts = facts_.loops[module_[id].aux];
+  const bool may_unroll =
+      stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
+  if ((may_unroll || facts.runs_once) && Unroll(id, facts.runs_once)) return;
+  if (RebuildLoop(id, /*must_repeat=*/!facts.runs_once)) return;
+  facts.runs_once = true;
+  if (!Unroll(id, true)) RebuildLoop(id, false);
+}
+
+// The size up to which the loop is better run.
+uint64_t Walker::UnrollAllowance(Id id) const {
+  const LoopFacts& facts = facts_.loops[module_[id].aux];
+  const uint32_t control = module_.literal(id, Construct::kLiterals);
+  if ((control & kDontUnrollControl) != 0) return 0;
+  // What happens to an invariant value must not depend on what else the loop computes.
+  if ((control & kUnrollControl) != 0 || facts.feeds_invariant) return kMaxUnrolledSize;
+  return std::min(facts.size, kMaxUnrolledSize) + kLoopOverhead;
+}
+
+// Leaves the header's phis linked for the next iteration, if there is one.
+void Walker::WalkIteration(const Construct& loop) {
+  joins_.Open(Kind::kScope, module_[loop.region(0)].entry);
+  WalkScope(module_[loop.region(1)].entry, loop.region(0));
+  WalkRegion(loop.region(1));
+  joins_.CloseScope();
+}
+
+bool Walker::Unroll(Id id, bool forced) {
+  const Construct loop = module_.construct(id);
+  LoopFacts& facts = facts_.loops[module_[id].aux];
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const uint64_t steps = steps_;
+  const uint64_t size = size_;
+  const uint64_t filled = filled_;
+  const uint64_t allowance = stage_ == Stage::kExpand ? UnrollAllowance(id) : 0;
+
+  for (const Id phi : module_.ids(module_[module_[loop.region(0)].entry].phis)) {
+    Bind(phi, Map(module_.operand(phi, 0)));
+  }
+  const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
+  Attempt attempt{.merge = loop.merge, .forced = forced};
+  Attempt* const outer = std::exchange(attempt_, &attempt);
+  bool over_budget = false;
+  while (!stopped()) {
+    const uint64_t size_before = size_;
+    attempt.decided = false;
+    WalkIteration(loop);
+    if (stopped()) break;
+    attempt.forced = false;
+    const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
+    // A value that leaks would have to come from whichever iteration left.
+    const bool unbounded =
+        (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
+    over_budget = !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
+                                 grown > allowance || size_ > size_budget_);
+    attempt.hopeless = unbounded || over_budget;
+  }
+  attempt_ = outer;
+  if (!attempt.hopeless) {
+    out_.Note(PassRule::kUnroll, id);
+    joins_.CloseScope();
+    return true;
+  }
+
+  joins_.Abandon();
+  out_.Restore(checkpoint);
+  size_ = size;
+  filled_ = filled;
+  if (steps_ - steps > kCheapAttempt && facts.failures < kMaxFailures) ++facts.failures;
+  if (over_budget) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
+  return false;
+}
+
+// Its second operand is set once the back edge is known.
+Id Walker::AddHeaderPhi(Id initial, ir::Attributes attributes) {
+  const Id phi = module_.Add(Op::OpPhi, module_[initial].type, {initial, initial});
+  module_[phi].attributes = attributes;
+  return phi;
+}
+
+// If `must_repeat` and the back edge proves unreachable, changes nothing and says so.
+bool Walker::RebuildLoop(Id id, bool must_repeat) {
+  const Construct loop = module_.construct(id);
+  const LoopFacts& facts = facts_.loops[module_[id].aux];
+  const ir::LabelId header = module_[loop.region(0)].entry;
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const uint64_t size = size_;
+  joins_.Open(Kind::kLabel, std::span<const Id>());
+
+  const std::vector<Id> inputs = module_.List(module_[header].phis);
+  std::vector<Id> outputs;
+  for (const Id phi : inputs) {
+    const Id initial = Map(module_.operand(phi, 0));
+    const Id first = *std::min_element(inputs.begin(), inputs.end());
+    const bool steady =
+        out_.Enabled(PassRule::kSteadyPhi) && SteadyTest(out_, first, initial).Holds(phi);
+    if (steady) out_.Note(PassRule::kSteadyPhi, phi);
+    outputs.push_back(steady ? Id{} : AddHeaderPhi(initial, module_[phi].attributes));
+    Bind(phi, steady ? out_.KeepNonUniform(phi, initial) : outputs.back());
+  }
+  std::vector<LocalMemory::Carried> carried;
+  memory_.ListCarried(Writes(facts.writes), carried);
+  for (LocalMemory::Carried& leaf : carried) {
+    leaf.phi = AddHeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
+    environment_.Set(leaf.slot, leaf.phi);
+  }
+  if (facts.writes_shared) out_.MemoryChanged();
+
+  const uint32_t time = out_.now();
+  const JoinId merge = joins_.Open(Kind::kLabel, loop.merge);
+  const JoinId repeat = joins_.Open(Kind::kLabel, header);
+  const JoinId next = joins_.Open(Kind::kLabel, module_[loop.region(1)].entry);
+  ir::Region regions[2] = {{.entry = joins_.label(repeat)}, {.entry = joins_.label(next)}};
+  uint32_t start = joins_.BeginRegion();
+  WalkRegion(loop.region(0));
+  regions[0].nodes = joins_.EndRegion(start);
+  start = joins_.BeginRegion();
+  joins_.Merge();
+  const bool was_in_continuing = std::exchange(in_continuing_, true);
+  WalkRegion(loop.region(1));
+  in_continuing_ = was_in_continuing;
+  regions[1].nodes = joins_.EndRegion(start);
+
+  // The back edge is the last thing walked, so the environment is still as it was there.
+  const bool repeats = joins_.edges(repeat) != 0;
+  const std::span<const Id> values = joins_.Dismiss();
+  if (!repeats && must_repeat && !(attempt_ != nullptr && attempt_->hopeless)) {
+    joins_.Abandon();
+    joins_.Abandon();
+    out_.Restore(checkpoint);
+    size_ = size;
+    return false;
+  }
+  std::vector<Id> phis;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!outputs[i]) continue;
+    module_.set_operand(outputs[i], 1, values[i]);
+    phis.push_back(outputs[i]);
+  }
+  std::vector<Id> loads;
+  std::vector<RootId> in_memory;
+  for (const LocalMemory::Carried& leaf : carried) {
+    if (const Id value = memory_.Current(leaf)) {
+      module_.set_operand(leaf.phi, 1, value);
+      phis.push_back(leaf.phi);
+    } else {
+      memory_.LoadInstead(leaf, loads);
+      in_memory.push_back(leaf.root);
+    }
+  }
+  if (!loads.empty()) {
+    const std::span<const Id> body = module_.ids(regions[0].nodes);
+    loads.insert(loads.end(), body.begin(), body.end());
+    regions[0].nodes = module_.AddRange(loads);
+  }
+  module_[regions[0].entry] = {module_.AddRange(phis), repeats ? 2U : 1U};
+
+  // The exit to the header was numbered before the edge from outside was counted.
+  if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
+  size_ += kLoopOverhead / 2;
+  AppendConstruct(id, {}, merge, regions);
+  // A derivative from inside may have been taken in control flow that is less uniform.
+  out_.Forget(time);
+  joins_.Merge();
+  memory_.Clobber(in_memory);
+  joins_.Dismiss();
+  return true;
+}
+
+}  // namespace spvfold::passes

@@ -1,0 +1,108 @@
+// The state of one walk. Its parts are in walk.cpp, walk_branches.cpp and walk_loops.cpp.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "passes/environment.h"
+#include "passes/facts.h"
+#include "passes/joins.h"
+#include "passes/local_memory.h"
+#include "passes/walk.h"
+
+namespace spvfold::passes {
+
+// An input node's `link` is the value that stands for it in the function being built.
+class Walker {
+ public:
+  Walker(rules::Builder& builder, Stage stage);
+
+  Walked Run();
+
+ private:
+  using JoinId = Joins::JoinId;
+
+  // The loop that is being unrolled.
+  struct Attempt {
+    ir::LabelId merge;
+    bool forced = false;   // Its first iteration is walked whatever it holds.
+    bool decided = false;  // Constants have decided a test for leaving, in this iteration.
+    bool hopeless = false;
+  };
+
+  ir::Id Map(ir::Id id) const { return module_[id].link; }
+  void Bind(ir::Id id, ir::Id value) { module_[id].link = value; }
+  ir::Id CopyMapped(ir::Id id) {
+    return module_.Copy(id, [&](ir::Id operand) { return Map(operand); });
+  }
+  bool stopped() const {
+    return !joins_.reachable() || (attempt_ != nullptr && attempt_->hopeless);
+  }
+  std::span<const RootId> Writes(ir::Range range) const {
+    return std::span(facts_.writes).subspan(range.begin, range.size);
+  }
+
+  // Functions and instructions.
+  ir::Function WalkFunction(uint32_t index);
+  void WalkBlocks(const ir::Function& function, const FunctionFacts& facts);
+  void WalkRegion(ir::RegionId region);
+  void WalkInstruction(ir::Id id);
+  ir::Id Load(ir::Id load);
+  void Store(ir::Id store);
+  void CopyMemory(ir::Id id);
+  bool SplitPointerResult(ir::Id id);
+  void Effect(ir::Id id);
+  void Need(uint32_t function);
+  void Call(ir::Id id);
+  bool ShouldInline(ir::Id call, uint32_t callee);
+  void Inline(ir::Id call, const ir::Function& callee);
+  void Return(ir::Id id);
+
+  // Branches.
+  std::span<const ir::Id> EdgeValues(ir::Exit exit);
+  void WalkExit(ir::Exit exit);
+  void WalkScope(ir::LabelId merge, ir::RegionId region);
+  void WalkIf(ir::Id id);
+  void RebuildIf(ir::Id id, ir::Id condition);
+  bool IsSpeculatable(ir::Id id, uint32_t& budget) const;
+  bool CanSelect(ir::Id id, uint32_t& budget) const;
+  void Select(ir::Id id, ir::Id condition);
+  void WalkSwitch(ir::Id id);
+  void TakeCase(ir::Id id, uint64_t selector);
+  void AppendConstruct(ir::Id from, ir::Id subject, JoinId merge,
+                       std::span<const ir::Region> regions, uint32_t max_control = UINT32_MAX);
+
+  // Loops.
+  void WalkLoop(ir::Id id);
+  bool Unroll(ir::Id id, bool forced);
+  uint64_t UnrollAllowance(ir::Id id) const;
+  void WalkIteration(const ir::Construct& loop);
+  bool RebuildLoop(ir::Id id, bool must_repeat);
+  ir::Id AddHeaderPhi(ir::Id initial, ir::Attributes attributes);
+
+  rules::Builder& out_;
+  ir::Module& module_;
+  Stage stage_;
+  Facts facts_;
+  uint64_t steps_ = 0;   // Work done.
+  uint64_t size_ = 0;    // Instructions written that the sweep is not expected to remove.
+  uint64_t filled_ = 0;  // Stores to known places of arrays that may have to stay in memory.
+  uint64_t step_budget_;
+  uint64_t size_budget_;
+  Environment environment_;
+  Joins joins_;
+  LocalMemory memory_;
+
+  std::vector<uint32_t> needed_;  // Functions to walk, each once.
+  std::vector<bool> is_needed_;
+  std::vector<JoinId> returns_;  // Of the calls being inlined.
+  Attempt* attempt_ = nullptr;
+  uint32_t nesting_ = 0;
+  bool in_continuing_ = false;
+  bool in_blocks_ = false;
+  std::vector<ir::Id> values_;     // Scratch for one edge.
+  std::vector<uint32_t> control_;  // Scratch for one construct.
+};
+
+}  // namespace spvfold::passes
