@@ -27,7 +27,7 @@ include(third_party/spirv_tools_source.cmake)
 include(cmake/spvfold-shaders.cmake)
 add_subdirectory(source)
 
-if(SPVFOLD_INSTALL AND TARGET spvfold)
+if(SPVFOLD_INSTALL)
   include(cmake/install.cmake)
 endif()
 

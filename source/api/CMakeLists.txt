@@ -1,7 +1,3 @@
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/fold.cpp")
-  return()
-endif()
-
 spvfold_add_layer(api SOURCES c_api.cpp fold.cpp DEPENDS spvfold_passes)
 
 # The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.

@@ -1,4 +1,4 @@
-if(NOT SPVFOLD_BUILD_PROGRAM OR NOT TARGET spvfold_api)
+if(NOT SPVFOLD_BUILD_PROGRAM)
   return()
 endif()
 

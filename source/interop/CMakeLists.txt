@@ -2,7 +2,7 @@ if(SPVFOLD_BUILD_PROGRAM)
   spvfold_add_layer(interop SOURCES spirv_tools.cpp stock_flags.cpp DEPENDS SPIRV-Tools-opt)
 endif()
 
-if(TARGET spvfold_spirv_tools_internals AND TARGET spvfold)
+if(TARGET spvfold_spirv_tools_internals)
   # Always static: it must bind to the very SPIRV-Tools that its user links.
   add_library(spvfold_pass STATIC fold_pass.cpp)
   add_library(spvfold::pass ALIAS spvfold_pass)

@@ -14,11 +14,12 @@ namespace {
 using testing::AllOf;
 using testing::Each;
 using testing::HasSubstr;
+using testing::Not;
 using testing::StartsWith;
 
 constexpr char kShader[] = R"(#version 450
   layout(binding = 0) buffer Data { float x; float y; };
-  void main() { float angle = 0.5; x = x * 3.0 * 7.0; y = cos(angle); })";
+  void main() { float angle = 0.5; x = y + 0.0; y = cos(angle); })";
 
 struct Taken {
   Words words;
@@ -50,13 +51,13 @@ class CApiTest : public testing::Test {
 };
 
 TEST_F(CApiTest, FoldsWithTheDefaults) {
-  EXPECT_THAT(Disassemble(Run().words), AllOf(HasSubstr("%float_21"), HasSubstr("0.87758")));
+  EXPECT_THAT(Disassemble(Run().words), AllOf(Not(HasSubstr("OpFAdd")), HasSubstr("0.87758")));
   EXPECT_EQ(Take(spvfold_fold(in_.data(), in_.size(), nullptr)).words, Run().words);
 }
 
 TEST_F(CApiTest, SetsTheFloatMode) {
   spvfold_options_set_float_mode(options_, SPVFOLD_FLOAT_MODE_EXACT);
-  EXPECT_THAT(Disassemble(Run().words), AllOf(HasSubstr("%float_7"), HasSubstr("0.87758")));
+  EXPECT_THAT(Disassemble(Run().words), AllOf(HasSubstr("OpFAdd"), HasSubstr("0.87758")));
 }
 
 TEST_F(CApiTest, ListsAndDisablesRules) {

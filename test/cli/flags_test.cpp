@@ -68,13 +68,14 @@ TEST_F(FlagsTest, EveryCpuPathGivesTheSameBytes) {
   }
 }
 
+// Adding zero turns -0 into +0.
 TEST_F(FlagsTest, ExactModeKeepsWhatWouldChangeBits) {
-  Write("scale.spv", CompileGlsl(R"(#version 450
-    layout(binding = 0) buffer Data { float x; };
-    void main() { x = x * 3.0 * 7.0; })"));
-  EXPECT_THAT(Shell("spirv-fold scale.spv -S -o -").out, HasSubstr("%float_21"));
-  EXPECT_THAT(Shell("spirv-fold scale.spv -S -o - --float-mode=exact").out,
-              AllOf(HasSubstr("%float_3"), HasSubstr("%float_7"), Not(HasSubstr("%float_21"))));
+  Write("add.spv", CompileGlsl(R"(#version 450
+    layout(binding = 0) buffer Data { float x; float y; };
+    void main() { y = x + 0.0; })"));
+  EXPECT_THAT(Shell("spirv-fold add.spv -S -o -").out,
+              AllOf(HasSubstr("OpStore"), Not(HasSubstr("OpFAdd"))));
+  EXPECT_THAT(Shell("spirv-fold add.spv -S -o - --float-mode=exact").out, HasSubstr("OpFAdd"));
 }
 
 TEST_F(FlagsTest, ListedRulesCanBeDisabled) {
