@@ -176,6 +176,8 @@ void Walker::WalkInstruction(Id id) {
   Bind(id, value);
   const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;
   if (!into_local) size_ += out_.position() - before;
+  // An index into local memory that is not a literal would have kept the chain and the access.
+  visited_ += !into_local ? 1 : module_[module_.operand(id, 1)].has(Node::kGlobal) ? 0 : 2;
 }
 
 Id Walker::Load(Id load) {
@@ -190,6 +192,7 @@ Id Walker::Load(Id load) {
   }
   // An ordered load may make others' writes visible.
   if (!IsPlainAccess(module_, load)) out_.MemoryChanged();
+  ++visited_;
   const uint32_t before = out_.position();
   const Id value = out_.Add(CopyMapped(load));
   size_ += uint64_t{out_.position() - before} * (local ? 2 : 1);
@@ -203,6 +206,7 @@ void Walker::Store(Id store) {
   const RootId root = memory_.RootOf(pointer);
   if (root == 0) {
     ++size_;
+    ++visited_;
     if (WritesSharedMemory(module_, store)) out_.MemoryChanged();
   } else {
     out_.Replacing(module_.operand(store, 0));
@@ -265,6 +269,7 @@ void Walker::Effect(Id id) {
   const Id copy = out_.Append(CopyMapped(id));
   Bind(id, copy);
   ++size_;
+  ++visited_;
   if (ir::HasTrait(module_[id].op, ir::kTerminator)) joins_.set_reachable(false);
   const bool inert = IsNonSemantic(module_, id);
   for (uint32_t i = 0; i < module_[copy].id_count; ++i) {

@@ -20,8 +20,10 @@ namespace {
 // The instructions of a selection beside those of its arms.
 constexpr uint32_t kSelectionSize = 5;
 
-// Scalar operations that a select may take from under a branch, its own included.
-constexpr uint32_t kSelectBudget = 8;
+// Scalar operations that a select may take from under a branch. A select is arithmetic and a phi is
+// not, so each lane of one counts as several.
+constexpr uint32_t kSelectBudget = 4;
+constexpr uint32_t kSelectLaneCost = 3;
 
 bool Spend(uint32_t& budget, uint32_t cost) {
   if (cost > budget) return false;
@@ -41,8 +43,10 @@ std::span<const Id> Walker::EdgeValues(ir::Exit exit) {
 
 void Walker::WalkExit(ir::Exit exit) {
   const JoinId join = joins_.Find(exit.label);
-  if (attempt_ != nullptr && exit.label == attempt_->merge && !joins_.IsDirect(join)) {
-    attempt_->hopeless = !attempt_->decided && !attempt_->forced;
+  if (attempt_ != nullptr && (exit.label == attempt_->merge || exit.label == attempt_->next) &&
+      !joins_.IsDirect(join)) {
+    attempt_->branches = true;
+    attempt_->hopeless = exit.label == attempt_->merge && !attempt_->decided && !attempt_->forced;
   }
   joins_.Leave(join, EdgeValues(exit));
 }
@@ -67,6 +71,7 @@ void Walker::WalkIf(Id id) {
   const Construct construct = module_.construct(id);
   const Id condition = Map(module_.operand(id, 0));
   const std::optional<bool> truth = out_.Truth(condition);
+  visited_ += kSelectionSize;
   if (truth && out_.Enabled(PassRule::kKnownBranch)) {
     out_.Note(PassRule::kKnownBranch, id);
     for (uint32_t arm = 0; arm < 2 && attempt_ != nullptr; ++arm) {
@@ -147,7 +152,7 @@ bool Walker::CanSelect(Id id, uint32_t& budget) const {
         type.numeric && type.shape.columns == 1 && type.shape.kind <= eval::Kind::kFloat;
     // What happens to an invariant value must not depend on what else the arms hold.
     if (!ordinary || module_[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
-        !Spend(budget, type.shape.lanes())) {
+        !Spend(budget, kSelectLaneCost * type.shape.lanes())) {
       return false;
     }
   }

@@ -95,13 +95,18 @@ void Walker::WalkLoop(Id id) {
 }
 
 // The size up to which the loop is better run.
-uint64_t Walker::UnrollAllowance(Id id) const {
+uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
-  if ((control & kDontUnrollControl) != 0) return 0;
+  if (stage_ != Stage::kExpand || (control & kDontUnrollControl) != 0) return 0;
   // What happens to an invariant value must not depend on what else the loop computes.
-  if ((control & kUnrollControl) != 0 || facts.feeds_invariant) return kMaxUnrolledSize;
-  return std::min(facts.size, kMaxUnrolledSize) + kLoopOverhead;
+  if (facts.feeds_invariant) return kMaxUnrolledSize;
+  // Copies of an inner loop, or of a break or continue that stays, fold no further. With those, an
+  // Unroll mark is left for the driver to act on.
+  if (attempt.looping_iterations > 1) return 0;
+  const bool straight = attempt.looping_iterations == 0 && !attempt.branches;
+  if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
+  return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
 }
 
 // Leaves the header's phis linked for the next iteration, if there is one.
@@ -119,27 +124,30 @@ bool Walker::Unroll(Id id, bool forced) {
   const uint64_t steps = steps_;
   const uint64_t size = size_;
   const uint64_t filled = filled_;
-  const uint64_t allowance = stage_ == Stage::kExpand ? UnrollAllowance(id) : 0;
 
   for (const Id phi : module_.ids(module_[module_[loop.region(0)].entry].phis)) {
     Bind(phi, Map(module_.operand(phi, 0)));
   }
   const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
-  Attempt attempt{.merge = loop.merge, .forced = forced};
+  Attempt attempt{.merge = loop.merge, .next = module_[loop.region(1)].entry, .forced = forced};
   Attempt* const outer = std::exchange(attempt_, &attempt);
   bool over_budget = false;
   while (!stopped()) {
     const uint64_t size_before = size_;
+    const uint64_t loops_before = loops_;
+    const uint64_t visited_before = visited_;
     attempt.decided = false;
     WalkIteration(loop);
     if (stopped()) break;
     attempt.forced = false;
+    attempt.looping_iterations += loops_ != loops_before ? 1 : 0;
+    attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
     const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
     // A value that leaks would have to come from whichever iteration left.
     const bool unbounded =
         (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
     over_budget = !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
-                                 grown > allowance || size_ > size_budget_);
+                                 grown > UnrollAllowance(id, attempt) || size_ > size_budget_);
     attempt.hopeless = unbounded || over_budget;
   }
   attempt_ = outer;
@@ -245,6 +253,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   // The exit to the header was numbered before the edge from outside was counted.
   if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
   size_ += kLoopOverhead / 2;
+  ++loops_;
   AppendConstruct(id, {}, merge, regions);
   // A derivative from inside may have been taken in control flow that is less uniform.
   out_.Forget(time);

@@ -26,9 +26,13 @@ class Walker {
   // The loop that is being unrolled.
   struct Attempt {
     ir::LabelId merge;
-    bool forced = false;   // Its first iteration is walked whatever it holds.
-    bool decided = false;  // Constants have decided a test for leaving, in this iteration.
+    ir::LabelId next;
+    bool forced = false;    // Its first iteration is walked whatever it holds.
+    bool decided = false;   // Constants have decided a test for leaving, in this iteration.
+    bool branches = false;  // A break or continue is left in.
     bool hopeless = false;
+    uint32_t looping_iterations = 0;  // Those that left a loop.
+    uint64_t longest_iteration = 0;   // In instructions visited.
   };
 
   ir::Id Map(ir::Id id) const { return module_[id].link; }
@@ -76,7 +80,7 @@ class Walker {
   // Loops.
   void WalkLoop(ir::Id id);
   bool Unroll(ir::Id id, bool forced);
-  uint64_t UnrollAllowance(ir::Id id) const;
+  uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt) const;
   void WalkIteration(const ir::Construct& loop);
   bool RebuildLoop(ir::Id id, bool must_repeat);
   ir::Id AddHeaderPhi(ir::Id initial, ir::Attributes attributes);
@@ -85,9 +89,11 @@ class Walker {
   ir::Module& module_;
   Stage stage_;
   Facts facts_;
-  uint64_t steps_ = 0;   // Work done.
-  uint64_t size_ = 0;    // Instructions written that the sweep is not expected to remove.
-  uint64_t filled_ = 0;  // Stores to known places of arrays that may have to stay in memory.
+  uint64_t steps_ = 0;    // Work done.
+  uint64_t size_ = 0;     // Instructions written that the sweep is not expected to remove.
+  uint64_t filled_ = 0;   // Stores to known places of arrays that may have to stay in memory.
+  uint64_t visited_ = 0;  // Instructions that would have stayed had nothing been constant.
+  uint64_t loops_ = 0;    // Rebuilt so far.
   uint64_t step_budget_;
   uint64_t size_budget_;
   Environment environment_;

@@ -143,6 +143,14 @@ Id Builder::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint3
   return id;
 }
 
+Id Builder::Find(Op op, Id type, Id a, Id b) {
+  const Id operands[2] = {a, b};
+  const Id draft = Draft(op, type, operands);
+  const Id twin = values_.Find(ValueHash(draft), [&](Id other) { return SameValue(draft, other); });
+  module_.Discard(draft);
+  return module_[twin].has(Node::kAvailable) ? twin : Id{};
+}
+
 Id Builder::Extract(Id composite, uint32_t index) {
   const Id type = PartType(module_, module_[composite].type, index);
   return Make(Op::OpCompositeExtract, type, {composite}, {index});
@@ -188,24 +196,28 @@ bool Builder::PrepareReuse(Id id) {
   return module_.type(node.type).kind != ir::Type::Kind::kCooperative;
 }
 
-// The entry for nodes that are equal to this one.
-Id& Builder::Twin(Id id) {
+uint32_t Builder::ValueHash(Id id) const {
   const Node& node = module_[id];
-  const bool commutes = ir::HasTrait(node.op, ir::kCommutative) && node.id_count == 2;
+  if (!ir::HasTrait(node.op, ir::kCommutative)) return module_.Hash(id);
   const Id a = module_.operand(id, 0);
   const Id b = module_.operand(id, 1);
-  const uint32_t hash =
-      commutes
-          ? ir::MixHash(ir::MixHash(static_cast<uint32_t>(node.op) << 16, std::min(a, b).index),
-                        std::max(a, b).index)
-          : module_.Hash(id);
-  return values_.Entry(hash, [&](Id other) {
-    const Node& twin = module_[other];
-    if (twin.attributes != node.attributes || twin.aux != node.aux) return false;
-    return module_.SameContent(id, other) ||
-           (commutes && twin.op == node.op && twin.type == node.type &&
-            module_.operand(other, 0) == b && module_.operand(other, 1) == a);
-  });
+  return ir::MixHash(ir::MixHash(static_cast<uint32_t>(node.op) << 16, std::min(a, b).index),
+                     std::max(a, b).index);
+}
+
+bool Builder::SameValue(Id a, Id b) const {
+  const Node& x = module_[a];
+  const Node& y = module_[b];
+  if (x.attributes != y.attributes || x.aux != y.aux) return false;
+  return module_.SameContent(a, b) ||
+         (ir::HasTrait(x.op, ir::kCommutative) && x.op == y.op && x.type == y.type &&
+          module_.operand(a, 0) == module_.operand(b, 1) &&
+          module_.operand(a, 1) == module_.operand(b, 0));
+}
+
+// The entry for nodes that are equal to this one.
+Id& Builder::Twin(Id id) {
+  return values_.Entry(ValueHash(id), [&](Id other) { return SameValue(id, other); });
 }
 
 void Builder::MakeAvailable(Id id) {

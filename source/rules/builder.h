@@ -56,6 +56,8 @@ class Builder {
               std::initializer_list<uint32_t> literals = {}) {
     return Make(op, type, std::span(ids), std::span(literals));
   }
+  // The instruction `a op b`, if it has been computed already.
+  ir::Id Find(Op op, ir::Id type, ir::Id a, ir::Id b);
   ir::Id Extract(ir::Id composite, uint32_t index);
   ir::Id Splat(ir::Id type, uint64_t bits);
   ir::Id Float(ir::Id type, double value);
@@ -138,6 +140,8 @@ class Builder {
   ir::Id FoldConstants(ir::Id id);
   ir::Id Rewrite(RuleId rule, ir::Id id);
   bool PrepareReuse(ir::Id id);
+  uint32_t ValueHash(ir::Id id) const;
+  bool SameValue(ir::Id a, ir::Id b) const;
   ir::Id& Twin(ir::Id id);
   void MakeAvailable(ir::Id id);
   bool IsPartlyConstant(ir::Id id) const;

@@ -108,6 +108,52 @@ Id AbsorbNegation(Builder& b, Value inst) {
   return b.Make(inst.is(OpIAdd) ? OpISub : OpIAdd, inst.type_id(), {inst[0], inst[1][0]});
 }
 
+// (x * y) * z is x * (y * z) if that has been computed already, so that x * y may go.
+Id RegroupToReuse(Builder& b, Value inst) {
+  for (const uint32_t side : {0, 1}) {
+    const Value inner = inst[side];
+    if (!inner.is(inst.op()) || inst[1 - side].constant()) continue;
+    for (const uint32_t kept : {0, 1}) {
+      const Id known = b.Find(inst.op(), inst.type_id(), inner[1 - kept], inst[1 - side]);
+      if (!known || known == inner.id() || !b.Absorb(inner)) continue;
+      // Without the rules, or this one could turn it back.
+      const Id operands[2] = {inner[kept].constant() ? known : inner[kept],
+                              inner[kept].constant() ? inner[kept] : known};
+      return b.Reuse(b.Draft(inst.op(), inst.type_id(), operands));
+    }
+  }
+  return {};
+}
+
+// x - (x / y) * y
+Id Remainder(Builder& b, Value inst) {
+  const Value product = inst[1];
+  for (uint32_t side = 0; side < 2 && product.is(OpIMul); ++side) {
+    const Value quotient = product[side];
+    if (quotient.is(OpUDiv) && quotient[0] == inst[0] && quotient[1] == product[1 - side] &&
+        quotient.type_id() == inst.type_id() && b.Absorb(product) && b.Absorb(quotient)) {
+      return b.Make(OpUMod, inst.type_id(), {inst[0], quotient[1]});
+    }
+  }
+  return {};
+}
+
+// (x >> c) & 0b0..01..1. Vulkan has the instruction for 32 bits only, and kernels not at all.
+Id BitField(Builder& b, Value inst) {
+  const Value shift = inst[0];
+  if (!shift.is(OpShiftRightLogical) || inst.shape().width != 32 || b.module().is_kernel ||
+      shift[0].type_id() != inst.type_id() || inst.attributes().has(ir::Attributes::kRelaxed)) {
+    return {};
+  }
+  const uint64_t mask = Bits(inst[1]).value_or(0);
+  const uint64_t offset = Bits(shift[1]).value_or(32);
+  const uint32_t count = std::countr_one(mask);
+  if (!std::has_single_bit(mask + 1) || count == 0 || offset >= 32 || offset + count > 32)
+    return {};
+  return b.Make(OpBitFieldUExtract, inst.type_id(),
+                {shift[0], IndexConstant(b.module(), offset), IndexConstant(b.module(), count)});
+}
+
 Id AllBitsKnown(Builder& b, Value inst) {
   if (!inst[1].constant()) return {};
   const KnownBits bits = FindKnownBits(inst);
@@ -206,6 +252,15 @@ constexpr Rule kRules[] = {
      "A mask or remainder that can change no bit goes.",
      {OpBitwiseAnd, OpBitwiseOr, OpUMod},
      NeedlessMask},
+    {"integer-regroup",
+     "(x * y) * z is x * (y * z) where that is at hand, and so for +.",
+     {OpIMul, OpIAdd},
+     RegroupToReuse},
+    {"integer-remainder", "Unsigned x - (x / y) * y is x % y.", {OpISub}, Remainder},
+    {"bit-field",
+     "A shift and a mask of the low bits extract a bit field.",
+     {OpBitwiseAnd},
+     BitField},
     {"integer-merge-conversions",
      "A widened integer is converted in one step.",
      {OpUConvert, OpSConvert},

@@ -84,6 +84,10 @@ KnownBits Find(Value value, int depth) {
     case OpIAdd:
     case GlslUMin:
       return OfTwo(value.op(), Find(value[0], depth), Find(value[1], depth), all);
+    case OpBitFieldUExtract: {
+      const uint64_t count = SplatBits(value.module(), value[2]).value_or(shape.width);
+      return AtMost(LowBits(static_cast<int>(std::min<uint64_t>(count, shape.width))));
+    }
     case OpSelect:
       return OfTwo(OpSelect, Find(value[1], depth), Find(value[2], depth), all);
     case OpShiftLeftLogical:
