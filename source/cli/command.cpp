@@ -144,8 +144,8 @@ Status PlanBatch(Command& command) {
     const std::string output =
         std::filesystem::path(command.out_dir) / OutputName(input, command.write_assembly);
     if (const auto [first, fresh] = sources.emplace(output, input); !fresh) {
-      return Status::Error(std::string(first->second) + " and " + input +
-                           " would both be written to " + output);
+      std::string both = std::string(first->second) + " and " + input;
+      return Status::Error(both.append(" would both be written to ").append(output));
     }
     command.jobs.push_back({input, output});
   }
