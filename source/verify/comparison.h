@@ -1,0 +1,72 @@
+// Runs two programs side by side and adds what it finds to a report.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verify/machine.h"
+#include "verify/verify.h"
+
+namespace spvfold::verify {
+
+// What the comparisons of one pair of modules have found so far.
+struct Findings {
+  Report report;
+  uint64_t next_trial = 0;
+  uint64_t stalled_trials = 0;  // The second module ran far past the budget, and the first did not.
+
+  // Sampled noise misses some flips of a chaotic result, so a few unexplained trials among many
+  // explained ones are no evidence of a fault.
+  bool has_fault() const { return report.faulty_trials > report.sensitive_trials / 16; }
+};
+
+class Comparison {
+ public:
+  // The programs have the same stage and workgroup size.
+  Comparison(const Program& first, const Program& second, const Inputs& inputs,
+             const Options& options, Findings& findings);
+
+  // Runs 1 / share of the invocations. An error means that too few trials finished.
+  Status Run(uint32_t share);
+
+ private:
+  // Something that a trial leaves behind: an output, a scalar in a buffer, the fact of a discard,
+  // or, with none of these, the fact that it finished.
+  struct Site {
+    Address address;  // For an output or a discard, the offset is the invocation.
+    Scalar scalar;
+    const Port* ports[2] = {};
+    const Resource* resource = nullptr;
+    int owner = 0;  // Which program's resource that is.
+  };
+
+  struct Mismatch {
+    Site site;
+    Bits first;
+    Bits second;
+  };
+
+  Bits Read(int side, const Site& site) const;
+  uint64_t CompareBatch(LaneMask trials);
+  void CompareOutputs(uint32_t trial, uint32_t invocation);
+  void CompareBuffers(LaneMask trials);
+  void Check(const Site& site, const std::string& output);
+  Noise NoiseForRun(uint32_t run) const;
+  bool Explains(const Mismatch& mismatch, const Noise& noise) const;
+  void RemoveSensitive(uint64_t steps_per_run);
+  LaneMask MismatchedTrials() const;
+  std::string NameOf(const Site& site) const;
+  Counterexample Explain(const Mismatch& mismatch);
+
+  const Program* programs_[2];
+  const Inputs& inputs_;
+  const Options& options_;
+  Findings& findings_;
+  Machine machines_[2];
+  std::vector<Site> outputs_;
+  uint64_t first_trial_ = 0;
+  std::vector<Mismatch> mismatches_;
+  uint32_t faulty_batches_ = 0;
+};
+
+}  // namespace spvfold::verify

@@ -1,0 +1,199 @@
+#include "verify/inputs.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "verify/random.h"
+
+namespace spvfold::verify {
+namespace {
+
+// The choices that hold for a whole trial each take their own byte of its seed.
+uint32_t Style(uint64_t trial_seed, int choice, uint32_t count) {
+  return (trial_seed >> (8 * choice) & 0xFF) % count;
+}
+
+uint64_t FloatBits(double value, int width) {
+  if (width == 32) return std::bit_cast<uint32_t>(static_cast<float>(value));
+  return eval::FromDouble(value, width);
+}
+
+// Uniform integers are mostly flags, counts, sizes and strides. Small ones keep loops short; large
+// round ones get past bounds checks and fill whole tiles.
+int64_t DrawParameter(bool is_signed, uint64_t trial_seed, uint64_t random) {
+  const uint32_t kind = random & 15;
+  const auto rest = static_cast<int64_t>(random >> 8);
+  switch (Style(trial_seed, 1, 4)) {
+    case 0:
+      return rest % 9 - (is_signed && kind < 4 ? 8 : 0);
+    case 1:
+      return kind < 2 ? 0 : kind < 7 ? 1 + rest % 3 : 1 + rest % 40;
+    default:
+      if (kind < 1) return 0;
+      if (kind < 4) return 1 + rest % 4;
+      return kind < 7 ? 1 + rest % 300 : int64_t{32} << rest % 6;
+  }
+}
+
+// Integers in buffers and vertex streams are indices, packed fields or the bits of floats.
+uint64_t DrawData(Scalar scalar, uint64_t trial_seed, uint64_t random) {
+  switch (Style(trial_seed, 2, 8)) {
+    case 0:
+    case 1:
+      return random % 4;
+    case 2:
+      return random % 17 - (scalar.is_signed ? 8 : 0);
+    case 3:
+      return random % 256;
+    case 4:
+      return scalar.width == 8 ? random : FloatBits(Fraction(random) * 4 - 2, scalar.width);
+    case 5: {
+      const uint64_t sign = uint64_t{1} << (scalar.width - 1);
+      const uint64_t edges[] = {0, 1, 2, ~uint64_t{0}, sign, sign - 1, random >> 56, random >> 3};
+      return edges[random % std::size(edges)];
+    }
+    default:
+      return random;
+  }
+}
+
+// Most of a dispatch's checks pass in its first workgroup.
+uint32_t WorkgroupId(uint64_t trial_seed, uint32_t axis) {
+  const uint64_t random = Mix(trial_seed, axis);
+  return Style(trial_seed, 3, 2) == 0 || random % 2 == 0 ? 0 : 1 + (random >> 8) % 3;
+}
+
+uint32_t LaneMaskOf(BuiltIn built_in, uint32_t lane) {
+  const uint32_t own = 1u << lane;
+  if (built_in == BuiltIn::SubgroupEqMask) return own;
+  if (built_in == BuiltIn::SubgroupLtMask) return own - 1;
+  if (built_in == BuiltIn::SubgroupLeMask) return own | (own - 1);
+  return built_in == BuiltIn::SubgroupGeMask ? ~(own - 1) : ~(own | (own - 1));
+}
+
+}  // namespace
+
+uint64_t Noise::Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) const {
+  if (ulps == 0) return bits;
+  const uint64_t random = Mix(seed + salt, bits);
+  const uint64_t sign = uint64_t{1} << (width - 1);
+  const uint64_t magnitude = bits & (sign - 1);
+  if (magnitude == 0) return bits ^ (random & sign);  // Vulkan does not keep the sign of zero.
+  if (width == 16) ulps = 1;
+  const uint64_t moved = magnitude + random % (2 * uint64_t{ulps} + 1) - ulps;
+  const uint64_t infinity = width == 16   ? 0x7C00
+                            : width == 32 ? 0x7F80'0000
+                                          : uint64_t{0x7FF} << 52;
+  return magnitude < infinity && moved < infinity ? (bits & sign) | moved : bits;
+}
+
+double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
+  constexpr Range<double> kRanges[] = {{0, 1},  {0, 1}, {0, 1},  {-1, 1},
+                                       {-1, 1}, {0, 4}, {-4, 4}, {-16, 16}};
+  const Range<double> range =
+      options_.float_range.value_or(kRanges[Style(trial_seed, 0, std::size(kRanges))]);
+  // Shaders test for these values, which a uniform draw would never hit.
+  if (Style(trial_seed, 4, 4) == 0 && random % 4 == 0) {
+    const double special[] = {0, 0, 1, 1, 0.5, -1, range.low, range.high};
+    return std::clamp(special[random >> 2 & 7], range.low, range.high);
+  }
+  return range.low + Fraction(random) * (range.high - range.low);
+}
+
+uint64_t Inputs::Draw(Scalar scalar, bool parameter, uint64_t trial_seed, uint64_t random) const {
+  if (scalar.is_float()) return FloatBits(DrawFloat(trial_seed, random), scalar.width);
+  if (scalar.kind == eval::Kind::kBool) return random & 1;
+  uint64_t bits = 0;
+  if (options_.int_range) {
+    const auto low = static_cast<uint64_t>(options_.int_range->low);
+    const uint64_t count = static_cast<uint64_t>(options_.int_range->high) - low + 1;
+    bits = count == 0 ? random : low + random % count;
+  } else {
+    bits = parameter ? DrawParameter(scalar.is_signed, trial_seed, random)
+                     : DrawData(scalar, trial_seed, random);
+  }
+  return bits & eval::LowBits(scalar.width);
+}
+
+// Nothing for a built-in that is drawn like any other input.
+std::optional<uint64_t> Inputs::OfBuiltIn(const Program& program, const Port& port,
+                                          uint64_t trial_seed, uint32_t invocation) const {
+  const uint64_t random = Mix(trial_seed, port.key.bits());
+  if (port.key.major == kTextureScale) {
+    constexpr double kScales[] = {1, 1, 1, 1, 4, 16, 64, 256};
+    return FloatBits(kScales[random % std::size(kScales)], 32);
+  }
+  if (port.key.major == kTexturePhase) return FloatBits(Fraction(random) * 32, 32);
+
+  const std::array<uint32_t, 3>& size = program.workgroup_size;
+  const uint32_t axis = port.key.minor % 3;
+  const uint32_t local[] = {invocation % size[0], invocation / size[0] % size[1],
+                            invocation / size[0] / size[1]};
+  switch (const BuiltIn built_in{port.key.major}) {
+    case BuiltIn::LocalInvocationId:
+      return local[axis];
+    case BuiltIn::LocalInvocationIndex:
+      return invocation;
+    case BuiltIn::WorkgroupId:
+      return WorkgroupId(trial_seed, axis);
+    case BuiltIn::GlobalInvocationId:
+      return WorkgroupId(trial_seed, axis) * size[axis] + local[axis];
+    case BuiltIn::NumWorkgroups:
+      return WorkgroupId(trial_seed, axis) + 1 + random % 3;
+    case BuiltIn::WorkgroupSize:
+      return size[axis];
+    case BuiltIn::SubgroupSize:
+      return kSubgroupSize;
+    case BuiltIn::NumSubgroups:
+      return (program.trial_size() + kSubgroupSize - 1) / kSubgroupSize;
+    case BuiltIn::SubgroupId:
+      return invocation / kSubgroupSize;
+    case BuiltIn::SubgroupLocalInvocationId:
+      return invocation % kSubgroupSize;
+    case BuiltIn::SubgroupEqMask:
+    case BuiltIn::SubgroupGeMask:
+    case BuiltIn::SubgroupGtMask:
+    case BuiltIn::SubgroupLeMask:
+    case BuiltIn::SubgroupLtMask:
+      return port.key.minor == 0 ? LaneMaskOf(built_in, invocation % kSubgroupSize) : 0;
+    case BuiltIn::HelperInvocation:
+      return 0;
+    case BuiltIn::FragCoord: {
+      if (port.key.minor >= 2 || !port.scalar.is_float()) return std::nullopt;
+      const uint64_t pixel = random % 512 * 2 + (invocation >> axis & 1);
+      return FloatBits(static_cast<double>(pixel) + 0.5, port.scalar.width);
+    }
+    default:
+      if (port.scalar.kind != eval::Kind::kInt || options_.int_range) return std::nullopt;
+      return random % (Style(trial_seed, 3, 2) == 0 ? 4 : 64);  // An index.
+  }
+}
+
+uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial,
+                        uint32_t invocation, const Noise& noise) const {
+  const uint64_t trial_seed = Mix(Mix(0, options_.seed), trial);
+  if (port.key.kind == InterfaceKey::Kind::kBuiltIn) {
+    if (const auto bits = OfBuiltIn(program, port, trial_seed, invocation)) {
+      return *bits & eval::LowBits(port.scalar.width);
+    }
+  }
+  const bool varies = port.scalar.is_float() && !port.flat;
+  const uint64_t random = Mix(Mix(trial_seed, port.key.bits()), varies ? invocation : 0);
+  const uint64_t bits = Draw(port.scalar, /*parameter=*/false, trial_seed, random);
+  if (!port.scalar.is_float() || bits == 0) return bits;
+  return noise.Nudge(bits, port.scalar.width, noise.input_ulps, random);
+}
+
+uint64_t Inputs::OfMemory(const Resource& resource, uint32_t offset, Scalar scalar, uint64_t trial,
+                          const Noise& noise) const {
+  if (const auto it = fixed_.find({resource.key, offset}); it != fixed_.end()) {
+    return it->second & eval::LowBits(scalar.width);
+  }
+  const uint64_t trial_seed = Mix(Mix(0, options_.seed), trial);
+  const uint64_t random = Mix(Mix(trial_seed, resource.key.bits()), offset);
+  const uint64_t bits = Draw(scalar, resource.parameters, trial_seed, random);
+  if (!scalar.is_float() || bits == 0) return bits;
+  return noise.Nudge(bits, scalar.width, noise.input_ulps, random);
+}
+
+}  // namespace spvfold::verify

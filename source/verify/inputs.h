@@ -1,0 +1,42 @@
+// The values that a shader finds in its inputs, uniforms and buffers.
+#pragma once
+
+#include <map>
+
+#include "verify/program.h"
+#include "verify/verify.h"
+
+namespace spvfold::verify {
+
+// Moves floats by a few units in the last place, as another valid implementation might.
+struct Noise {
+  uint64_t seed = 0;
+  uint32_t result_ulps = 0;  // On the result of each operation that rounds.
+  uint32_t input_ulps = 0;
+
+  // `ulps` counts places of a 32-bit float. Equal values with equal salts move alike.
+  uint64_t Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) const;
+};
+
+class Inputs {
+ public:
+  using FixedValues = std::map<std::pair<InterfaceKey, uint32_t>, uint64_t>;  // By byte offset.
+
+  Inputs(const Options& options, FixedValues fixed) : options_(options), fixed_(std::move(fixed)) {}
+
+  uint64_t OfPort(const Program& program, const Port& port, uint64_t trial, uint32_t invocation,
+                  const Noise& noise) const;
+  uint64_t OfMemory(const Resource& resource, uint32_t offset, Scalar scalar, uint64_t trial,
+                    const Noise& noise) const;
+
+ private:
+  std::optional<uint64_t> OfBuiltIn(const Program& program, const Port& port, uint64_t trial_seed,
+                                    uint32_t invocation) const;
+  uint64_t Draw(Scalar scalar, bool parameter, uint64_t trial_seed, uint64_t random) const;
+  double DrawFloat(uint64_t trial_seed, uint64_t random) const;
+
+  const Options& options_;
+  FixedValues fixed_;
+};
+
+}  // namespace spvfold::verify

@@ -1,0 +1,180 @@
+#include "verify/verify.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/path.h"
+#include "verify/comparison.h"
+#include "verify/specialization.h"
+
+namespace spvfold::verify {
+namespace {
+
+constexpr uint64_t kMaxFootprint = uint64_t{512} << 20;
+constexpr uint32_t kVariantShare = 8;
+
+Status CheckPorts(const std::vector<Port>& first, const std::vector<Port>& second) {
+  for (const Port& port : first) {
+    const auto other = std::ranges::find(second, port.key, &Port::key);
+    if (other == second.end()) continue;
+    if (other->scalar.kind != port.scalar.kind || other->scalar.width != port.scalar.width) {
+      return Status::Error("the modules give " + port.path + " different types");
+    }
+  }
+  return {};
+}
+
+Status CheckInterfaces(const Program& first, const Program& second) {
+  if (first.workgroup_size != second.workgroup_size) {
+    return Status::Error("the modules have different workgroup sizes");
+  }
+  if (Status status = CheckPorts(first.inputs, second.inputs); !status.ok()) return status;
+  return CheckPorts(first.outputs, second.outputs);
+}
+
+Status LocateLeaves(const Module& module, const Types& types, std::span<const FixedLeaf> leaves,
+                    Inputs::FixedValues& values) {
+  for (const FixedLeaf& leaf : leaves) {
+    const auto variable = std::ranges::find(module.globals(), leaf.variable, &Instruction::result);
+    if (variable == module.globals().end()) return Status::Error("a fixed value has no variable");
+    Place place = ResourcePlace(types, *variable);
+    for (uint32_t index : leaf.path) {
+      if (index >= types[place.type].count && types[place.type].op != Op::OpTypeRuntimeArray) {
+        return Status::Error("a fixed value lies outside its variable");
+      }
+      place = types.Child(place, index);
+    }
+    values[{ResourceKey(module, *variable), place.offset}] = leaf.bits;
+  }
+  return {};
+}
+
+class Verifier {
+ public:
+  explicit Verifier(const Options& options) : options_(options) {}
+
+  Report Run(std::span<const uint32_t> first, std::span<const uint32_t> second) {
+    const Status status = CompareModules(first, second);
+    Report& report = findings_.report;
+    if (findings_.has_fault()) {
+      report.verdict = Verdict::kDifferent;
+      return report;
+    }
+    report.sensitive_trials += std::exchange(report.faulty_trials, 0);
+    report.counterexample.reset();
+    report.verdict = status.ok() ? Verdict::kSame : Verdict::kNotVerified;
+    report.reason = status.message();
+    return report;
+  }
+
+ private:
+  static std::string NameOf(int side) {
+    return side == 0 ? "the first module" : "the second module";
+  }
+
+  Status CompareModules(std::span<const uint32_t> first, std::span<const uint32_t> second) {
+    for (int side : {0, 1}) {
+      const Status status = modules_[side].Parse(side == 0 ? first : second);
+      if (!status.ok())
+        return Status::Error("cannot read " + NameOf(side) + ": " + status.message());
+      if (modules_[side].entry_points().empty()) {
+        return Status::Error(NameOf(side) + " has no entry point");
+      }
+    }
+    const std::vector<EntryPoint>& others = modules_[1].entry_points();
+    if (modules_[0].entry_points().size() != others.size()) {
+      return Status::Error("the modules have different entry points");
+    }
+    Status first_failure;
+    for (const EntryPoint& entry : modules_[0].entry_points()) {
+      const auto other = std::ranges::find_if(others, [&](const EntryPoint& candidate) {
+        return candidate.model == entry.model &&
+               (others.size() == 1 || candidate.name == entry.name);
+      });
+      if (other == others.end()) return Status::Error("the modules have different entry points");
+      entries_[0] = &entry;
+      entries_[1] = &*other;
+      const Status status = CompareEntryPoints();
+      if (first_failure.ok()) first_failure = status;
+    }
+    return first_failure;
+  }
+
+  Status CompareEntryPoints() {
+    const uint64_t compared_before = ValuesCompared();
+    const std::vector<Specialization> all =
+        ChooseSpecializations(modules_[0], modules_[1], options_);
+    stores_results_ = false;
+    Status status = CompareUnder(all[0], 1);
+    // Nothing says that a varied value is one that the shader was written for, so such a run can
+    // only add a difference.
+    for (size_t i = 1; i < all.size() && status.ok() && !findings_.has_fault(); ++i) {
+      std::ignore = CompareUnder(all[i], kVariantShare);
+    }
+    if (!status.ok()) return status;
+    if (findings_.stalled_trials != 0) {
+      return Status::Error("the second module runs past the step budget where the first does not");
+    }
+    if (stores_results_ && ValuesCompared() == compared_before) {
+      return Status::Error("no input gave the first module a defined result");
+    }
+    return {};
+  }
+
+  Status Prepare(int side, const Specialization& specialization, Program& program) const {
+    const LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization,
+                               options_.exact()};
+    Status status = Lower(modules_[side], *entries_[side], options, program);
+    if (status.ok() && Machine::Footprint(program) > kMaxFootprint) {
+      status = Status::Error("so much code or data");
+    }
+    if (status.ok()) return status;
+    return Status::Error("cannot model " + status.message() + " in " + NameOf(side));
+  }
+
+  // Runs one `share` of the invocations.
+  Status CompareUnder(const Specialization& specialization, uint32_t share) {
+    Program first(modules_[0]);
+    Program second(modules_[1]);
+    Inputs::FixedValues fixed;
+    Status status = Prepare(0, specialization, first);
+    if (status.ok()) status = Prepare(1, specialization, second);
+    if (status.ok()) status = CheckInterfaces(first, second);
+    if (status.ok()) status = LocateLeaves(modules_[0], first.types, options_.leaves, fixed);
+    if (!status.ok()) return status;
+    stores_results_ |= first.stores_results;
+
+    Report& report = findings_.report;
+    const bool had_example = report.counterexample.has_value();
+    const Inputs inputs(options_, std::move(fixed));
+    status = Comparison(first, second, inputs, options_, findings_).Run(share);
+    if (report.counterexample && !had_example) {
+      const std::vector<NamedValue> values = NameSpecialization(modules_[0], specialization);
+      std::vector<NamedValue>& shown = report.counterexample->inputs;
+      shown.insert(shown.begin(), values.begin(), values.end());
+    }
+    return status;
+  }
+
+  uint64_t ValuesCompared() const {
+    uint64_t count = 0;
+    for (const OutputReport& output : findings_.report.outputs) count += output.compared;
+    return count;
+  }
+
+  const Options& options_;
+  Module modules_[2];
+  const EntryPoint* entries_[2] = {};
+  Findings findings_;
+  bool stores_results_ = false;
+};
+
+}  // namespace
+
+Report Compare(std::span<const uint32_t> first, std::span<const uint32_t> second,
+               const Options& options) {
+  const kernels::DefaultFloatState float_state;
+  return Verifier(options).Run(first, second);
+}
+
+}  // namespace spvfold::verify
