@@ -10,12 +10,13 @@ add_executable(spirv-fold
   framing.cpp
   input.cpp
   main.cpp
-  pipeline.cpp)
+  pipeline.cpp
+  verify_command.cpp)
 add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)
 target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-fold PRIVATE
-  spvfold_api spvfold_interop CLI11::CLI11 Threads::Threads)
+  spvfold_api spvfold_interop spvfold_verify CLI11::CLI11 Threads::Threads)
 
 # CLI11 needs both, whatever a parent project has switched off.
 target_compile_options(spirv-fold PRIVATE -fexceptions -frtti)

@@ -175,6 +175,7 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = ParseFlags(expanded, command, rest); !status.ok()) return status;
   if (Status status = CheckNames(command); !status.ok()) return status;
   if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;
+  if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
   if (command.action != Action::kFold) return {};
   return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);
 }

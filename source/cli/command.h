@@ -4,15 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "cli/verify_command.h"
 #include "interop/spirv_tools.h"
 #include "spvfold/spvfold.h"
 #include "support/status.h"
 
 namespace spvfold::cli {
 
-enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2 };
+enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2, kNotVerified = 3 };
 
-enum class Action { kFold, kListRules, kHelp, kVersion };
+enum class Action { kFold, kCompare, kListRules, kHelp, kVersion };
 
 // A run of stock passes, or with no flags our own folding.
 struct Step {
@@ -42,6 +43,8 @@ struct Command {
   std::vector<Step> steps;  // At least one of them folds.
   Options fold;
   interop::Settings tools;
+  VerifyFlags verify;
+  verify::Options verify_options;
 };
 
 // `arguments` leaves out the program's name. An error is bad usage.

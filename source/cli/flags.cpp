@@ -11,6 +11,7 @@ constexpr char kUsage[] = R"(spirv-fold does at build time the arithmetic of a S
 Usage:
   spirv-fold [options] IN -o OUT               "-" is standard input or output
   spirv-fold [options] --out-dir DIR IN...     many modules at once
+  spirv-fold [options] --compare A B           do they compute the same?
 
 IN is a binary module or assembly text.
 )";
@@ -22,7 +23,8 @@ Passes, run in the order given:
   --PASS[=ARGUMENT]         Any pass that `spirv-opt --help` lists
   -Oconfig=FILE             Read flags from FILE
 
-Exit status: 0 done, 1 bad input, 2 bad usage.
+Exit status: 0 done, 1 bad input or different results, 2 bad usage,
+3 not verified.
 )";
 
 // Declares the flags of one heading of the help.
@@ -90,6 +92,19 @@ void AddFoldingFlags(Group group, Command& command) {
               "auto, reference or a vector target; the output is the same");
 }
 
+void AddVerifyFlags(Group group, Command& command) {
+  VerifyFlags& flags = command.verify;
+  group.Flag("--verify", flags.enabled, "Run the result against the input before writing it");
+  group.Verb("--compare", command, Action::kCompare, "Run two modules against each other");
+  group.Value("--tolerance", "R", flags.tolerance, "Relative (default 1e-4); 0 is every bit");
+  group.Value("--absolute-tolerance", "A", flags.absolute_tolerance, "Default: a tenth of R");
+  group.Value("--invocations", "N", flags.invocations, "Default: 1024");
+  group.Value("--seed", "N", flags.seed, "Of the random inputs (default 1)");
+  group.Value("--float-range", "LOW:HIGH", flags.float_range, "Of float inputs");
+  group.Value("--int-range", "LOW:HIGH", flags.int_range, "Of integer inputs");
+  group.Value("--step-budget", "N", flags.step_budget, "For one invocation (default 1000000)");
+}
+
 void AddValidationFlags(Group group, Command& command) {
   group.Value("--target-env", "ENV", command.tools.target_env,
               "vulkan1.3, opencl2.2, spv1.6 (default) and so on");
@@ -151,6 +166,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   app.allow_windows_style_options(false);
   AddFileFlags({app, "Files"}, command);
   AddFoldingFlags({app, "Folding"}, command);
+  AddVerifyFlags({app, "Verifying"}, command);
   AddValidationFlags({app, "Validation"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);

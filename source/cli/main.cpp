@@ -53,6 +53,13 @@ ExitCode FoldAll(const Command& command) {
   return code;
 }
 
+ExitCode Compare(const Command& command) {
+  std::string report;
+  const Outcome outcome = CompareFiles(command, report);
+  std::fputs(outcome.log.c_str(), stderr);
+  return Print(report) == ExitCode::kDone ? outcome.code : ExitCode::kBadInput;
+}
+
 ExitCode Run(const std::vector<std::string>& arguments) {
   Command command;
   if (const Status status = ParseCommand(arguments, command); !status.ok()) {
@@ -65,6 +72,8 @@ ExitCode Run(const std::vector<std::string>& arguments) {
       return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
     case Action::kListRules:
       return Print(RuleList());
+    case Action::kCompare:
+      return Compare(command);
     case Action::kFold:
       break;
   }

@@ -16,10 +16,15 @@ class Pipeline {
 
   Status Run() {
     if (Status status = LoadModule(job_.input, command_, words_); !status.ok()) return status;
+    const std::vector<uint32_t> input = command_.verify.enabled ? words_ : std::vector<uint32_t>();
     for (const Step& step : command_.steps) {
       Status status = step.folds() ? FoldStep()
                                    : interop::RunStockPasses(step.stock_flags, command_.tools,
                                                              words_, outcome_.log);
+      if (!status.ok()) return status;
+    }
+    if (command_.verify.enabled) {
+      Status status = VerifyResult(job_.input, input, words_, command_.verify_options, outcome_);
       if (!status.ok()) return status;
     }
     return Write();
@@ -100,7 +105,7 @@ Outcome RunJob(const Command& command, const Job& job) {
     status = Status::Error("out of memory");
   }
   if (!status.ok()) {
-    if (outcome.code == ExitCode::kDone) outcome.code = ExitCode::kBadInput;
+    if (outcome.code != ExitCode::kBadUsage) outcome.code = ExitCode::kBadInput;
     outcome.log += FormatMessage(Severity::kError, job.input, status.message());
   }
   return outcome;

@@ -1,0 +1,134 @@
+#include "cli/verify_command.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "cli/input.h"
+#include "cli/pipeline.h"
+
+namespace spvfold::cli {
+namespace {
+
+template <class T>
+bool ParseNumber(std::string_view text, T& value) {
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result result = std::from_chars(text.data(), end, value);
+  return result.ec == std::errc() && result.ptr == end && std::isfinite(static_cast<double>(value));
+}
+
+// Keeps the first complaint about a flag.
+class FlagReader {
+ public:
+  template <class T>
+  void Number(const char* flag, const std::string& text, T least, T most, const char* wanted,
+              T& value) {
+    if (text.empty()) return;
+    any_ = flag;
+    if (!ParseNumber(text, value) || value < least || value > most) Refuse(flag, text, wanted);
+  }
+
+  template <class T>
+  void Range(const char* flag, const std::string& text, std::optional<verify::Range<T>>& range) {
+    if (text.empty()) return;
+    any_ = flag;
+    const size_t colon = text.find(':');
+    range.emplace();
+    if (colon == std::string::npos || !ParseNumber(text.substr(0, colon), range->low) ||
+        !ParseNumber(text.substr(colon + 1), range->high) || range->low > range->high) {
+      Refuse(flag, text, "LOW:HIGH, as in -1:1");
+    }
+  }
+
+  const Status& status() const { return status_; }
+  const char* any() const { return any_; }  // A flag that was given.
+
+ private:
+  void Refuse(const char* flag, const std::string& text, const char* wanted) {
+    if (status_.ok())
+      status_ = Status::Error(std::string(flag) + " takes " + wanted + ", not " + text);
+  }
+
+  Status status_;
+  const char* any_ = nullptr;
+};
+
+// Exact folding promises every bit, but stock passes do not.
+bool PromisesEveryBit(const Command& command) {
+  return command.fold.float_mode == FloatMode::kExact &&
+         std::ranges::all_of(command.steps, &Step::folds);
+}
+
+Status CheckCompareOperands(const Command& command) {
+  if (command.inputs.size() != 2) return Status::Error("--compare takes two modules");
+  if (command.inputs[0] == "-" && command.inputs[1] == "-") {
+    return Status::Error("only one module can come from standard input");
+  }
+  if (!command.output.empty() || !command.out_dir.empty() || command.verify.enabled ||
+      !std::ranges::all_of(command.steps, &Step::folds)) {
+    return Status::Error("--compare changes and writes nothing; to check a result, use --verify");
+  }
+  return {};
+}
+
+ExitCode CodeFor(verify::Verdict verdict) {
+  if (verdict == verify::Verdict::kSame) return ExitCode::kDone;
+  return verdict == verify::Verdict::kDifferent ? ExitCode::kBadInput : ExitCode::kNotVerified;
+}
+
+}  // namespace
+
+Status ReadVerifyFlags(Command& command) {
+  const VerifyFlags& flags = command.verify;
+  verify::Options& options = command.verify_options;
+  if (PromisesEveryBit(command) && flags.tolerance.empty()) options = verify::Options::Exact();
+  options.cpu_path = command.fold.cpu_path;
+
+  constexpr double kHuge = std::numeric_limits<double>::max();
+  constexpr const char* kFraction = "a number that is not negative";
+  FlagReader read;
+  read.Number("--tolerance", flags.tolerance, 0.0, kHuge, kFraction, options.relative_tolerance);
+  if (!flags.tolerance.empty()) options.absolute_tolerance = options.relative_tolerance / 10;
+  read.Number("--absolute-tolerance", flags.absolute_tolerance, 0.0, kHuge, kFraction,
+              options.absolute_tolerance);
+  read.Number<uint64_t>("--seed", flags.seed, 0, UINT64_MAX, "a whole number", options.seed);
+  read.Number<uint32_t>("--invocations", flags.invocations, 1, 1'000'000'000,
+                        "a count from 1 to 10^9", options.invocations);
+  read.Number<uint64_t>("--step-budget", flags.step_budget, 1, 1'000'000'000'000,
+                        "a count from 1 to 10^12", options.step_budget);
+  read.Range("--float-range", flags.float_range, options.float_range);
+  read.Range("--int-range", flags.int_range, options.int_range);
+  if (!read.status().ok()) return read.status();
+
+  if (command.action == Action::kCompare) return CheckCompareOperands(command);
+  if (read.any() && !flags.enabled && command.action == Action::kFold) {
+    return Status::Error(std::string(read.any()) + " needs --verify or --compare");
+  }
+  return {};
+}
+
+Status VerifyResult(const std::string& path, std::span<const uint32_t> input,
+                    std::span<const uint32_t> result, const verify::Options& options,
+                    Outcome& outcome) {
+  const verify::Report report = verify::Compare(input, result, options);
+  outcome.log += (path == "-" ? "standard input" : path) + ": " + verify::Describe(report);
+  outcome.code = CodeFor(report.verdict);
+  if (report.verdict != verify::Verdict::kDifferent) return {};
+  return Status::Error("the result differs from the input, so it was not written");
+}
+
+Outcome CompareFiles(const Command& command, std::string& report) {
+  std::vector<uint32_t> modules[2];
+  for (int i : {0, 1}) {
+    const Status status = LoadModule(command.inputs[i], command, modules[i]);
+    if (status.ok()) continue;
+    return {ExitCode::kBadInput,
+            FormatMessage(Severity::kError, command.inputs[i], status.message())};
+  }
+  const verify::Report result = verify::Compare(modules[0], modules[1], command.verify_options);
+  report = verify::Describe(result);
+  return {CodeFor(result.verdict)};
+}
+
+}  // namespace spvfold::cli

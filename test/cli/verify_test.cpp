@@ -1,0 +1,78 @@
+// --verify and --compare.
+#include "cli/program.h"
+
+namespace spvfold::test {
+namespace {
+
+using testing::HasSubstr;
+
+class VerifyTest : public ProgramTest {
+ protected:
+  void WriteShader(const std::string& name, const std::string& value) const {
+    Write(name, CompileGlsl(R"(#version 450
+      layout(location = 0) in vec4 v;
+      layout(location = 0) out vec4 color;
+      layout(constant_id = 0) const float k = 2.0;
+      void main() { color = )" + value +
+                                "; }",
+                            Stage::kFragment));
+  }
+};
+
+TEST_F(VerifyTest, ReportsAndWritesAGoodResult) {
+  EXPECT_THAT(Shell("spirv-fold --verify in.spv -o out.spv"), FailsWith(0, "in.spv: verified"));
+  EXPECT_EQ(Read("out.spv"), Expected());
+  EXPECT_THAT(Shell("spirv-fold --verify --float-mode=exact in.spv -o out.spv"),
+              FailsWith(0, "0 absolute, 0 relative, 0 ULP"));
+}
+
+TEST_F(VerifyTest, KeepsTheOldOutputWhenTheResultDiffers) {
+  WriteShader("a.spv", "v * k");
+  Write("out.spv", "old");
+  const Finished run =
+      Shell("spirv-fold --verify --set-spec-const-default-value=0:3 a.spv -o out.spv");
+  EXPECT_THAT(run, FailsWith(1, "v[0] = "));
+  EXPECT_EQ(Read("out.spv"), "old");
+}
+
+TEST_F(VerifyTest, NotVerifiedHasItsOwnStatus) {
+  WriteShader("a.spv", "interpolateAtOffset(v, vec2(0.25))");
+  EXPECT_THAT(Shell("spirv-fold --verify a.spv -o out.spv"),
+              FailsWith(3, "not verified: cannot model InterpolateAtOffset"));
+  EXPECT_EQ(Validate(ReadWords("out.spv")), "");
+  EXPECT_EQ(Shell("spirv-fold --verify a.spv in.spv --out-dir out").status, 3);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv a.spv").status, 3);
+  EXPECT_THAT(Shell("spirv-fold --verify a.spv -o missing/out.spv"), FailsWith(1, "cannot write"));
+}
+
+TEST_F(VerifyTest, CompareObeysItsOptions) {
+  WriteShader("a.spv", "v");
+  WriteShader("b.spv", "abs(v) * 1.00001");
+  const Finished different = Shell("spirv-fold --compare a.spv b.spv");
+  EXPECT_EQ(different.status, 1);
+  EXPECT_THAT(different.out, HasSubstr("different: "));
+  EXPECT_NE(Shell("spirv-fold --compare a.spv b.spv --seed 2").out, different.out);
+
+  const std::string positive = "spirv-fold --compare a.spv - --float-range=0:5 < b.spv ";
+  EXPECT_THAT(Shell(positive + "--invocations 40").out,
+              HasSubstr("same results on 40 invocations"));
+  EXPECT_EQ(Shell(positive + "--tolerance 0").status, 1);
+  EXPECT_EQ(Shell(positive + "--tolerance 0 --absolute-tolerance 0.01").status, 0);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv --float-range -2:-1").status, 1);
+}
+
+TEST_F(VerifyTest, RefusesBadUsage) {
+  EXPECT_THAT(Shell("spirv-fold --compare in.spv"), FailsWith(2, "two modules"));
+  EXPECT_THAT(Shell("spirv-fold --compare in.spv in.spv -o out.spv"),
+              FailsWith(2, "writes nothing"));
+  EXPECT_THAT(Shell("spirv-fold --compare in.spv none.spv"), FailsWith(1, "none.spv"));
+  EXPECT_THAT(Shell("spirv-fold --seed 3 in.spv -o out.spv"), FailsWith(2, "needs --verify"));
+  for (const std::string flag : {"--tolerance=-1", "--tolerance=nan", "--invocations=0", "--seed=x",
+                                 "--float-range=2:1", "--int-range=1", "--int-range=0.5:2"}) {
+    EXPECT_THAT(Shell("spirv-fold --compare in.spv in.spv " + flag),
+                FailsWith(2, flag.substr(0, flag.find('=')) + " takes"));
+  }
+}
+
+}  // namespace
+}  // namespace spvfold::test
