@@ -1,0 +1,19 @@
+add_library(spvfold_test_shaders STATIC expressions.cpp generator.cpp)
+spvfold_configure_target(spvfold_test_shaders)
+target_compile_options(spvfold_test_shaders PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_libraries(spvfold_test_shaders PUBLIC spvfold_test_support)
+
+add_library(spvfold_test_check STATIC check.cpp)
+spvfold_configure_target(spvfold_test_check)
+target_link_libraries(spvfold_test_check PUBLIC spvfold_test_shaders spvfold_api spvfold_verify)
+
+add_executable(random_shaders random_shaders.cpp)
+spvfold_configure_target(random_shaders)
+target_link_libraries(random_shaders PRIVATE spvfold_test_check)
+
+spvfold_add_test(differential SOURCES random_test.cpp DEPENDS spvfold_test_check)
+
+# utils/aarch64 builds this for another machine; building it here keeps it compiling.
+add_executable(fold_files portable/fold_files.cpp)
+spvfold_configure_target(fold_files)
+target_link_libraries(fold_files PRIVATE spvfold_api spvfold_verify)

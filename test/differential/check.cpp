@@ -1,0 +1,110 @@
+#include "differential/check.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <random>
+#include <stdexcept>
+
+#include "support/vulkan.h"
+#include "verify/verify.h"
+
+namespace spvfold::test {
+namespace {
+
+constexpr uint32_t kInvocations = 64;
+
+// Returns what went wrong, or nothing.
+std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode mode,
+                      bool on_vulkan, CheckResult& result) {
+  const Result folded = Fold(input, {.float_mode = mode});
+  if (!folded.diagnostics.empty()) return "folding says: " + folded.diagnostics[0].message;
+  if (std::string error = Validate(folded.words, "vulkan1.1"); !error.empty()) return error;
+
+  verify::Options options =
+      mode == FloatMode::kExact ? verify::Options::Exact() : verify::Options();
+  options.seed = recipe.seed;
+  options.invocations = kInvocations;
+  const verify::Report report = verify::Compare(input, folded.words, options);
+  if (report.verdict == verify::Verdict::kDifferent) return verify::Describe(report);
+  if (report.verdict == verify::Verdict::kSame) {
+    ++result.compared;
+  } else if (verify::Compare(input, input, options).verdict == verify::Verdict::kSame) {
+    return verify::Describe(report);
+  } else {
+    ++result.not_verified;  // Floats overflowed to NaN, and the shader branched on that.
+  }
+  if (on_vulkan && RunGenerated(input, recipe) != RunGenerated(folded.words, recipe)) {
+    return "the results differ on " + VulkanDeviceName();
+  }
+  return "";
+}
+
+// Nothing if spirv-opt fails or spoils the module, which is no fault of ours.
+std::optional<Words> Optimize(const Words& module, uint64_t seed) {
+  const std::vector<std::string> recipes[] = {
+      {"-O"},
+      {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
+       "--eliminate-dead-functions", "--ssa-rewrite", "--merge-blocks"},
+      {"--ssa-rewrite", "--if-conversion", "--merge-blocks"}};
+  try {
+    Words optimized = SpirvOpt(module, recipes[seed % std::size(recipes)]);
+    if (Validate(optimized, "vulkan1.1").empty()) return optimized;
+  } catch (const std::runtime_error&) {
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ShaderRecipe RecipeFor(uint64_t seed) {
+  return {seed, seed % 5 == 4 ? Stage::kFragment : Stage::kCompute, seed % 2 == 0};
+}
+
+Words RunGenerated(const Words& module, const ShaderRecipe& recipe) {
+  std::mt19937 random(recipe.seed);
+  Words inputs(kInvocations * kGeneratedWords);
+  for (uint32_t& word : inputs) word = random() % 2 == 0 ? random() : random() % 4;
+  const Job job{.buffers = {{0, inputs}, {1, inputs}, {2, Words(inputs.size())}},
+                .push_constants = {inputs[7]},
+                .size = {kInvocations, 1, 1}};
+  Words words;
+  Words floats;
+  if (recipe.stage == Stage::kCompute) {
+    JobResult result = RunCompute(module, job);
+    words = std::move(result.buffers[1]);
+    floats = std::move(result.buffers[2]);
+  } else {
+    for (float value : RunFragment(module, job).pixels)
+      floats.push_back(std::bit_cast<uint32_t>(value));
+  }
+  std::ranges::replace(floats, 0x8000'0000u, 0u);
+  words.insert(words.end(), floats.begin(), floats.end());
+  return words;
+}
+
+CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
+                        const CheckPlan& plan) {
+  CheckResult result;
+  std::vector<Words> inputs = {CompileGlsl(source, recipe.stage)};
+  if (plan.optimized_input) {
+    if (std::optional<Words> optimized = Optimize(inputs[0], recipe.seed))
+      inputs.push_back(*optimized);
+  }
+  for (const Words& input : inputs) {
+    for (FloatMode mode : {FloatMode::kExact, FloatMode::kModule}) {
+      const bool exact = mode == FloatMode::kExact;
+      const std::string failure = CheckFold(input, recipe, mode, plan.on_vulkan && exact, result);
+      if (failure.empty()) continue;
+      // glslang itself writes an invalid module now and then.
+      if (!Validate(input, "vulkan1.1").empty()) return {.not_verified = 1};
+      result.failure = std::string(exact ? "exact" : "module") + " mode, input from " +
+                       (&input == inputs.data() ? "glslang: " : "spirv-opt: ") + failure;
+      result.input = input;
+      return result;
+    }
+  }
+  return result;
+}
+
+}  // namespace spvfold::test

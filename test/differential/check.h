@@ -1,0 +1,33 @@
+// Folds a generated shader in several ways and checks each result against the original.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "differential/generator.h"
+#include "spvfold/spvfold.h"
+
+namespace spvfold::test {
+
+struct CheckPlan {
+  bool optimized_input = false;  // Also fold the output of spirv-opt, with its phis and odd flow.
+  bool on_vulkan = false;        // Also run on the device. Needs whole floats.
+};
+
+struct CheckResult {
+  std::string failure;  // Empty if all is well.
+  Words input;          // The module whose folding failed.
+  int compared = 0;     // Comparisons that reached a verdict.
+  int not_verified = 0;
+};
+
+// The stage and the kind of floats follow from the seed.
+ShaderRecipe RecipeFor(uint64_t seed);
+
+CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
+                        const CheckPlan& plan);
+
+// What the device computes for a generated shader, with -0 as 0.
+Words RunGenerated(const Words& module, const ShaderRecipe& recipe);
+
+}  // namespace spvfold::test

@@ -1,0 +1,357 @@
+#include "differential/generator.h"
+
+#include <span>
+#include <utility>
+
+#include "differential/expressions.h"
+
+namespace spvfold::test {
+namespace {
+
+constexpr int kMaxNesting = 5;
+constexpr int kMaxRepeats = 30;
+
+constexpr const char* kCommonPrelude = R"(#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(binding = 0) readonly buffer Inputs { int inputs[]; };
+layout(push_constant) uniform Pushed { int pushed; };
+layout(constant_id = 3) const int kSpecial = 2;
+struct Inner { int a; vec3 b; float c[2]; };
+struct Outer { Inner s; mat2 m; uvec3 u; bool f; };
+#define INPUT(i) inputs[SLICE + ((i) & 15)]
+int trace = 1;
+)";
+
+constexpr const char* kComputePrelude = R"(#define SLICE int(gl_WorkGroupID.x * 16u)
+layout(binding = 1) buffer Words { int words[]; };
+layout(binding = 2) buffer Reals { float reals[]; };
+#define WORD(i) words[SLICE + ((i) & 7)]
+#define REAL(i) reals[SLICE + ((i) & 7)]
+)";
+
+constexpr const char* kFragmentPrelude = R"(#define SLICE (int(gl_FragCoord.x) * 16)
+layout(location = 0) out vec4 color;
+int words[4] = int[4](1, 2, 3, 4);
+float reals[4] = float[4](1.0, 2.0, 3.0, 4.0);
+#define WORD(i) words[(i) & 3]
+#define REAL(i) reals[(i) & 3]
+)";
+
+// Into [-32, 32), exactly for whole numbers.
+std::string WrapFunctions() {
+  std::string text;
+  for (int rows = 1; rows <= 4; ++rows) {
+    const std::string name = GlslType{Base::kFloat, rows}.name();
+    text += name + " wrap(" + name + " x) { return x - 64.0 * floor(x * 0.015625 + 0.5); }\n";
+    for (int columns = 2; columns <= 4 && rows > 1; ++columns) {
+      const std::string matrix = GlslType{Base::kFloat, rows, columns}.name();
+      text += matrix + " wrap(" + matrix + " m) { for (int i = 0; i < " + std::to_string(columns) +
+              "; ++i) m[i] = wrap(m[i]); return m; }\n";
+    }
+  }
+  return text;
+}
+
+class Generator {
+ public:
+  explicit Generator(const ShaderRecipe& recipe)
+      : recipe_(recipe),
+        dice_(recipe.seed),
+        make_(dice_, recipe.whole_floats),
+        depth_(1 + dice_.Below(3)) {}
+
+  std::string Run() {
+    const bool compute = recipe_.stage == Stage::kCompute;
+    text_ = std::string(kCommonPrelude) + (compute ? kComputePrelude : kFragmentPrelude);
+    text_ += recipe_.whole_floats
+                 ? "#define REAL_INPUT(i) float((INPUT(i) & 15) - 8)\n"
+                 : "#define REAL_INPUT(i) (float((INPUT(i) & 4095) - 1500) * 0.003)\n";
+    text_ += WrapFunctions();
+    for (int i = dice_.Below(4); i > 0; --i) Global();
+    for (int i = dice_.Below(4); i > 0; --i) Function();
+
+    result_ = std::nullopt;
+    Open("void body()");
+    Body(8 + dice_.Below(16));
+    Close();
+    Main(compute);
+    return text_;
+  }
+
+ private:
+  void Line(const std::string& line) {
+    text_ += std::string(2 * scopes_.size(), ' ') + line + "\n";
+  }
+  std::string Fill(std::string_view pattern, GlslType type = kInt) {
+    return make_.Fill(pattern, type, depth_);
+  }
+  std::string NewName(const char* prefix) { return prefix + std::to_string(names_++); }
+
+  void Open(const std::string& head) {
+    Line(head + " {");
+    scopes_.push_back(make_.variables.size());
+  }
+
+  void Close(const std::string& tail = "") {
+    make_.variables.resize(scopes_.back());
+    scopes_.pop_back();
+    Line("}" + tail);
+  }
+
+  void Global() {
+    const Variable variable{NewName("g"), make_.AnyType(), !dice_.OneIn(5)};
+    Line((variable.writable ? "" : "const ") + variable.type.name() + " " + variable.name + " = " +
+         make_.Literal(variable.type) + ";");
+    make_.variables.push_back(variable);
+  }
+
+  void Function() {
+    Callee callee{NewName("f")};
+    if (!dice_.OneIn(4)) callee.result = dice_.OneIn(2) ? kInt : make_.AnyType();
+    std::string list;
+    std::vector<Variable> outs;
+    for (int i = dice_.Below(4); i > 0; --i) {
+      const std::string_view qualifier = dice_.Pick({"", "", "const ", "inout ", "inout ", "out "});
+      const Variable parameter{NewName("p"), make_.AnyType(), qualifier.ends_with("out ")};
+      list += (list.empty() ? "" : ", ") + std::string(qualifier) + parameter.type.name() + " " +
+              parameter.name;
+      callee.parameters.push_back(parameter);
+      if (qualifier == "out ") outs.push_back(parameter);
+    }
+    result_ = callee.result;
+    Open((result_ ? result_->name() : "void") + " " + callee.name + "(" + list + ")");
+    for (const Variable& out : outs) Line(out.name + " = " + make_.Literal(out.type) + ";");
+    make_.variables.insert(make_.variables.end(), callee.parameters.begin(),
+                           callee.parameters.end());
+    Body(2 + dice_.Below(9));
+    if (result_) Return();
+    Close();
+    callee.cost = make_.cost + 1;
+    make_.callees.push_back(callee);
+  }
+
+  void Body(int statements) {
+    make_.cost = 0;
+    statements_left_ = statements;
+    for (int i = 1 + dice_.Below(3); i > 0; --i) Declaration();
+    while (statements_left_ > 0) Statement();
+    ObserveScope();
+  }
+
+  void Main(bool compute) {
+    Open("void main()");
+    // Whatever the buffer held, it now holds small whole numbers.
+    if (compute && recipe_.whole_floats)
+      Line("for (int i = 0; i < 8; ++i) REAL(i) = REAL_INPUT(i);");
+    Line("body();");
+    for (const Variable& global : make_.variables) Observe(global.name, global.type);
+    if (compute) {
+      Line("words[SLICE + 8] = trace;");
+    } else {
+      Line("trace += words[0] * 3 + words[1] * 5 + words[2] * 7 + words[3] * 11;");
+      Line("color = vec4(trace & 65535, trace >> 16, reals[0] - reals[1], reals[2] + reals[3]);");
+    }
+    Close();
+  }
+
+  // Makes the shader's result depend on some parts of the value.
+  void Observe(const std::string& value, GlslType type) {
+    const auto parts = type.parts();
+    for (int i = 0; i < 2 && !parts.empty(); ++i) {
+      const auto& [selector, part] = parts[dice_.Below(parts.size())];
+      Observe(value + selector, part);
+    }
+    if (!parts.empty()) return;
+    if (type == kFloat && !recipe_.whole_floats) {
+      const std::string slot = "REAL(" + std::to_string(dice_.Below(8)) + ")";
+      Line(slot + (dice_.OneIn(2) ? " += " : " = ") + value + ";");
+    } else {
+      Line("trace = trace * 31 + int(" + value + ");");
+    }
+  }
+
+  void ObserveScope() {
+    for (const Variable& variable : std::span(make_.variables).subspan(scopes_.back())) {
+      if (!dice_.OneIn(4)) Observe(variable.name, variable.type);
+    }
+  }
+
+  void Declaration() {
+    const Variable variable{NewName("v"), make_.AnyType()};
+    const std::string head = variable.type.name() + " " + variable.name;
+    if (dice_.OneIn(8)) {  // Undefined for a while.
+      Line(head + ";");
+      Line(Fill("if ($B) " + variable.name + " = $K; else " + variable.name + " = $L;",
+                variable.type));
+    } else {
+      Line(head + " = " +
+           (dice_.OneIn(2) ? make_.Literal(variable.type) : Fill("$L", variable.type)) + ";");
+    }
+    make_.variables.push_back(variable);
+  }
+
+  void Assignment() {
+    for (int tries = 0; tries < 8; ++tries) {
+      const GlslType type = make_.AnyType();
+      const std::optional<std::string> place = make_.Place(type, true, depth_);
+      if (!place) continue;
+      const char* pattern = " = $L;";
+      if (!type.is_aggregate() && (type.base == Base::kInt || type.base == Base::kUint)) {
+        pattern =
+            dice_.Pick({" = $T;", " = $K;", " += $T;", " -= $T;", " *= $T;", " ^= $T;", "++;"});
+      } else if (!type.is_aggregate() && type.base == Base::kFloat && !recipe_.whole_floats) {
+        pattern = dice_.Pick({" = $L;", " = $K;", " += $L;", " -= $L;", " *= 0.5;"});
+      }
+      return Line(*place + Fill(pattern, type));
+    }
+  }
+
+  void Return() { Line(result_ ? Fill("return $L;", *result_) : "return;"); }
+
+  void Jump() {
+    const int roll = dice_.Below(10);
+    if (roll < 4 && in_breakable_) return Line("break;");
+    if (roll < 7 && in_loop_) return Line("continue;");
+    if (roll == 9 && recipe_.stage == Stage::kFragment) return Line("discard;");
+    Return();
+  }
+
+  void Statements(int jump_odds) {
+    for (int i = dice_.Below(4); i >= 0 && statements_left_ > 0; --i) Statement();
+    ObserveScope();
+    if (dice_.OneIn(jump_odds)) Jump();
+  }
+
+  void If() {
+    Open(Fill(dice_.Pick({"if ($B)", "if ($B)", "if ($B)", "[[flatten]] if ($B)"})));
+    Statements(3);
+    Close();
+    if (dice_.OneIn(2)) return;
+    Open(dice_.OneIn(4) ? Fill("else if ($B)") : "else");
+    Statements(4);
+    Close();
+  }
+
+  void Switch() {
+    const bool was_breakable = std::exchange(in_breakable_, true);
+    Open(Fill(dice_.Pick({"switch ($I & 3)", "switch ($K)", "switch (($I & 7) - 2)"})));
+    std::vector<std::string> labels = {"default", "case 0", "case 1",
+                                       "case 2",  "case 3", "case -1"};
+    for (int left = 1 + dice_.Below(5); left > 0; --left) {
+      const auto label = labels.begin() + dice_.Below(labels.size());
+      const std::string head = *label + ":";
+      labels.erase(label);
+      if (left > 1 && dice_.OneIn(5)) {
+        Line(head);
+        continue;
+      }
+      Open(head);
+      Line("trace += " + std::to_string(left) + ";");
+      Statements(4);
+      Close(dice_.OneIn(3) ? "" : " break;");
+    }
+    Close();
+    in_breakable_ = was_breakable;
+  }
+
+  // In the patterns, @ is the counter and # the number of trips, which is at most 4.
+  void Loop() {
+    struct Form {
+      const char* head;
+      const char* first = "";
+      const char* tail = "";
+    };
+    constexpr Form kForms[] = {
+        {"for (@ = 0; @ < #; ++@)"},
+        {"for (@ = 0; @ < #; ++@)"},
+        {"for (@ = #; @ > 0; --@)"},
+        {"for (@ = 1; @ <= # * 2; @ += 2)"},
+        {"for (@ = 0; @ != # && $B; @++)"},
+        {"for (@ = 0; @ < #; ++@, trace ^= $I)"},
+        {"for (@ = 0; @ < #; @ += $B ? 1 : 2)"},
+        {"for (;;)", "if (@++ >= #) break;"},
+        {"while (@++ < #)"},
+        {"while (@ < # && $B)", "++@;"},
+        {"do", "", " while (++@ < #);"},
+        {"do", "", " while (++@ < # && $B);"},
+        {"do", "", " while (false);"},
+    };
+    const Form form = kForms[dice_.Below(std::size(kForms))];
+    const std::string counter = NewName("i");
+    std::string trips = dice_.Pick({"0", "1", "2", "2", "3", "3", "4"});
+    if (dice_.OneIn(3)) {
+      trips = NewName("n");
+      Line(Fill("int " + trips +
+                dice_.Pick({" = $I & 3;", " = INPUT(6) & 3;", " = min(kSpecial, 4);"})));
+    }
+    const auto spell = [&](std::string_view pattern) {
+      std::string text;
+      for (char c : pattern) text += c == '@' ? counter : c == '#' ? trips : std::string(1, c);
+      return Fill(text);
+    };
+
+    Line("int " + counter + " = 0;");
+    make_.variables.push_back({counter, kInt, false});
+    const int repeats = std::exchange(make_.repeats, make_.repeats * 3);
+    const bool was_loop = std::exchange(in_loop_, true);
+    const bool was_breakable = std::exchange(in_breakable_, true);
+    const std::string tail = spell(form.tail);
+    const std::string hint = dice_.Pick({"", "", "[[unroll]] ", "[[unroll]] ", "[[dont_unroll]] "});
+    Open(hint + spell(form.head));
+    if (*form.first) Line(spell(form.first));
+    Statements(8);
+    Close(tail);
+    make_.repeats = repeats;
+    in_loop_ = was_loop;
+    in_breakable_ = was_breakable;
+  }
+
+  void CallStatement() {
+    if (make_.callees.empty()) return Assignment();
+    const Callee callee = make_.callees[dice_.Below(make_.callees.size())];
+    const std::optional<std::string> call = make_.Call(callee, depth_);
+    if (!call) return Assignment();
+    if (!callee.result) return Line(*call + ";");
+    make_.variables.push_back({NewName("v"), *callee.result});
+    Line(callee.result->name() + " " + make_.variables.back().name + " = " + *call + ";");
+  }
+
+  void Statement() {
+    --statements_left_;
+    make_.cost += make_.repeats;
+    const int roll = dice_.Below(scopes_.size() < kMaxNesting ? 22 : 13);
+    if (roll < 2) return Declaration();
+    if (roll < 7) return Assignment();
+    if (roll < 9) return CallStatement();
+    if (roll < 10)
+      return Line(Fill(dice_.Pick({"WORD($I) = $I;", "WORD(0) += $I;", "WORD(1) = $I;"})));
+    if (roll < 11) return Line(Fill(dice_.Pick({"REAL($I) = $L;", "REAL(0) = $L;"}), kFloat));
+    if (roll < 12) return Line(Fill("trace = trace * 33 + $I;"));
+    if (roll < 13) {
+      Open(Fill("if ($B)"));
+      Jump();
+      return Close();
+    }
+    if (roll < 16) return If();
+    if (roll < 18) return Switch();
+    return make_.repeats * 3 <= kMaxRepeats ? Loop() : If();
+  }
+
+  ShaderRecipe recipe_;
+  Dice dice_;
+  Expressions make_;
+  int depth_;  // Of expressions.
+  std::string text_;
+  std::vector<size_t> scopes_;  // How many variables each open block found in scope.
+  int names_ = 0;
+  int statements_left_ = 0;
+  std::optional<GlslType> result_;
+  bool in_loop_ = false;
+  bool in_breakable_ = false;
+};
+
+}  // namespace
+
+std::string GenerateShader(const ShaderRecipe& recipe) { return Generator(recipe).Run(); }
+
+}  // namespace spvfold::test

@@ -1,0 +1,25 @@
+// Random valid shaders that always end and have no undefined behaviour.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "support/spirv.h"
+
+namespace spvfold::test {
+
+struct ShaderRecipe {
+  uint64_t seed = 0;
+  Stage stage = Stage::kCompute;  // Or kFragment.
+  // Every float is a small whole number, so results are the same in any order and on any device.
+  bool whole_floats = false;
+};
+
+// Binding 0 holds kGeneratedWords input integers for each invocation. A compute shader has
+// workgroups of one, and updates as many integers in binding 1 and floats in binding 2. A fragment
+// shader draws a digest of those in one row of pixels. There is one int push constant.
+inline constexpr uint32_t kGeneratedWords = 16;
+
+std::string GenerateShader(const ShaderRecipe& recipe);
+
+}  // namespace spvfold::test

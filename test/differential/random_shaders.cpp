@@ -1,0 +1,89 @@
+// Checks folding on a range of generated shaders, and keeps those that fail.
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+#include <string_view>
+
+#include "differential/check.h"
+
+namespace spvfold::test {
+namespace {
+
+constexpr char kUsage[] = R"(usage: random_shaders FIRST_SEED COUNT [FOLDER]
+       random_shaders --print SEED
+       random_shaders --modules COUNT FOLDER
+Each failing shader is written to FOLDER (default: here) as GLSL and as the module that was folded.
+--modules only writes the first COUNT shaders, compiled, for other tools to read.
+)";
+
+void WriteModule(const std::string& path, const Words& module) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(module.data()), std::ssize(module) * 4);
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
+}
+
+// Every third one is in SSA form.
+void WriteModules(uint64_t count, const std::string& folder) {
+  for (uint64_t seed = 0; seed < count; ++seed) {
+    const ShaderRecipe recipe = RecipeFor(seed);
+    Words module = CompileGlsl(GenerateShader(recipe), recipe.stage);
+    if (seed % 3 == 0) module = SpirvOpt(module, {"--ssa-rewrite", "--merge-blocks"});
+    WriteModule(folder + "/seed" + std::to_string(seed) + ".spv", module);
+  }
+}
+
+void Keep(const std::string& stem, const ShaderRecipe& recipe, const std::string& source,
+          const Words& module) {
+  std::ofstream(stem + (recipe.stage == Stage::kCompute ? ".comp" : ".frag")) << source;
+  WriteModule(stem + ".spv", module);
+}
+
+int CheckRange(uint64_t first, uint64_t count, const std::string& folder) {
+  int failures = 0;
+  int compared = 0;
+  int not_verified = 0;
+  for (uint64_t seed = first; seed < first + count; ++seed) {
+    const ShaderRecipe recipe = RecipeFor(seed);
+    const std::string source = GenerateShader(recipe);
+    // spirv-opt and the driver take far longer than all the rest.
+    const CheckPlan plan{.optimized_input = seed % 7 == 0, .on_vulkan = seed % 46 == 0};
+    const CheckResult result = CheckShader(source, recipe, plan);
+    compared += result.compared;
+    not_verified += result.not_verified;
+    if (result.failure.empty()) continue;
+    ++failures;
+    Keep(folder + "/seed" + std::to_string(seed), recipe, source, result.input);
+    std::printf("seed %s: %s\n", std::to_string(seed).c_str(), result.failure.c_str());
+    std::fflush(stdout);
+  }
+  std::printf("%s shaders, %d failed; %d comparisons agreed, %d reached no verdict\n",
+              std::to_string(count).c_str(), failures, compared, not_verified);
+  return failures == 0 && compared > 10 * not_verified ? 0 : 1;
+}
+
+int Run(int argc, char** argv) {
+  const auto number = [&](int i) { return std::stoull(argv[i]); };
+  if (argc == 3 && std::string_view(argv[1]) == "--print") {
+    std::fputs(GenerateShader(RecipeFor(number(2))).c_str(), stdout);
+    return 0;
+  }
+  if (argc == 4 && std::string_view(argv[1]) == "--modules") {
+    WriteModules(number(2), argv[3]);
+    return 0;
+  }
+  if (argc == 3 || argc == 4) return CheckRange(number(1), number(2), argc == 4 ? argv[3] : ".");
+  std::fputs(kUsage, stderr);
+  return 2;
+}
+
+}  // namespace
+}  // namespace spvfold::test
+
+int main(int argc, char** argv) {
+  try {
+    return spvfold::test::Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "random_shaders: %s\n", error.what());
+    return 1;
+  }
+}
