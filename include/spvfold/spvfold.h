@@ -3,9 +3,12 @@
 // Every function is thread-safe, keeps no global state and throws nothing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "spvfold/export.h"
@@ -17,10 +20,26 @@ enum class FloatMode {
   kExact,   // Only rewrites that keep every bit of step-by-step IEEE evaluation.
 };
 
+enum class ReportFormat { kNone, kText, kJson };
+
+// A value to bake, as in {"pc.tint", "[1, 0.5, 0]"}. docs/baking.md describes names and values.
+struct NamedValue {
+  std::string name;
+  std::string value;   // JSON.
+  std::string origin;  // Where it was written, for messages. May be empty.
+};
+
 struct Options {
   FloatMode float_mode = FloatMode::kModule;
   std::vector<std::string> disabled_rules;
   std::string cpu_path = "auto";  // "auto", "reference" or a vector target. The output is the same.
+
+  std::vector<NamedValue> values;      // Where two overlap, the later one counts.
+  bool ignore_unknown_names = false;   // For values that several modules share.
+  bool freeze_spec_constants = false;  // Bakes the default of each one that is given no value.
+
+  ReportFormat report = ReportFormat::kNone;
+  std::string report_name;  // What the report calls the module.
 };
 
 enum class Severity { kWarning, kError };
@@ -34,6 +53,34 @@ struct Result {
   bool ok = false;              // If not, `diagnostics` holds an error and `words` is empty.
   std::vector<uint32_t> words;  // In the host's byte order.
   std::vector<Diagnostic> diagnostics;
+  std::string report;  // If the options ask for one. docs/report.md describes it.
+};
+
+// Laid out as VkSpecializationMapEntry.
+struct SpecializationEntry {
+  uint32_t spec_id = 0;
+  uint32_t offset = 0;
+  size_t size = 0;
+};
+
+// The members of a VkSpecializationInfo, in order. As in Vulkan, a bool takes four bytes, and an
+// entry whose SpecId the module lacks has no effect.
+struct Specialization {
+  uint32_t entry_count = 0;
+  const void* entries = nullptr;  // Of VkSpecializationMapEntry or SpecializationEntry.
+  size_t data_size = 0;
+  const void* data = nullptr;
+};
+
+enum class ConstantKind { kSpecialization, kPushConstant, kUniform };
+
+// Something that can be baked.
+struct ConstantInfo {
+  ConstantKind kind = ConstantKind::kSpecialization;
+  std::string name;
+  std::string number;         // The name that survives stripping: "7", "push.2" or "0.1.2".
+  std::string type;           // As in GLSL.
+  std::string default_value;  // JSON. Empty for a member of a block.
 };
 
 struct RuleInfo {
@@ -46,6 +93,32 @@ struct RuleInfo {
 // Folds a module of either byte order. It is not validated: a malformed one gives an error, and an
 // invalid one an error or an invalid result.
 SPVFOLD_API Result Fold(std::span<const uint32_t> words, const Options& options = {}) noexcept;
+
+// A module that has been read once, from which any number of threads may make variants at once. It
+// never changes, keeps its own copy of the words, and is cheap to copy.
+class SPVFOLD_API PreparedModule {
+ public:
+  explicit PreparedModule(std::span<const uint32_t> words) noexcept;
+
+  // Empty if the module could be read. Otherwise every Fold fails with this message.
+  std::string_view error() const noexcept;
+
+  // In the order of the module. They live as long as some copy of this object.
+  std::span<const ConstantInfo> constants() const noexcept;
+
+  // What spvfold::Fold gives for the same words. `options.values` override `specialization`.
+  Result Fold(const Options& options = {},
+              const Specialization& specialization = {}) const noexcept;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+// Appends the entries of a values file, given as UTF-8; `file_name` is for messages. On failure it
+// appends nothing, and the result's diagnostics give the line and the cause.
+SPVFOLD_API Result ParseValues(std::string_view json, std::string_view file_name,
+                               std::vector<NamedValue>& values) noexcept;
 
 // The rule table, in order.
 SPVFOLD_API std::vector<RuleInfo> ListRules();

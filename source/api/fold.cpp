@@ -1,30 +1,23 @@
+#include "api/fold.h"
+
 #include <algorithm>
-#include <exception>
 #include <optional>
-#include <string>
 #include <utility>
 
-#include "binary/reader.h"
 #include "kernels/path.h"
 #include "passes/pipeline.h"
 #include "rules/rule.h"
-#include "spvfold/spvfold.h"
 #include "support/status.h"
 
-namespace spvfold {
+namespace spvfold::api {
 namespace {
 
 using Words = std::span<const uint32_t>;
 
-Result Failure(const std::string& message) {
-  return {.diagnostics = {{Severity::kError, message}}};
-}
-
 Result Unchanged(Words words) { return {.ok = true, .words = {words.begin(), words.end()}}; }
 
-Result UnchangedBecause(Words words, const std::string& reason) {
-  Result result = Unchanged(words);
-  result.diagnostics.push_back({Severity::kWarning, "left unchanged: " + reason});
+Result WithWarning(Result result, const std::string& message) {
+  if (result.ok) result.diagnostics.push_back({Severity::kWarning, message});
   return result;
 }
 
@@ -53,75 +46,67 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
   return {};
 }
 
-Result FoldWords(Words words, const Options& options) {
-  rules::Settings settings;
-  if (const Status status = MakeSettings(options, settings); !status.ok()) {
-    return Failure(status.message());
+std::optional<Result> TryFold(ir::Module& module, const rules::Settings& settings,
+                              const passes::Baking& baking) {
+  if (settings.log != nullptr) settings.log->clear();
+  std::optional<passes::Folded> folded = passes::Fold(module, settings, baking);
+  if (!folded) return std::nullopt;
+  if (!folded->status.ok()) return Failure(folded->status.message());
+  if (!folded->rules_fired && folded->words.size() >= module.words.size()) {
+    return Unchanged(module.words);
   }
-  std::vector<uint32_t> swapped;
-  if (!words.empty() && words[0] == SwapBytes(grammar::kMagicNumber)) {
-    swapped.resize(words.size());
-    std::transform(words.begin(), words.end(), swapped.begin(), SwapBytes);
-    words = swapped;
-  }
-
-  const kernels::DefaultFloatState float_state;
-  for (const binary::Bodies bodies : {binary::Bodies::kRegions, binary::Bodies::kBlocks}) {
-    ir::Module module;
-    const binary::Reading reading = Read(words, bodies, module);
-    if (!reading.status.ok()) return Failure(reading.status.message());
-    if (!reading.unsupported.empty()) return UnchangedBecause(words, reading.unsupported);
-    std::optional<passes::Folded> folded = passes::Fold(module, settings);
-    if (!folded) continue;
-    if (!folded->rules_fired && folded->words.size() >= words.size()) return Unchanged(words);
-    Result result{.ok = true, .words = std::move(folded->words)};
-    if (bodies == binary::Bodies::kBlocks) {
-      result.diagnostics.push_back(
-          {Severity::kWarning, "control flow left as it is: its folded form would not be valid"});
-    }
-    return result;
-  }
-  return UnchangedBecause(words, "a folded instruction would be too long");
+  return Result{.ok = true, .words = std::move(folded->words)};
 }
 
-std::string PermissionNames(ir::Permissions permissions) {
-  constexpr const char* kNames[] = {"NotNaN",         "NotInf",        "NSZ",
-                                    "AllowRecip",     "AllowContract", "AllowReassoc",
-                                    "AllowTransform", "NoFlush"};
-  std::string names;
-  for (int bit = 0; bit < 8; ++bit) {
-    if ((permissions >> bit & 1) != 0)
-      names += (names.empty() ? "" : " ") + std::string(kNames[bit]);
+// Leaves in `module` the IR that the result was written from.
+Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
+                        const passes::Baking& baking) {
+  if (std::optional<Result> result = TryFold(module, settings, baking)) return std::move(*result);
+
+  const Words words = module.words;
+  module = {};
+  const binary::Reading reading = Read(words, binary::Bodies::kBlocks, module);
+  if (!reading.status.ok()) return Failure(reading.status.message());
+  if (std::optional<Result> result = TryFold(module, settings, baking)) {
+    return WithWarning(std::move(*result),
+                       "control flow left as it is: its folded form would not be valid");
   }
-  return names;
+  if (settings.log != nullptr) settings.log->clear();
+  const std::string reason = "a folded instruction would be too long";
+  return baking.empty() ? WithWarning(Unchanged(words), "left unchanged: " + reason)
+                        : Failure("cannot bake the values: " + reason);
 }
 
 }  // namespace
 
-Result Fold(Words words, const Options& options) noexcept {
-#if defined(__cpp_exceptions)
-  try {
-    return FoldWords(words, options);
-  } catch (const std::exception&) {
-    return Failure("out of memory");
-  }
-#else
-  return FoldWords(words, options);
-#endif
+Result Failure(const std::string& message) {
+  return {.diagnostics = {{Severity::kError, message}}};
 }
 
-std::vector<RuleInfo> ListRules() {
-  std::vector<RuleInfo> list;
-  for (const rules::Rule& rule : rules::Table::Get().rules()) {
-    std::string instructions;
-    for (const Op op : rule.ops) {
-      if (op == Op::OpNop || !grammar::Info(op).known()) continue;
-      instructions += (instructions.empty() ? "" : " ") + std::string(grammar::Info(op).name);
-    }
-    list.push_back({std::string(rule.name), instructions, PermissionNames(rule.needs),
-                    std::string(rule.summary)});
-  }
-  return list;
+bool IsSwapped(Words words) {
+  return !words.empty() && words[0] == SwapBytes(grammar::kMagicNumber);
 }
 
-}  // namespace spvfold
+std::vector<uint32_t> InHostOrder(Words words) {
+  std::vector<uint32_t> copy(words.begin(), words.end());
+  if (IsSwapped(words)) std::transform(copy.begin(), copy.end(), copy.begin(), SwapBytes);
+  return copy;
+}
+
+Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,
+                  const passes::Baking& baking) {
+  rules::Settings settings;
+  if (const Status status = MakeSettings(options, settings); !status.ok()) {
+    return Failure(status.message());
+  }
+  if (!reading.status.ok()) return Failure(reading.status.message());
+
+  const kernels::DefaultFloatState float_state;
+  Result result =
+      reading.unsupported.empty()
+          ? FoldWithFallback(module, settings, baking)
+          : WithWarning(Unchanged(module.words), "left unchanged: " + reading.unsupported);
+  return result;
+}
+
+}  // namespace spvfold::api

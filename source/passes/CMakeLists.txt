@@ -1,5 +1,6 @@
 spvfold_add_layer(passes
-  SOURCES environment.cpp facts.cpp globals.cpp joins.cpp local_memory.cpp lower_exits.cpp
+  SOURCES bake_constants.cpp bake_members.cpp baked_value.cpp
+          environment.cpp facts.cpp globals.cpp joins.cpp local_memory.cpp lower_exits.cpp
           nest_exits.cpp pipeline.cpp strict.cpp sweep.cpp walk.cpp walk_branches.cpp
           walk_loops.cpp
   DEPENDS spvfold_binary spvfold_rules)

@@ -33,17 +33,36 @@ bool HasRegions(const ir::Module& module) {
       [](const ir::Function& function) { return function.live && function.structured; });
 }
 
+std::optional<Folded> Finish(rules::Builder& builder, const Baking& baking) {
+  std::optional<std::vector<uint32_t>> words = binary::Write(builder.module());
+  if (!words) return std::nullopt;
+  Status status = CheckBakedSizes(builder.module(), baking, *words);
+  return Folded{std::move(*words), builder.changed() || !baking.empty(), std::move(status)};
+}
+
 }  // namespace
 
-std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings) {
+std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
+                           const Baking& baking) {
   rules::Builder builder(module, settings);
+  BakeConstants(module, baking);
   DeclareGlobals(builder);
   MarkStrictSlices(module);
+  // Inlining and promotion bring a pointer that is passed around to the loads that use it.
+  if (BakedPointerEscapes(module, baking) && !Round(builder, Stage::kExpand)) return std::nullopt;
+  if (Status status = BakeMembers(module, baking); !status.ok()) return Folded{.status = status};
   if (!Round(builder, Stage::kExpand)) return std::nullopt;
   if (HasRegions(module) && !Round(builder, Stage::kTidy)) return std::nullopt;
-  std::optional<std::vector<uint32_t>> words = binary::Write(module);
-  if (!words) return std::nullopt;
-  return Folded{std::move(*words), builder.changed()};
+  return Finish(builder, baking);
+}
+
+std::optional<Folded> BakeOnly(ir::Module& module, const Baking& baking) {
+  const rules::Settings settings;
+  rules::Builder builder(module, settings);
+  BakeConstants(module, baking);
+  DeclareGlobals(builder);
+  if (Status status = BakeMembers(module, baking); !status.ok()) return Folded{.status = status};
+  return Finish(builder, baking);
 }
 
 }  // namespace spvfold::passes

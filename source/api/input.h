@@ -1,0 +1,65 @@
+// A module that has been read, with what the program needs of it beyond the public API.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/catalog.h"
+#include "api/resolve.h"
+#include "binary/reader.h"
+#include "spvfold/spvfold.h"
+
+namespace spvfold::api {
+
+// The values that baking puts into a module, as they would be supplied to it at run time.
+struct SuppliedValues {
+  struct Constant {
+    uint32_t spec_id = 0;
+    uint64_t bits = 0;
+  };
+  struct Leaf {
+    uint32_t variable = 0;       // Its id in the module.
+    std::vector<uint32_t> path;  // As the indices of an access chain.
+    uint64_t bits = 0;
+  };
+
+  // In the order of the module. Frozen constants that share a SpecId each have their own default.
+  std::vector<Constant> constants;
+  std::vector<Leaf> leaves;
+};
+
+// Never changes once it is made.
+class Input {
+ public:
+  // Takes words of either byte order.
+  explicit Input(std::span<const uint32_t> words);
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+
+  const Status& status() const { return reading_.status; }
+  std::span<const ConstantInfo> constants() const { return constants_; }
+
+  Result Fold(const Options& options, const Specialization& specialization = {}) const;
+
+  // Bakes the values and folds nothing, so that other passes can come between.
+  Result Bake(const Options& options) const;
+
+  std::vector<UnknownName> UnknownNames(const Options& options) const;
+
+  Status Supplied(const Options& options, SuppliedValues& values) const;
+
+ private:
+  // Gives the reasons in `failure` if it fails.
+  bool ResolveValues(const Options& options, const Specialization& specialization,
+                     passes::Baking& baking, Result& failure) const;
+
+  std::vector<uint32_t> words_;
+  ir::Module module_;  // Refers to `words_`.
+  binary::Reading reading_;
+  Catalog catalog_;
+  std::vector<ConstantInfo> constants_;
+};
+
+}  // namespace spvfold::api

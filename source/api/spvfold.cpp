@@ -1,0 +1,114 @@
+// The public C++ API.
+#include "spvfold/spvfold.h"
+
+#include <optional>
+#include <string>
+
+#include "api/fold.h"
+#include "api/input.h"
+#include "api/json.h"
+#include "kernels/path.h"
+#include "rules/rule.h"
+
+namespace spvfold {
+namespace {
+
+using Words = std::span<const uint32_t>;
+
+Result FoldWords(Words words, const Options& options) {
+  if (!options.values.empty() || options.freeze_spec_constants || api::IsSwapped(words)) {
+    return api::Input(words).Fold(options);
+  }
+  ir::Module module;
+  const binary::Reading reading = Read(words, binary::Bodies::kRegions, module);
+  return api::FoldModule(module, reading, options, {});
+}
+
+Result ParseValuesFile(std::string_view json, std::string_view file_name,
+                       std::vector<NamedValue>& values) {
+  const auto origin = [&](uint32_t line) {
+    return (file_name.empty() ? "" : std::string(file_name) + ": ") + "line " +
+           std::to_string(line);
+  };
+  const kernels::DefaultFloatState float_state;
+  api::Json root;
+  if (const std::optional<api::JsonError> error = ParseJson(json, root)) {
+    return api::Failure(origin(error->line) + ": " + error->cause);
+  }
+  if (root.kind != api::Json::Kind::kObject) {
+    return api::Failure(origin(1) + R"(: expected one object, as in {"name": 1.5})");
+  }
+  for (const api::Json& item : root.items) {
+    values.push_back({item.key, ToText(item), origin(item.line)});
+  }
+  return {.ok = true};
+}
+
+std::string PermissionNames(ir::Permissions permissions) {
+  constexpr const char* kNames[] = {"NotNaN",         "NotInf",        "NSZ",
+                                    "AllowRecip",     "AllowContract", "AllowReassoc",
+                                    "AllowTransform", "NoFlush"};
+  std::string names;
+  for (int bit = 0; bit < 8; ++bit) {
+    if ((permissions >> bit & 1) != 0)
+      names += (names.empty() ? "" : " ") + std::string(kNames[bit]);
+  }
+  return names;
+}
+
+}  // namespace
+
+Result Fold(Words words, const Options& options) noexcept {
+  return api::Guarded([&] { return FoldWords(words, options); });
+}
+
+struct PreparedModule::State : api::Input {
+  using Input::Input;
+};
+
+// There is no state if memory ran out, or after a move.
+PreparedModule::PreparedModule(Words words) noexcept {
+  api::Guarded([&] {
+    state_ = std::make_shared<State>(words);
+    return Result{};
+  });
+}
+
+std::string_view PreparedModule::error() const noexcept {
+  return state_ ? std::string_view(state_->status().message()) : api::kOutOfMemory;
+}
+
+std::span<const ConstantInfo> PreparedModule::constants() const noexcept {
+  return state_ ? state_->constants() : std::span<const ConstantInfo>();
+}
+
+Result PreparedModule::Fold(const Options& options,
+                            const Specialization& specialization) const noexcept {
+  return api::Guarded([&] {
+    return state_ ? state_->Fold(options, specialization) : api::Failure(api::kOutOfMemory);
+  });
+}
+
+Result ParseValues(std::string_view json, std::string_view file_name,
+                   std::vector<NamedValue>& values) noexcept {
+  const size_t size = values.size();
+  Result result = api::Guarded([&] { return ParseValuesFile(json, file_name, values); });
+  if (!result.ok) values.resize(size);
+  return result;
+}
+
+std::vector<RuleInfo> ListRules() {
+  std::vector<RuleInfo> list;
+  for (const rules::Rule& rule : rules::Table::Get().rules()) {
+    std::string instructions;
+    for (const Op op : rule.ops) {
+      if (op == Op::OpNop || !grammar::Info(op).known()) continue;
+      instructions += (instructions.empty() ? "" : " ") + std::string(grammar::Info(op).name);
+    }
+    list.push_back({std::string(rule.name), instructions, PermissionNames(rule.needs),
+                    std::string(rule.summary)});
+  }
+  return list;
+}
+
+}  // namespace spvfold
