@@ -31,24 +31,25 @@ Input::Input(std::span<const uint32_t> words)
   constants_ = ListConstants(declared, catalog_);
 }
 
+Status Input::CanBake() const {
+  if (!reading_.status.ok() || reading_.unsupported.empty()) return reading_.status;
+  return Status::Error("cannot bake values into a module with " + reading_.unsupported);
+}
+
 bool Input::ResolveValues(const Options& options, const Specialization& specialization,
                           passes::Baking& baking, Result& failure) const {
   const bool bakes =
       !options.values.empty() || options.freeze_spec_constants || specialization.entry_count != 0;
-  if (!reading_.status.ok()) {
-    failure = Failure(reading_.status.message());
-  } else if (bakes && !reading_.unsupported.empty()) {
-    failure = Failure("cannot bake values into a module with " + reading_.unsupported);
-  } else if (bakes) {
-    const kernels::DefaultFloatState float_state;
-    Resolution resolution = Resolve(module_, catalog_, options, specialization);
-    if (!resolution.status.ok()) failure = Failure(resolution.status.message());
-    if (options.ignore_unknown_names) resolution.unknown.clear();
-    for (const UnknownName& unknown : resolution.unknown) {
-      failure.diagnostics.push_back({Severity::kError, DescribeUnknown(unknown, constants_)});
-    }
-    baking = std::move(resolution.baking);
+  if (!bakes) return true;
+  const kernels::DefaultFloatState float_state;
+  Resolution resolution{CanBake()};
+  if (resolution.status.ok()) resolution = Resolve(module_, catalog_, options, specialization);
+  if (!resolution.status.ok()) failure = Failure(resolution.status.message());
+  if (options.ignore_unknown_names) resolution.unknown.clear();
+  for (const UnknownName& unknown : resolution.unknown) {
+    failure.diagnostics.push_back({Severity::kError, DescribeUnknown(unknown, constants_)});
   }
+  baking = std::move(resolution.baking);
   return failure.diagnostics.empty();
 }
 
@@ -64,6 +65,7 @@ Result Input::Bake(const Options& options) const {
   passes::Baking baking;
   Result failure;
   if (!ResolveValues(options, {}, baking, failure)) return failure;
+  if (!status().ok()) return Failure(status().message());
   if (baking.empty()) return {.ok = true, .words = words_};
 
   const kernels::DefaultFloatState float_state;

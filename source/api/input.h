@@ -41,6 +41,9 @@ class Input {
   const Status& status() const { return reading_.status; }
   std::span<const ConstantInfo> constants() const { return constants_; }
 
+  // Fails for a module that could not be read, or that holds something unknown.
+  Status CanBake() const;
+
   Result Fold(const Options& options, const Specialization& specialization = {}) const;
 
   // Bakes the values and folds nothing, so that other passes can come between.

@@ -11,6 +11,7 @@ add_executable(spirv-fold
   input.cpp
   main.cpp
   pipeline.cpp
+  values.cpp
   verify_command.cpp)
 add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)

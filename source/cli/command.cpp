@@ -10,6 +10,7 @@
 
 #include "cli/files.h"
 #include "cli/flags.h"
+#include "cli/values.h"
 #include "kernels/path.h"
 #include "support/nearest.h"
 
@@ -60,7 +61,7 @@ Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std:
 Status AddStockPass(const std::string& flag, const Leftovers& rest, Command& command) {
   const Status status = interop::CheckStockFlag(flag, command.tools);
   if (status.ok()) {
-    if (command.steps.empty() || command.steps.back().folds()) command.steps.emplace_back();
+    if (command.steps.empty() || !command.steps.back().is_stock()) command.steps.emplace_back();
     command.steps.back().stock_flags.push_back(flag);
     // As in spirv-opt: what is yet to be legalized cannot be held to every rule.
     if (flag == "--legalize-hlsl") command.tools.before_hlsl_legalization = true;
@@ -73,8 +74,17 @@ Status AddStockPass(const std::string& flag, const Leftovers& rest, Command& com
     return Status::Error(interop::ToolsVersion() + " refuses " + flag + ": " + status.message());
   }
   known.insert(known.begin(), rest.flag_names.begin(), rest.flag_names.end());
-  known.insert(known.end(), {"--fold", "-Oconfig=FILE"});
+  known.insert(known.end(), {"--fold", "--report", "-Oconfig=FILE"});
   return Status::Error("unknown flag " + flag + "; did you mean " + NearestName(name, known) + "?");
+}
+
+// CLI11 would take the next word, an input, for the optional format.
+Status ReadReportFlag(const std::string& flag, Command& command) {
+  if (flag != "--report" && flag != "--report=text" && flag != "--report=json") {
+    return Status::Error("unknown format in " + flag + "; the formats are text and json");
+  }
+  command.fold.report = flag == "--report=json" ? ReportFormat::kJson : ReportFormat::kText;
+  return {};
 }
 
 Status ReadPassesAndInputs(const Leftovers& rest, Command& command) {
@@ -87,6 +97,10 @@ Status ReadPassesAndInputs(const Leftovers& rest, Command& command) {
       only_files = true;
     } else if (argument == "--fold") {
       command.steps.emplace_back();
+    } else if (argument == "--freeze-spec-const") {
+      command.steps.push_back({.only_bakes = true, .freezes = true});
+    } else if (argument == "--report" || argument.starts_with("--report=")) {
+      if (Status status = ReadReportFlag(argument, command); !status.ok()) return status;
     } else {
       if (Contains(kPassesWithArgument, argument) && i + 1 < rest.arguments.size()) {
         argument += "=" + rest.arguments[++i];
@@ -176,6 +190,11 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = CheckNames(command); !status.ok()) return status;
   if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;
   if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
+  if (Status status = ReadAssignments(command); !status.ok()) return status;
+  PlanBaking(command);
+  if (command.action == Action::kListConstants && command.inputs.empty()) {
+    return Status::Error("--list-constants needs an input");
+  }
   if (command.action != Action::kFold) return {};
   return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);
 }

@@ -13,13 +13,17 @@ namespace spvfold::cli {
 
 enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2, kNotVerified = 3 };
 
-enum class Action { kFold, kCompare, kListRules, kHelp, kVersion };
+enum class Action { kFold, kCompare, kListRules, kListConstants, kHelp, kVersion };
 
 // A run of stock passes, or with no flags our own folding.
 struct Step {
   std::vector<std::string> stock_flags;
+  bool only_bakes = false;    // Our own step, but without the folding.
+  bool bakes_values = false;  // Those of --set and --values.
+  bool freezes = false;
 
-  bool folds() const { return stock_flags.empty(); }
+  bool is_stock() const { return !stock_flags.empty(); }
+  bool folds() const { return !is_stock() && !only_bakes; }
 };
 
 // One input and where its result goes. "-" is standard input or output.
@@ -39,6 +43,9 @@ struct Command {
   unsigned threads = 0;   // 0 is one for each core.
   bool write_assembly = false;
   bool skip_validation = false;
+
+  std::vector<std::string> assignments;
+  std::vector<std::string> values_files;
 
   std::vector<Step> steps;  // At least one of them folds.
   Options fold;

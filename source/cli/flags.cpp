@@ -17,8 +17,12 @@ IN is a binary module or assembly text.
 )";
 
 constexpr char kPassHelp[] = R"(
+Report:
+  --report[=text|json]      Say on standard error what folded, what did not and why
+
 Passes, run in the order given:
   --fold                    Fold here. Without it, folding comes last
+  --freeze-spec-const       Bake the default of each constant that has no value
   -O, -Os, --legalize-hlsl  The recipes of spirv-opt
   --PASS[=ARGUMENT]         Any pass that `spirv-opt --help` lists
   -Oconfig=FILE             Read flags from FILE
@@ -105,6 +109,13 @@ void AddVerifyFlags(Group group, Command& command) {
   group.Value("--step-budget", "N", flags.step_budget, "For one invocation (default 1000000)");
 }
 
+void AddBakingFlags(Group group, Command& command) {
+  group.Repeated("--set", "NAME=VALUE", command.assignments,
+                 "Bake a specialization constant, push constant or uniform");
+  group.Repeated("--values", "FILE", command.values_files, "Bake each entry of a JSON object");
+  group.Verb("--list-constants", command, Action::kListConstants, "Print what can be baked");
+}
+
 void AddValidationFlags(Group group, Command& command) {
   group.Value("--target-env", "ENV", command.tools.target_env,
               "vulkan1.3, opencl2.2, spv1.6 (default) and so on");
@@ -167,6 +178,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddFileFlags({app, "Files"}, command);
   AddFoldingFlags({app, "Folding"}, command);
   AddVerifyFlags({app, "Verifying"}, command);
+  AddBakingFlags({app, "Baking"}, command);
   AddValidationFlags({app, "Validation"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);

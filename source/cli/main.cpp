@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/values.h"
 
 namespace spvfold::cli {
 namespace {
@@ -34,7 +35,23 @@ std::string RuleList() {
   return text;
 }
 
+ExitCode PrintConstants(const Command& command) {
+  ExitCode code = ExitCode::kDone;
+  for (const std::string& input : command.inputs) {
+    std::string table;
+    const Status status = ListConstants(input, command, table);
+    if (command.inputs.size() > 1) table.insert(0, input + ":\n");
+    code = std::max(
+        code, status.ok() ? Print(table) : Fail(ExitCode::kBadInput, input, status.message()));
+  }
+  return code;
+}
+
 ExitCode FoldAll(const Command& command) {
+  const std::vector<std::string> unknown = NamesUnknownToBatch(command);
+  for (const std::string& message : unknown) Fail(ExitCode::kBadInput, "", message);
+  if (!unknown.empty()) return ExitCode::kBadInput;
+
   std::error_code error;
   if (!command.out_dir.empty()) std::filesystem::create_directories(command.out_dir, error);
   if (error) return Fail(ExitCode::kBadInput, command.out_dir, error.message());
@@ -65,6 +82,9 @@ ExitCode Run(const std::vector<std::string>& arguments) {
   if (const Status status = ParseCommand(arguments, command); !status.ok()) {
     return Fail(ExitCode::kBadUsage, "", status.message());
   }
+  if (const Status status = LoadValues(command); !status.ok()) {
+    return Fail(ExitCode::kBadInput, "", status.message());
+  }
   switch (command.action) {
     case Action::kHelp:
       return Print(command.help);
@@ -74,6 +94,8 @@ ExitCode Run(const std::vector<std::string>& arguments) {
       return Print(RuleList());
     case Action::kCompare:
       return Compare(command);
+    case Action::kListConstants:
+      return PrintConstants(command);
     case Action::kFold:
       break;
   }

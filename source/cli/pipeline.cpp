@@ -3,8 +3,10 @@
 #include <chrono>
 #include <new>
 
+#include "api/input.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/values.h"
 
 namespace spvfold::cli {
 namespace {
@@ -18,9 +20,9 @@ class Pipeline {
     if (Status status = LoadModule(job_.input, command_, words_); !status.ok()) return status;
     const std::vector<uint32_t> input = command_.verify.enabled ? words_ : std::vector<uint32_t>();
     for (const Step& step : command_.steps) {
-      Status status = step.folds() ? FoldStep()
-                                   : interop::RunStockPasses(step.stock_flags, command_.tools,
-                                                             words_, outcome_.log);
+      Status status = !step.is_stock() ? FoldStep(step)
+                                       : interop::RunStockPasses(step.stock_flags, command_.tools,
+                                                                 words_, outcome_.log);
       if (!status.ok()) return status;
     }
     if (command_.verify.enabled) {
@@ -32,10 +34,10 @@ class Pipeline {
 
  private:
   // Folding obeys the options that watch the stock passes.
-  Status FoldStep() {
+  Status FoldStep(const Step& step) {
     PrintIfAsked("; IR before pass fold\n");
     const auto start = std::chrono::steady_clock::now();
-    if (Status status = FoldWords(); !status.ok()) return status;
+    if (Status status = FoldWords(step); !status.ok()) return status;
     if (command_.tools.time_report) {
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
       outcome_.log += "fold: " + std::to_string(time.count()) + " s of wall time\n";
@@ -46,8 +48,9 @@ class Pipeline {
     return status.ok() ? status : Status::Error("invalid after folding: " + status.message());
   }
 
-  Status FoldWords() {
-    Result result = Fold(words_, command_.fold);
+  Status FoldWords(const Step& step) {
+    const Options options = StepOptions(command_, step, job_);
+    Result result = step.only_bakes ? api::Input(words_).Bake(options) : Fold(words_, options);
     std::string errors;
     for (const Diagnostic& diagnostic : result.diagnostics) {
       if (diagnostic.severity == Severity::kError) {
@@ -57,6 +60,7 @@ class Pipeline {
       }
     }
     if (!result.ok) return Status::Error(errors);
+    outcome_.log += result.report;
     words_ = std::move(result.words);
     return {};
   }

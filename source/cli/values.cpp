@@ -1,0 +1,135 @@
+#include "cli/values.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "api/input.h"
+#include "api/json.h"
+#include "cli/files.h"
+#include "cli/input.h"
+
+namespace spvfold::cli {
+namespace {
+
+std::string Trimmed(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
+}
+
+const char* KindName(ConstantKind kind) {
+  return kind == ConstantKind::kSpecialization ? "specialization"
+         : kind == ConstantKind::kPushConstant ? "push-constant"
+                                               : "uniform";
+}
+
+using Row = std::array<std::string, 5>;
+
+std::string Table(const std::vector<Row>& rows) {
+  std::array<size_t, std::tuple_size_v<Row>> widths{};
+  for (const Row& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (size_t i = 0; i + 1 < row.size(); ++i) {
+      text += row[i] + std::string(widths[i] + 2 - row[i].size(), ' ');
+    }
+    text += row.back() + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+Status ReadAssignments(Command& command) {
+  for (const std::string& assignment : command.assignments) {
+    const size_t equals = assignment.find('=');
+    NamedValue value{Trimmed(std::string_view(assignment).substr(0, equals))};
+    if (equals != std::string::npos) value.value = Trimmed(assignment.substr(equals + 1));
+    if (value.name.empty() || value.value.empty()) {
+      return Status::Error("--set takes NAME=VALUE, not " + assignment);
+    }
+    command.fold.values.push_back(std::move(value));
+  }
+  return {};
+}
+
+void PlanBaking(Command& command) {
+  std::vector<Step>& steps = command.steps;
+  // A folding that comes next does the freezing itself.
+  for (size_t i = 0; i + 1 < steps.size(); ++i) {
+    if (!steps[i].only_bakes || steps[i + 1].is_stock()) continue;
+    steps[i + 1].freezes = true;
+    steps.erase(steps.begin() + static_cast<ptrdiff_t>(i--));
+  }
+  if (command.assignments.empty() && command.values_files.empty()) return;
+  if (steps[0].is_stock()) steps.insert(steps.begin(), {.only_bakes = true});
+  steps[0].bakes_values = true;
+}
+
+Status LoadValues(Command& command) {
+  std::vector<NamedValue> values;
+  for (const std::string& path : command.values_files) {
+    const std::string name = path == "-" ? "standard input" : path;
+    std::string text;
+    if (const Status status = ReadText(path, text); !status.ok()) {
+      return Status::Error(name + ": " + status.message());
+    }
+    const Result result = ParseValues(text, name, values);
+    if (!result.ok) return Status::Error(result.diagnostics[0].message);
+  }
+  command.fold.values.insert(command.fold.values.begin(), values.begin(), values.end());
+  return {};
+}
+
+std::vector<std::string> NamesUnknownToBatch(const Command& command) {
+  if (command.jobs.size() < 2 || command.fold.values.empty()) return {};
+  // Each module's own job validates it, and reports whatever else is wrong with it.
+  const Command trusting{.skip_validation = true, .tools = command.tools};
+  std::optional<std::vector<api::UnknownName>> unknown;
+  std::vector<ConstantInfo> known;
+  for (const Job& job : command.jobs) {
+    std::vector<uint32_t> words;
+    if (!LoadModule(job.input, trusting, words).ok()) continue;
+    const api::Input input(words);
+    const std::vector<api::UnknownName> here = input.UnknownNames(command.fold);
+    unknown = unknown ? UnknownToBoth(*unknown, here) : here;
+    if (unknown->empty()) return {};
+    known.insert(known.end(), input.constants().begin(), input.constants().end());
+  }
+  std::vector<std::string> messages;
+  for (const api::UnknownName& name : unknown.value_or(std::vector<api::UnknownName>())) {
+    messages.push_back(DescribeUnknown(name, known) + " (no module of the batch has it)");
+  }
+  return messages;
+}
+
+Options StepOptions(const Command& command, const Step& step, const Job& job) {
+  Options options = command.fold;
+  if (!step.bakes_values) options.values.clear();
+  options.ignore_unknown_names = command.jobs.size() > 1;
+  options.freeze_spec_constants = step.freezes;
+  if (step.only_bakes) options.report = ReportFormat::kNone;
+  options.report_name = job.input;
+  return options;
+}
+
+Status ListConstants(const std::string& path, const Command& command, std::string& text) {
+  std::vector<uint32_t> words;
+  if (Status status = LoadModule(path, command, words); !status.ok()) return status;
+  const api::Input input(words);
+  if (Status status = input.CanBake(); !status.ok()) return status;
+  const auto or_dash = [](const std::string& cell) { return cell.empty() ? "-" : cell; };
+  std::vector<Row> rows = {{"NAME", "NUMBER", "KIND", "TYPE", "DEFAULT"}};
+  for (const ConstantInfo& constant : input.constants()) {
+    rows.push_back({api::Printable(constant.name), or_dash(constant.number),
+                    KindName(constant.kind), api::Printable(constant.type),
+                    or_dash(constant.default_value)});
+  }
+  text = Table(rows);
+  return {};
+}
+
+}  // namespace spvfold::cli
