@@ -29,48 +29,49 @@ uint32_t Emitter::Assign(Id id) {
   return ids_[id.index] = result;
 }
 
-void Emitter::Finish(Op op, size_t start) {
-  const size_t size = words.size() - start;
+// Gives the place of the words after the first.
+uint32_t* Emitter::Begin(Op op, size_t size) {
   overflowed |= size > UINT16_MAX;
-  words[start] = static_cast<uint32_t>(size << 16) | static_cast<uint32_t>(op);
+  uint32_t* const first = words.Extend(size);
+  *first = static_cast<uint32_t>(size << 16) | static_cast<uint32_t>(op);
+  return first + 1;
 }
 
 void Emitter::Write(Op op, std::span<const uint32_t> operands) {
-  const size_t start = words.size();
-  words.push_back(0);
-  for (const uint32_t word : operands) words.push_back(word);
-  Finish(op, start);
+  uint32_t* next = Begin(op, 1 + operands.size());
+  for (const uint32_t word : operands) *next++ = word;
 }
 
 void Emitter::Write(Id id) {
   const Node& node = module_[id];
   const grammar::OpInfo& info = grammar::Info(node.op);
-  const size_t start = words.size();
-  words.push_back(0);
-  if (info.has_type) words.push_back(IdOf(node.type));
-  if (info.has_result) words.push_back(IdOf(id));
-  const bool extended = grammar::IsExtended(node.op);
-  if (extended) {
-    const bool opencl = grammar::IsOpenCl(node.op);
-    words.push_back(IdOf(opencl ? module_.opencl_import : module_.glsl_import));
-    words.push_back(static_cast<uint32_t>(node.op) - (opencl ? kFirstClOp : kFirstGlslOp));
-  }
-
   const std::span<const uint32_t> ids = module_.operand_words(id);
   const std::span<const uint32_t> literals = module_.literals(id);
-  if (node.has(Node::kInterleaved)) {
-    // Each 32 operands have one word of mask.
-    const size_t mask_size = (ids.size() + literals.size() + 32) / 33;
-    const std::span<const uint32_t> mask = literals.last(mask_size);
-    for (size_t i = 0, next_id = 0; i < ids.size() + literals.size() - mask_size; ++i) {
-      const bool is_id = (mask[i / 32] >> i % 32 & 1) != 0;
-      words.push_back(is_id ? IdOf({ids[next_id++]}) : literals[i - next_id]);
-    }
-  } else {
-    for (const uint32_t operand : ids) words.push_back(IdOf({operand}));
-    for (const uint32_t word : literals) words.push_back(word);
+  // Each 32 operands have one word of mask.
+  const size_t mask_size =
+      node.has(Node::kInterleaved) ? (ids.size() + literals.size() + 32) / 33 : 0;
+  const size_t count = ids.size() + literals.size() - mask_size;
+  const bool extended = grammar::IsExtended(node.op);
+  const size_t head = 1 + size_t{info.has_type} + size_t{info.has_result} + (extended ? 2 : 0);
+
+  uint32_t* next = Begin(extended ? Op::OpExtInst : node.op, head + count);
+  if (info.has_type) *next++ = IdOf(node.type);
+  if (info.has_result) *next++ = IdOf(id);
+  if (extended) {
+    const bool opencl = grammar::IsOpenCl(node.op);
+    *next++ = IdOf(opencl ? module_.opencl_import : module_.glsl_import);
+    *next++ = static_cast<uint32_t>(node.op) - (opencl ? kFirstClOp : kFirstGlslOp);
   }
-  Finish(extended ? Op::OpExtInst : node.op, start);
+  if (mask_size == 0) {
+    for (const uint32_t operand : ids) *next++ = IdOf({operand});
+    for (const uint32_t word : literals) *next++ = word;
+    return;
+  }
+  const std::span<const uint32_t> mask = literals.last(mask_size);
+  for (size_t i = 0, next_id = 0; i < count; ++i) {
+    const bool is_id = (mask[i / 32] >> i % 32 & 1) != 0;
+    *next++ = is_id ? IdOf({ids[next_id++]}) : literals[i - next_id];
+  }
 }
 
 void Emitter::ChangeLine(Id line) {

@@ -46,13 +46,13 @@ class Emitter {
   // The locals that have names or decorations.
   const std::vector<Local>& annotated() const { return annotated_; }
 
-  std::vector<uint32_t> words;
+  Arena<uint32_t> words;
   bool overflowed = false;  // An instruction was too long to encode.
 
  private:
   uint32_t Assign(ir::Id node);
   void ChangeLine(ir::Id line);
-  void Finish(Op op, size_t start);
+  uint32_t* Begin(Op op, size_t size);
 
   const ir::Module& module_;
   std::vector<uint32_t> ids_;

@@ -17,7 +17,7 @@ using Words = std::span<const uint32_t>;
 
 constexpr uint32_t kGuaranteedIdBound = 4194303;
 
-std::string At(size_t offset) { return " at word " + std::to_string(offset); }
+[[gnu::cold]] std::string At(size_t offset) { return " at word " + std::to_string(offset); }
 
 Op OpcodeOf(uint32_t first_word) { return grammar::CoreOp(first_word & 0xffff); }
 
@@ -59,12 +59,12 @@ class Reader {
     bool has_debug_info = false;
   };
 
-  bool Fail(const std::string& message) {
+  [[gnu::cold]] bool Fail(const std::string& message) {
     reading_.status = Status::Error(message);
     return false;
   }
 
-  bool Unsupported(const std::string& what) {
+  [[gnu::cold]] bool Unsupported(const std::string& what) {
     reading_.unsupported = what;
     return false;
   }
@@ -257,7 +257,7 @@ class Reader {
     return true;
   }
 
-  bool Malformed(Op op) {
+  [[gnu::cold]] bool Malformed(Op op) {
     return Fail(std::string("malformed ") + grammar::Info(op).name + At(offset_));
   }
 
@@ -340,7 +340,7 @@ class Reader {
     if (operands.size() < info.min_operands || operands.size() > info.max_operands) {
       return Malformed(op), Id{};
     }
-    ids_.clear();
+    ids_.Truncate(0);
     Words literals;
     uint16_t flags = in_function_ ? 0 : Node::kGlobal;
     const bool only_ids = info.leading_ids == grammar::OpInfo::kAllIds ||
@@ -362,7 +362,7 @@ class Reader {
     if (has_type && (!module_[type].has(Node::kGlobal) || module_[type].type)) {
       return Fail("%" + std::to_string(words[1]) + " is not a type" + At(offset_)), Id{};
     }
-    const Id id = module_.Add(op, type, ids_, literals);
+    const Id id = module_.Add(op, type, ids_.view(), literals);
     module_[id].flags = flags;
     module_[id].origin = id;
     const uint32_t result = has_result ? words[head - 1] : 0;
@@ -474,7 +474,7 @@ class Reader {
     size_t begin = 0;
     for (size_t i = 0; i < module_.functions.size() && reading_.status.ok(); ++i) {
       const Body& body = function_bodies_[i];
-      const std::span<const Id> nodes = std::span(body_nodes_).subspan(begin, body.end - begin);
+      const std::span<const Id> nodes = body_nodes_.view().subspan(begin, body.end - begin);
       const bool as_regions = bodies_ == Bodies::kRegions && !body.has_debug_info;
       if (!nodes.empty()) reading_.status = structurer.Run(nodes, as_regions, module_.functions[i]);
       begin = body.end;
@@ -496,11 +496,11 @@ class Reader {
   std::vector<uint32_t> pinned_ids_;
   std::vector<uint32_t> group_uses_;
   std::vector<Id> debug_imports_;
-  std::vector<Id> body_nodes_;
+  Arena<Id> body_nodes_;
   std::vector<Body> function_bodies_;
 
   // Scratch for one instruction.
-  std::vector<Id> ids_;
+  Arena<Id> ids_;
   std::vector<uint32_t> literals_;
   std::vector<uint8_t> is_id_;
 };

@@ -27,24 +27,28 @@ class Writer {
       if (function.live && !functions.Write(function)) return std::nullopt;
     }
     for (const Id id : module_.trailer) out_.Write(id);
-    const std::vector<uint32_t> bodies = std::exchange(out_.words, {});
+    const Arena<uint32_t> bodies = std::exchange(out_.words, {});
     FindUsedGlobals();
 
-    out_.words.reserve(module_.words.size() + bodies.size());
+    out_.words.reserve(module_.words.size());
     Append(module_.words.first(grammar::kHeaderWords));
     for (const Id id : module_.preamble) WritePreamble(id);
     WriteAnnotations(/*names=*/true);
     for (const Id id : module_.processed) WritePreamble(id);
     WriteAnnotations(/*names=*/false);
     WriteDeclarations();
-    Append(bodies);
+
     out_.words[3] = out_.bound();
     if (out_.overflowed) return std::nullopt;
-    return std::move(out_.words);
+    std::vector<uint32_t> words;
+    words.reserve(out_.words.size() + bodies.size());
+    for (const Words part : {out_.words.view(), bodies.view()})
+      words.insert(words.end(), part.begin(), part.end());
+    return words;
   }
 
  private:
-  void Append(Words words) { out_.words.insert(out_.words.end(), words.begin(), words.end()); }
+  void Append(Words words) { out_.words.Append(words); }
 
   bool IsDroppedFromInterface(Id variable) const {
     return module_[variable].has(Node::kLocalMemory) && !out_.HasId(variable);

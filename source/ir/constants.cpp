@@ -195,18 +195,6 @@ Id DeclareConstant(Module& module, Id id) {
   return MarkConstant(module, module.Intern(id));
 }
 
-std::optional<uint64_t> SplatBits(const Module& module, Id id) {
-  if (!module[id].has(Node::kConstant) || !module.type_of(id).numeric) return std::nullopt;
-  while (module[id].id_count != 0) {
-    const std::span<const uint32_t> parts = module.operand_words(id);
-    for (const uint32_t part : parts) {
-      if (part != parts[0]) return std::nullopt;
-    }
-    id = {parts[0]};
-  }
-  return ScalarBits(module, id);
-}
-
 std::optional<uint64_t> IndexValue(const Module& module, Id id) {
   if (!module[id].has(Node::kConstant) || module[id].op != Op::OpConstant) return std::nullopt;
   const Type& type = module.type_of(id);

@@ -37,7 +37,17 @@ inline uint64_t ScalarBits(const Module& module, Id id) {
 }
 
 // The bits that every lane of a constant scalar, vector or matrix has.
-std::optional<uint64_t> SplatBits(const Module& module, Id id);
+inline std::optional<uint64_t> SplatBits(const Module& module, Id id) {
+  if (!module[id].has(Node::kConstant) || !module.type_of(id).numeric) return std::nullopt;
+  while (module[id].id_count != 0) {
+    const std::span<const uint32_t> parts = module.operand_words(id);
+    for (const uint32_t part : parts) {
+      if (part != parts[0]) return std::nullopt;
+    }
+    id = {parts[0]};
+  }
+  return ScalarBits(module, id);
+}
 
 // A constant integer as an index. A negative one comes out too large for any composite.
 std::optional<uint64_t> IndexValue(const Module& module, Id id);

@@ -4,7 +4,9 @@
 
 namespace spvfold::ir {
 
-Module::Module() : sources(1), annotations(1), types(1), nodes_(1), labels_(1), regions_(1) {}
+Module::Module() : sources(1), annotations(1), types(1), labels_(1), regions_(1) {
+  nodes_.push_back({});
+}
 
 void Module::Reserve(size_t node_count, size_t word_count) {
   nodes_.reserve(node_count);
@@ -18,27 +20,6 @@ void Module::Forward(Id id, Id value) {
   node.flags = 0;
   node.attributes = node.attributes.only(Attributes::kNonUniform);
   SetOperands(id, std::span(&value, 1));
-}
-
-uint32_t Module::Hash(Id id) const {
-  const Node& node = (*this)[id];
-  uint32_t hash = MixHash(static_cast<uint32_t>(node.op) << 16, node.type.index);
-  const uint32_t end = node.first + node.id_count + node.literal_count;
-  for (uint32_t i = node.first; i < end; ++i) hash = MixHash(hash, pool_[i]);
-  return hash;
-}
-
-bool Module::SameContent(Id a, Id b) const {
-  const Node& x = (*this)[a];
-  const Node& y = (*this)[b];
-  if (x.op != y.op || x.type != y.type || x.id_count != y.id_count ||
-      x.literal_count != y.literal_count) {
-    return false;
-  }
-  for (uint32_t i = 0; i < uint32_t{x.id_count} + x.literal_count; ++i) {
-    if (pool_[x.first + i] != pool_[y.first + i]) return false;
-  }
-  return true;
 }
 
 Id Module::Intern(Id id) {
@@ -57,7 +38,7 @@ Id Module::Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint3
 
 Range Module::AddRange(std::span<const Id> list) {
   const Range range{static_cast<uint32_t>(order_.size()), static_cast<uint32_t>(list.size())};
-  order_.insert(order_.end(), list.begin(), list.end());
+  order_.Append(list);
   return range;
 }
 
@@ -77,7 +58,7 @@ Id Module::AddConstruct(Op op, Id subject, LabelId merge, std::span<const Region
                                                static_cast<uint32_t>(regions.size())};
   regions_.insert(regions_.end(), regions.begin(), regions.end());
   const Id id = Add(op, {}, std::span(&subject, subject ? 1 : 0), head);
-  pool_.insert(pool_.end(), control.begin(), control.end());
+  pool_.Append(control);
   (*this)[id].literal_count += static_cast<uint16_t>(control.size());
   return id;
 }

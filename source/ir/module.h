@@ -15,6 +15,7 @@
 #include "eval/value.h"
 #include "ir/node.h"
 #include "ir/node_set.h"
+#include "support/arena.h"
 
 namespace spvfold::ir {
 
@@ -178,32 +179,34 @@ class Module {
     node.first = static_cast<uint32_t>(pool_.size());
     node.id_count = static_cast<uint16_t>(ids.size());
     node.literal_count = static_cast<uint16_t>(literals.size());
-    for (const Id operand : ids) pool_.push_back(operand.index);
-    for (const uint32_t word : literals) pool_.push_back(word);
+    uint32_t* next = pool_.Extend(ids.size() + literals.size());
+    for (const Id operand : ids) *next++ = operand.index;
+    for (const uint32_t word : literals) *next++ = word;
   }
 
-  // A copy of the node, with each operand replaced by `map` of it.
+  // A copy of the node, with each operand replaced by `map` of it, which must add no node.
   template <typename Map>
   Id Copy(Id from, Map map) {
-    Node node = (*this)[from];
-    const uint32_t source = node.first;
-    node.first = static_cast<uint32_t>(pool_.size());
+    const Id id{size()};
+    Node& node = *nodes_.Extend(1);
+    node = (*this)[from];
+    const uint32_t ids = node.id_count;
+    const uint32_t count = ids + node.literal_count;
+    uint32_t* const copy = pool_.Extend(count);
+    const uint32_t* const source = pool_.data() + node.first;
+    node.first = static_cast<uint32_t>(copy - pool_.data());
     node.flags &= Node::kInterleaved | Node::kAnnotated;
-    node.link = {size()};
+    node.link = id;
     node.aux = 0;
-    for (uint32_t i = 0; i < node.id_count; ++i) pool_.push_back(map(Id{pool_[source + i]}).index);
-    for (uint32_t i = 0; i < node.literal_count; ++i) {
-      pool_.push_back(uint32_t{pool_[source + node.id_count + i]});
-    }
-    nodes_.push_back(node);
-    return node.link;
+    for (uint32_t i = 0; i < count; ++i) copy[i] = i < ids ? map(Id{source[i]}).index : source[i];
+    return id;
   }
 
   // Takes back a node that nothing refers to, if it is the newest.
   void Discard(Id id) {
     if (id.index + 1 != size()) return;
-    pool_.resize(nodes_.back().first);
-    nodes_.pop_back();
+    pool_.Truncate((*this)[id].first);
+    nodes_.Truncate(id.index);
   }
 
   // Turns a node, where it stands, into a copy of `value`. The next walk removes the copy.
@@ -214,8 +217,25 @@ class Module {
   // Offers a node of the input as that one, and gives the one.
   Id Intern(Id id);
 
-  uint32_t Hash(Id id) const;
-  bool SameContent(Id a, Id b) const;
+  uint32_t Hash(Id id) const {
+    const Node& node = (*this)[id];
+    uint32_t hash = MixHash(static_cast<uint32_t>(node.op) << 16, node.type.index);
+    const uint32_t end = node.first + node.id_count + node.literal_count;
+    for (uint32_t i = node.first; i < end; ++i) hash = MixHash(hash, pool_[i]);
+    return hash;
+  }
+  bool SameContent(Id a, Id b) const {
+    const Node& x = (*this)[a];
+    const Node& y = (*this)[b];
+    if (x.op != y.op || x.type != y.type || x.id_count != y.id_count ||
+        x.literal_count != y.literal_count) {
+      return false;
+    }
+    for (uint32_t i = 0; i < uint32_t{x.id_count} + x.literal_count; ++i) {
+      if (pool_[x.first + i] != pool_[y.first + i]) return false;
+    }
+    return true;
+  }
   void Reserve(size_t node_count, size_t word_count);
   void ReserveGlobals(size_t count) { interned_.Reserve(count); }
 
@@ -223,7 +243,7 @@ class Module {
 
   const Type& type(Id type_id) const {
     const Node& node = (*this)[type_id];
-    return types[node.aux < types.size() && !node.type && node.has(Node::kGlobal) ? node.aux : 0];
+    return types[node.has(Node::kType) ? node.aux : 0];
   }
   const Type& type_of(Id value) const { return type((*this)[value].type); }
 
@@ -303,9 +323,9 @@ class Module {
   std::vector<uint32_t> member_leaves;  // For each struct member, the leaves before it.
 
  private:
-  std::vector<Node> nodes_;
-  std::vector<uint32_t> pool_;
-  std::vector<Id> order_;
+  Arena<Node> nodes_;
+  Arena<uint32_t> pool_;
+  Arena<Id> order_;
   std::vector<Label> labels_;
   std::vector<Region> regions_;
   NodeSet interned_;

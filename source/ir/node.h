@@ -80,6 +80,8 @@ struct Node {
     kAvailable = 1 << 9,  // Dominates the point of insertion.
     kKnownTrue = 1 << 10,
     kKnownFalse = 1 << 11,
+
+    kType = 1 << 12,  // A type that has been described.
   };
 
   Op op = Op::OpNop;

@@ -96,15 +96,6 @@ bool MayBeVolatile(const Module& module, Id pointer) {
 
 constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
 
-Id PointerRoot(const Module& module, Id pointer) {
-  // The builder merges chains, so the bound only matters to a malformed module.
-  for (int i = 0; i < 256; ++i) {
-    if (!IsAccessChain(module[pointer].op) && module[pointer].op != OpCopyObject) break;
-    pointer = module.operand(pointer, 0);
-  }
-  return pointer;
-}
-
 bool IsRemovable(const Module& module, Id id) {
   constexpr uint32_t kTexelOrdering = 0xf00;  // From MakeTexelAvailable to VolatileTexel.
   const Op op = module[id].op;

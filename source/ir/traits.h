@@ -30,7 +30,14 @@ constexpr bool IsAccessChain(Op op) {
 }
 
 // The variable, or other pointer, that access chains and copies lead back to.
-Id PointerRoot(const Module& module, Id pointer);
+inline Id PointerRoot(const Module& module, Id pointer) {
+  // The builder merges chains, so the bound only matters to a malformed module.
+  for (int i = 0; i < 256; ++i) {
+    if (!IsAccessChain(module[pointer].op) && module[pointer].op != Op::OpCopyObject) break;
+    pointer = module.operand(pointer, 0);
+  }
+  return pointer;
+}
 
 // A load, store or copy whose memory operands are at most hints.
 inline bool IsPlainAccess(const Module& module, Id id) {

@@ -141,13 +141,14 @@ Type Describe(Module& module, Id id) {
 void Register(Module& module, Id id) {
   const Type type = Describe(module, id);
   module[id].aux = static_cast<uint32_t>(module.types.size());
+  module[id].flags |= Node::kType;
   module.types.push_back(type);
 }
 
 Id MakeType(Module& module, Op op, std::initializer_list<Id> ids,
             std::initializer_list<uint32_t> literals) {
   const Id id = module.Intern(op, {}, std::span(ids), std::span(literals));
-  if (module[id].aux == 0) Register(module, id);
+  if (!module[id].has(Node::kType)) Register(module, id);
   return id;
 }
 

@@ -213,13 +213,18 @@ class Analysis {
     const Node& node = module_[id];
     Define(id);
     if (node.op == Op::OpPhi) return phis_.push_back(id);
-    for (const uint32_t operand : module_.operand_words(id)) Use({operand});
+    uint32_t roots = 0;
+    for (const uint32_t operand : module_.operand_words(id)) {
+      Use({operand});
+      roots |= RootOf({operand});
+    }
     if (node.attributes.has(ir::Attributes::kFeedsInvariant) &&
         module_.type_of(id).is(eval::Kind::kFloat)) {
       current_->feeds_invariant = facts_.loops[loop_].feeds_invariant = true;
     }
-    if (ScanAccess(id)) return;
+    if (roots != 0 && ScanAccess(id)) return;
     Grow(1);
+    if (roots == 0 && ir::HasTrait(node.op, ir::kRemovable)) return;
     if (ir::IsConstruct(node.op)) return ScanConstruct(id);
     if (node.op == Op::OpFunctionCall) return ScanCall(id);
     if (node.op == Op::Exit) return ScanExit(module_.exit(id));
@@ -361,11 +366,6 @@ class Analysis {
 }  // namespace
 
 Facts::Facts(Module& module) { Analysis(module, *this).Run(); }
-
-std::optional<uint32_t> FunctionIndex(const Module& module, Id id) {
-  if (module[id].op != Op::OpFunction) return std::nullopt;
-  return module[id].aux;
-}
 
 std::vector<uint32_t> RootFunctions(const Module& module) {
   std::vector<uint32_t> roots;

@@ -70,7 +70,10 @@ struct Facts {
 };
 
 // The index in Module::functions, if the node is a function.
-std::optional<uint32_t> FunctionIndex(const ir::Module& module, ir::Id id);
+inline std::optional<uint32_t> FunctionIndex(const ir::Module& module, ir::Id id) {
+  if (module[id].op != Op::OpFunction) return std::nullopt;
+  return module[id].aux;
+}
 
 // The functions that the module's interface keeps alive.
 std::vector<uint32_t> RootFunctions(const ir::Module& module);

@@ -95,7 +95,9 @@ class Lowering {
   }
 
   void FindCrossings(RegionId region) {
-    for (const Id id : module_.List(module_[region].nodes)) {
+    const ir::Range nodes = module_[region].nodes;
+    for (uint32_t n = 0; n < nodes.size; ++n) {
+      const Id id = module_.at(nodes, n);
       const LabelId label = module_.exit(id).label;
       if (label && Crosses(label)) {
         if (!flags_[label]) flags_[label] = AddVariable(BoolType(module_));

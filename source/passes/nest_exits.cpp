@@ -110,21 +110,21 @@ bool Dissolve(Module& module, const Construct& scope, Nodes& into) {
 
 void NestExits(Module& module, ir::RegionId region) {
   const ir::Range range = module[region].nodes;
-  Nodes nodes;
-  bool changed = false;
+  bool has_scope = false;
   for (uint32_t i = 0; i < range.size; ++i) {
     const Id id = module.at(range, i);
-    if (ir::IsConstruct(module[id].op)) {
-      const Construct construct = module.construct(id);
-      for (uint32_t r = 0; r < construct.region_count; ++r) NestExits(module, construct.region(r));
-      if (module[id].op == Op::Scope && Dissolve(module, construct, nodes)) {
-        changed = true;
-        continue;
-      }
-    }
-    nodes.push_back(id);
+    if (!ir::IsConstruct(module[id].op)) continue;
+    has_scope |= module[id].op == Op::Scope;
+    const Construct construct = module.construct(id);
+    for (uint32_t r = 0; r < construct.region_count; ++r) NestExits(module, construct.region(r));
   }
-  if (changed) module[region].nodes = module.AddRange(nodes);
+  if (!has_scope) return;
+  Nodes nodes;
+  for (const Id id : module.List(range)) {
+    if (module[id].op != Op::Scope || !Dissolve(module, module.construct(id), nodes))
+      nodes.push_back(id);
+  }
+  module[region].nodes = module.AddRange(nodes);
 }
 
 }  // namespace spvfold::passes

@@ -18,12 +18,23 @@ constexpr uint32_t kMaxRuleDepth = 8;
 constexpr uint16_t kStrict =
     Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
 
+// The bits of Rule::When that the instruction meets.
+uint8_t OperandTraits(const ir::Module& module, Id id) {
+  const Id first = module.operand(id, 0);
+  const Id second = module.operand(id, 1);
+  const Op op = module[id].op;
+  const bool constant = module[first].has(Node::kConstant) || module[second].has(Node::kConstant);
+  const bool nested = module[first].op == op || module[second].op == op;
+  return Rule::kAlways | (constant ? Rule::kConstant : 0) | (first == second ? Rule::kSame : 0) |
+         (nested ? Rule::kNested : 0);
+}
+
 }  // namespace
 
 void Builder::BeginFunction(const ir::FloatControls& controls) {
   controls_ = &controls;
   inherited_ = {};
-  pending_.clear();
+  pending_.Truncate(0);
   Forget(0);
 }
 
@@ -49,14 +60,17 @@ Id Builder::KeepNonUniform(Id replaced, Id replacement) {
 
 Id Builder::Simplify(Id id) {
   const Op op = module_[id].op;
-  if (ir::HasTrait(op, ir::kCommutative) && module_[module_.operand(id, 0)].has(Node::kConstant) &&
-      module_[id].id_count == 2 && !module_[module_.operand(id, 1)].has(Node::kConstant)) {
-    // Rules look for a constant on the right.
-    const Id constant = module_.operand(id, 0);
-    module_.set_operand(id, 0, module_.operand(id, 1));
-    module_.set_operand(id, 1, constant);
-  } else if (const Id constant = FoldConstants(id)) {
-    return constant;
+  if (module_[module_.operand(id, 0)].has(Node::kConstant)) {
+    if (const Id constant = FoldConstants(id)) return constant;
+    if (ir::HasTrait(op, ir::kCommutative) && module_[id].id_count == 2) {
+      // Rules look for a constant on the right.
+      const Id constant = module_.operand(id, 0);
+      const Id other = module_.operand(id, 1);
+      if (!module_[other].has(Node::kConstant)) {
+        module_.set_operand(id, 0, other);
+        module_.set_operand(id, 1, constant);
+      }
+    }
   }
 
   const std::span<const RuleId> rewrites = table_.Rewrites(op);
@@ -64,43 +78,51 @@ Id Builder::Simplify(Id id) {
   if (!module_.type_of(id).numeric && !ir::HasTrait(op, ir::kMove)) return {};
   const Inheritance outer = inherited_;
   ++depth_;
-  Id replacement;
-  for (size_t i = 0; i < rewrites.size() && !replacement; ++i) {
-    if (Enabled(rewrites[i])) replacement = Rewrite(rewrites[i], id);
-  }
+  const Id replacement = Rewrite(rewrites, id);
   --depth_;
   inherited_ = outer;
   return replacement;
 }
 
-Id Builder::Rewrite(RuleId rule_id, Id id) {
-  const Rule& rule = table_[rule_id];
-  const bool permitted = rule.needs == 0 || (rule.needs & ~PermissionsOf(id)) == 0;
-  if (!permitted && settings_.log == nullptr) return {};
-  Replacing(id, permitted ? rule.needs : 0);
-  if (!permitted) {
-    // Only the report wants to know whether it would have matched.
-    const Checkpoint checkpoint = Save();
-    const bool matched = static_cast<bool>(rule.apply(*this, (*this)(id)));
-    Restore(checkpoint);
-    if (matched) Note(Event::Kind::kForbidden, rule_id, id);
-    return {};
-  }
-
-  Id replacement = rule.apply(*this, (*this)(id));
-  if (!replacement) return {};
-  const Id type = module_[id].type;
-  if (module_[replacement].type != type) {
-    // Integer operands need not have the result's signedness.
-    const ir::Type& found = module_.type_of(replacement);
-    if (!found.is(eval::Kind::kInt) || !module_.type(type).numeric ||
-        found.shape != module_.type(type).shape) {
-      return {};
+Id Builder::Rewrite(std::span<const RuleId> rules, Id id) {
+  Replacing(id);
+  const Inheritance own = inherited_;
+  const uint8_t traits = OperandTraits(module_, id);
+  std::optional<ir::Permissions> permissions;
+  for (const RuleId rule_id : rules) {
+    const Rule& rule = table_[rule_id];
+    if ((rule.when & traits) == 0 || !Enabled(rule_id)) continue;
+    inherited_ = own;
+    if (rule.needs != 0 && !permissions) permissions = PermissionsOf(id);
+    if (rule.needs != 0 && (rule.needs & ~*permissions) != 0) {
+      if (settings_.log != nullptr) NoteIfMatching(rule_id, id);
+      continue;
     }
-    replacement = Make(Op::OpBitcast, type, {replacement});
+    inherited_.needs = rule.needs;
+    const Id found = rule.apply(*this, (*this)(id));
+    if (const Id replacement = found ? WithType(found, module_[id].type) : Id{}) {
+      Note(Event::Kind::kFired, rule_id, id);
+      return replacement;
+    }
   }
-  Note(Event::Kind::kFired, rule_id, id);
-  return replacement;
+  return {};
+}
+
+// Only the report wants to know whether a forbidden rule would have matched.
+void Builder::NoteIfMatching(RuleId rule, Id id) {
+  const Checkpoint checkpoint = Save();
+  const bool matched = static_cast<bool>(table_[rule].apply(*this, (*this)(id)));
+  Restore(checkpoint);
+  if (matched) Note(Event::Kind::kForbidden, rule, id);
+}
+
+// Integer operands need not have the result's signedness. Any other mismatch gives none.
+Id Builder::WithType(Id value, Id type) {
+  if (module_[value].type == type) return value;
+  const ir::Type& found = module_.type_of(value);
+  const bool fits = found.is(eval::Kind::kInt) && module_.type(type).numeric &&
+                    found.shape == module_.type(type).shape;
+  return fits ? Make(Op::OpBitcast, type, {value}) : Id{};
 }
 
 void Builder::Replacing(Id id, ir::Permissions needs) {
@@ -259,14 +281,16 @@ Id Builder::Phi(ir::LabelId label, std::span<const Id> values, Attributes attrib
 
 ir::Range Builder::Seal(uint32_t start) {
   const ir::Range range = module_.AddRange(Since(start));
-  pending_.resize(start);
+  pending_.Truncate(start);
   return range;
 }
 
 void Builder::Forget(uint32_t time) {
-  for (; !facts_.empty() && facts_.back().time > time; facts_.pop_back()) {
-    module_[facts_.back().id].flags &= ~facts_.back().flag;
+  size_t kept = facts_.size();
+  for (; kept != 0 && facts_[kept - 1].time > time; --kept) {
+    module_[facts_[kept - 1].id].flags &= ~facts_[kept - 1].flag;
   }
+  facts_.Truncate(kept);
 }
 
 void Builder::Assume(Id condition, bool truth) {
@@ -283,7 +307,7 @@ Builder::Checkpoint Builder::Save() {
 }
 
 void Builder::Restore(const Checkpoint& checkpoint) {
-  pending_.resize(checkpoint.position);
+  pending_.Truncate(checkpoint.position);
   Forget(checkpoint.time);
   if (settings_.log != nullptr) settings_.log->resize(checkpoint.events);
   changed_ = checkpoint.changed;

@@ -18,7 +18,12 @@ namespace spvfold::rules {
 class Builder {
  public:
   Builder(ir::Module& module, const Settings& settings)
-      : module_(module), settings_(settings), table_(Table::Get()) {}
+      : module_(module),
+        settings_(settings),
+        table_(Table::Get()),
+        all_enabled_(settings.disabled.empty()) {
+    values_.Reserve(module.size() / 2);
+  }
 
   ir::Module& module() const { return module_; }
   ir::Value operator()(ir::Id id) const { return {module_, id}; }
@@ -78,9 +83,7 @@ class Builder {
   // it may run under gives the same, defined results. The caller sets the results' shapes.
   bool Evaluate(ir::Id id, std::span<const eval::Value> operands, std::span<eval::Value> results);
 
-  bool Enabled(RuleId rule) const {
-    return settings_.disabled.empty() || !settings_.disabled[rule];
-  }
+  bool Enabled(RuleId rule) const { return all_enabled_ || !settings_.disabled[rule]; }
   bool Enabled(PassRule rule) const { return Enabled(static_cast<RuleId>(rule)); }
   void Note(Event::Kind kind, RuleId rule, ir::Id id) {
     changed_ |= kind == Event::Kind::kFired;
@@ -94,7 +97,7 @@ class Builder {
   // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
 
   uint32_t position() const { return static_cast<uint32_t>(pending_.size()); }
-  std::span<const ir::Id> Since(uint32_t start) const { return std::span(pending_).subspan(start); }
+  std::span<const ir::Id> Since(uint32_t start) const { return pending_.view().subspan(start); }
   ir::Range Seal(uint32_t start);
 
   // --- Dominance. Time is the size of the node arena.
@@ -138,7 +141,9 @@ class Builder {
 
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
-  ir::Id Rewrite(RuleId rule, ir::Id id);
+  ir::Id Rewrite(std::span<const RuleId> rules, ir::Id id);
+  void NoteIfMatching(RuleId rule, ir::Id id);
+  ir::Id WithType(ir::Id value, ir::Id type);
   bool PrepareReuse(ir::Id id);
   uint32_t ValueHash(ir::Id id) const;
   bool SameValue(ir::Id a, ir::Id b) const;
@@ -149,10 +154,11 @@ class Builder {
   ir::Module& module_;
   const Settings& settings_;
   const Table& table_;
+  const bool all_enabled_;
   const ir::FloatControls* controls_ = nullptr;
   Inheritance inherited_;
-  std::vector<ir::Id> pending_;
-  std::vector<Fact> facts_;
+  Arena<ir::Id> pending_;
+  Arena<Fact> facts_;
   ir::NodeSet values_;
   uint32_t epoch_ = 1;
   uint32_t depth_ = 0;

@@ -15,12 +15,21 @@ namespace spvfold::rules {
 class Builder;
 
 struct Rule {
+  // A quick test of the first two operands, which spares most instructions most rules.
+  enum When : uint8_t {
+    kAlways = 1 << 0,
+    kConstant = 1 << 1,  // One is a constant.
+    kSame = 1 << 2,      // They are the same value.
+    kNested = 1 << 3,    // One has the instruction's own opcode.
+  };
+
   std::string_view name;
   std::string_view summary;
   std::array<Op, 14> ops{};  // Up to the first OpNop.
   // Gives the instruction's replacement, or none to decline. Null for a rule of a pass.
   ir::Id (*apply)(Builder&, ir::Value instruction) = nullptr;
   ir::Permissions needs = 0;
+  uint8_t when = kAlways;                      // Any of these.
   const eval::Operation* operation = nullptr;  // For a rule that evaluates constant operands.
 };
 
