@@ -9,6 +9,7 @@ endif()
 spvfold_add_shaders(viewer-shaders
   SOURCES shaders/quad.vert.hlsl shaders/tonemap.frag
   TARGET_ENV vulkan1.1
+  VALUES shaders/release.json
   EMBED)
 
 add_executable(viewer main.c)

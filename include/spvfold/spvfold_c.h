@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+typedef struct spvfold_module spvfold_module;
 typedef struct spvfold_options spvfold_options;
 typedef struct spvfold_result spvfold_result;
 typedef struct spvfold_rules spvfold_rules;
@@ -23,6 +24,12 @@ typedef enum spvfold_float_mode {
   SPVFOLD_FLOAT_MODE_MODULE = 0,
   SPVFOLD_FLOAT_MODE_EXACT = 1
 } spvfold_float_mode;
+
+typedef enum spvfold_report_format {
+  SPVFOLD_REPORT_NONE = 0,
+  SPVFOLD_REPORT_TEXT = 1,
+  SPVFOLD_REPORT_JSON = 2
+} spvfold_report_format;
 
 typedef enum spvfold_severity {
   SPVFOLD_SEVERITY_WARNING = 0,
@@ -36,6 +43,20 @@ SPVFOLD_API void spvfold_options_destroy(spvfold_options* options);
 SPVFOLD_API void spvfold_options_set_float_mode(spvfold_options* options, spvfold_float_mode mode);
 SPVFOLD_API void spvfold_options_disable_rule(spvfold_options* options, const char* name);
 SPVFOLD_API void spvfold_options_set_cpu_path(spvfold_options* options, const char* name);
+
+// `value` is JSON, as in "[1, 0.5, 0]".
+SPVFOLD_API void spvfold_options_set_value(spvfold_options* options, const char* name,
+                                           const char* value);
+
+// Sets the values of a values file, given as UTF-8. `file_name` is for messages and may be NULL.
+SPVFOLD_API void spvfold_options_parse_values(spvfold_options* options, const char* json,
+                                              const char* file_name);
+SPVFOLD_API void spvfold_options_set_ignore_unknown_names(spvfold_options* options, bool ignore);
+SPVFOLD_API void spvfold_options_set_freeze_spec_constants(spvfold_options* options, bool freeze);
+
+// `name` is what the report calls the module, and may be NULL.
+SPVFOLD_API void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
+                                            const char* name);
 
 // NULL options are the defaults. The result is NULL if memory is short, which the functions below
 // take as a failure like any other.
@@ -51,6 +72,55 @@ SPVFOLD_API const uint32_t* spvfold_result_words(const spvfold_result* result, s
 // NULL past the last one. `severity` may be NULL.
 SPVFOLD_API const char* spvfold_result_diagnostic(const spvfold_result* result, size_t index,
                                                   spvfold_severity* severity);
+
+// Empty unless the options ask for a report.
+SPVFOLD_API const char* spvfold_result_report(const spvfold_result* result);
+
+// Reads a module once, for any number of threads to make variants from. NULL if memory is short,
+// which the functions below take as a failure like any other.
+SPVFOLD_API spvfold_module* spvfold_prepare(const uint32_t* words, size_t word_count);
+SPVFOLD_API void spvfold_module_destroy(spvfold_module* module);
+
+// NULL if the module could be read. Otherwise every fold of it fails with this message.
+SPVFOLD_API const char* spvfold_module_error(const spvfold_module* module);
+
+// Laid out as VkSpecializationMapEntry.
+typedef struct spvfold_specialization_entry {
+  uint32_t spec_id;
+  uint32_t offset;
+  size_t size;
+} spvfold_specialization_entry;
+
+// The members of a VkSpecializationInfo, in order.
+typedef struct spvfold_specialization {
+  uint32_t entry_count;
+  const void* entries;  // Of VkSpecializationMapEntry or spvfold_specialization_entry.
+  size_t data_size;
+  const void* data;
+} spvfold_specialization;
+
+// As spvfold_fold. `specialization` may be NULL.
+SPVFOLD_API spvfold_result* spvfold_module_fold(const spvfold_module* module,
+                                                const spvfold_options* options,
+                                                const spvfold_specialization* specialization);
+
+typedef enum spvfold_constant_kind {
+  SPVFOLD_CONSTANT_SPECIALIZATION = 0,
+  SPVFOLD_CONSTANT_PUSH = 1,
+  SPVFOLD_CONSTANT_UNIFORM = 2
+} spvfold_constant_kind;
+
+typedef struct spvfold_constant {
+  spvfold_constant_kind kind;
+  const char* name;
+  const char* number;
+  const char* type;
+  const char* default_value;
+} spvfold_constant;
+
+// What can be baked. False past the last one.
+SPVFOLD_API bool spvfold_module_constant(const spvfold_module* module, size_t index,
+                                         spvfold_constant* constant);
 
 typedef struct spvfold_rule {
   const char* name;

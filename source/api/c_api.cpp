@@ -1,11 +1,18 @@
 #include <exception>
 
+#include "api/fold.h"
 #include "spvfold/spvfold.h"
 #include "spvfold/spvfold_c.h"
 
 struct spvfold_options {
   spvfold::Options value;
-  const char* error = nullptr;  // Why a setter failed.
+  std::vector<spvfold::Diagnostic> errors;  // Of the setters.
+  bool out_of_memory = false;
+};
+
+struct spvfold_module {
+  spvfold::PreparedModule value;
+  std::string error;
 };
 
 struct spvfold_result {
@@ -18,7 +25,12 @@ struct spvfold_rules {
 
 namespace {
 
-constexpr char kOutOfMemory[] = "out of memory";
+using spvfold::api::kOutOfMemory;
+
+static_assert(SPVFOLD_REPORT_TEXT == static_cast<int>(spvfold::ReportFormat::kText));
+static_assert(SPVFOLD_REPORT_JSON == static_cast<int>(spvfold::ReportFormat::kJson));
+static_assert(SPVFOLD_CONSTANT_PUSH == static_cast<int>(spvfold::ConstantKind::kPushConstant));
+static_assert(SPVFOLD_CONSTANT_UNIFORM == static_cast<int>(spvfold::ConstantKind::kUniform));
 
 // What `make` returns, or null or false if it runs out of memory.
 template <typename Make>
@@ -36,21 +48,27 @@ auto Guarded(const Make& make) noexcept -> decltype(make()) {
 
 template <typename Change>
 void Set(spvfold_options* options, bool has_arguments, const Change& change) {
-  if (!has_arguments) {
-    options->error = "an option was set to NULL";
-  } else if (!Guarded([&] { return change(options->value), true; })) {
-    options->error = kOutOfMemory;
-  }
+  options->out_of_memory |= !Guarded([&] {
+    if (has_arguments) {
+      change(options->value);
+    } else {
+      options->errors.push_back({spvfold::Severity::kError, "an option was set to NULL"});
+    }
+    return true;
+  });
 }
 
 template <typename Run>
 spvfold_result* RunWith(const spvfold_options* options, const Run& run) {
+  if (options != nullptr && options->out_of_memory) return nullptr;
   return Guarded([&] {
     if (options == nullptr) return new spvfold_result{run(spvfold::Options())};
-    if (options->error == nullptr) return new spvfold_result{run(options->value)};
-    return new spvfold_result{{.diagnostics = {{spvfold::Severity::kError, options->error}}}};
+    if (options->errors.empty()) return new spvfold_result{run(options->value)};
+    return new spvfold_result{{.diagnostics = options->errors}};
   });
 }
+
+const char* OrEmpty(const char* text) { return text == nullptr ? "" : text; }
 
 std::span<const uint32_t> Words(const uint32_t* words, size_t count) {
   return {words, words == nullptr ? 0 : count};
@@ -75,6 +93,37 @@ void spvfold_options_disable_rule(spvfold_options* options, const char* name) {
 
 void spvfold_options_set_cpu_path(spvfold_options* options, const char* name) {
   Set(options, name != nullptr, [&](auto& value) { value.cpu_path = name; });
+}
+
+void spvfold_options_set_value(spvfold_options* options, const char* name, const char* value) {
+  Set(options, name != nullptr && value != nullptr, [&](auto& all) {
+    all.values.push_back({name, value});
+  });
+}
+
+void spvfold_options_parse_values(spvfold_options* options, const char* json,
+                                  const char* file_name) {
+  Set(options, json != nullptr, [&](auto& value) {
+    spvfold::Result result = spvfold::ParseValues(json, OrEmpty(file_name), value.values);
+    if (result.ok) return;
+    options->out_of_memory |= result.diagnostics.empty();
+    options->errors.insert(options->errors.end(), result.diagnostics.begin(),
+                           result.diagnostics.end());
+  });
+}
+
+void spvfold_options_set_ignore_unknown_names(spvfold_options* options, bool ignore) {
+  options->value.ignore_unknown_names = ignore;
+}
+
+void spvfold_options_set_freeze_spec_constants(spvfold_options* options, bool freeze) {
+  options->value.freeze_spec_constants = freeze;
+}
+
+void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
+                                const char* name) {
+  options->value.report = static_cast<spvfold::ReportFormat>(format);
+  Set(options, true, [&](auto& value) { value.report_name = OrEmpty(name); });
 }
 
 spvfold_result* spvfold_fold(const uint32_t* words, size_t word_count,
@@ -102,6 +151,43 @@ const char* spvfold_result_diagnostic(const spvfold_result* result, size_t index
   if (severity != nullptr)
     *severity = is_warning ? SPVFOLD_SEVERITY_WARNING : SPVFOLD_SEVERITY_ERROR;
   return found == nullptr ? kOutOfMemory : found->message.c_str();
+}
+
+const char* spvfold_result_report(const spvfold_result* result) {
+  return result == nullptr ? "" : result->value.report.c_str();
+}
+
+spvfold_module* spvfold_prepare(const uint32_t* words, size_t word_count) {
+  return Guarded([&] {
+    const spvfold::PreparedModule prepared(Words(words, word_count));
+    return new spvfold_module{prepared, std::string(prepared.error())};
+  });
+}
+
+void spvfold_module_destroy(spvfold_module* module) { delete module; }
+
+const char* spvfold_module_error(const spvfold_module* module) {
+  if (module == nullptr) return kOutOfMemory;
+  return module->error.empty() ? nullptr : module->error.c_str();
+}
+
+spvfold_result* spvfold_module_fold(const spvfold_module* module, const spvfold_options* options,
+                                    const spvfold_specialization* specialization) {
+  if (module == nullptr) return nullptr;
+  const spvfold_specialization given = specialization ? *specialization : spvfold_specialization{};
+  return RunWith(options, [&](const auto& value) {
+    return module->value.Fold(value,
+                              {given.entry_count, given.entries, given.data_size, given.data});
+  });
+}
+
+bool spvfold_module_constant(const spvfold_module* module, size_t index,
+                             spvfold_constant* constant) {
+  if (module == nullptr || index >= module->value.constants().size()) return false;
+  const spvfold::ConstantInfo& info = module->value.constants()[index];
+  *constant = {static_cast<spvfold_constant_kind>(info.kind), info.name.c_str(),
+               info.number.c_str(), info.type.c_str(), info.default_value.c_str()};
+  return true;
 }
 
 spvfold_rules* spvfold_list_rules() {

@@ -68,22 +68,22 @@ FoldPass::Status FoldPass::Process() {
   const std::vector<uint32_t> before = Serialize(*context());
   const Result result = Fold(before, options_);
   for (const Diagnostic& diagnostic : result.diagnostics) {
-    Tell(diagnostic.severity, diagnostic.message);
+    Tell(diagnostic.severity == Severity::kError ? SPV_MSG_ERROR : SPV_MSG_WARNING,
+         diagnostic.message);
   }
+  if (!result.report.empty()) Tell(SPV_MSG_INFO, result.report);
   if (!result.ok) return Status::Failure;
   if (result.words == before) return Status::SuccessWithoutChange;
   if (result.words[kBoundWord] > context()->max_id_bound()) {
-    Tell(Severity::kError, "the folded module's id bound is over the optimizer's limit");
+    Tell(SPV_MSG_ERROR, "the folded module's id bound is over the optimizer's limit");
     return Status::Failure;
   }
   Clear(*context());
   return Load(*context(), result.words) ? Status::SuccessWithChange : Status::Failure;
 }
 
-void FoldPass::Tell(Severity severity, const std::string& message) const {
-  if (!consumer()) return;
-  consumer()(severity == Severity::kError ? SPV_MSG_ERROR : SPV_MSG_WARNING, name(), {},
-             message.c_str());
+void FoldPass::Tell(spv_message_level_t level, const std::string& message) const {
+  if (consumer()) consumer()(level, name(), {}, message.c_str());
 }
 
 }  // namespace interop

@@ -17,7 +17,7 @@ class FoldPass : public spvtools::opt::Pass {
 
  private:
   Status Process() override;
-  void Tell(Severity severity, const std::string& message) const;
+  void Tell(spv_message_level_t level, const std::string& message) const;
 
   Options options_;
 };

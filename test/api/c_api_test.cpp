@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <memory>
 #include <thread>
 
 #include "spvfold/spvfold.h"
@@ -24,6 +23,7 @@ constexpr char kShader[] = R"(#version 450
 struct Taken {
   Words words;
   std::string messages;
+  std::string report;
 };
 
 Taken Take(spvfold_result* result) {
@@ -36,6 +36,7 @@ Taken Take(spvfold_result* result) {
     taken.messages +=
         std::string(severity == SPVFOLD_SEVERITY_ERROR ? "error: " : "warning: ") + text;
   }
+  taken.report = spvfold_result_report(result);
   spvfold_result_destroy(result);
   return taken;
 }
@@ -104,6 +105,87 @@ TEST_F(CApiTest, ThreadsShareOptions) {
     for (Words& result : results) threads.emplace_back([&] { result = Run().words; });
   }
   EXPECT_THAT(results, Each(Fold(in_).words));
+}
+
+TEST_F(CApiTest, ReportsOnlyWhenAsked) {
+  EXPECT_EQ(Run().report, "");
+  spvfold_options_set_report(options_, SPVFOLD_REPORT_JSON, "my shader");
+  EXPECT_THAT(Run().report, AllOf(StartsWith("{"), HasSubstr("my shader")));
+}
+
+class CBakingTest : public CApiTest {
+ protected:
+  CBakingTest() {
+    in_ = CompileGlsl(R"(#version 450
+      layout(constant_id = 7) const int kCount = 2;
+      layout(push_constant) uniform Push { int offset; } push;
+      layout(binding = 0) buffer Data { int x; };
+      void main() { x = 1000 * kCount + push.offset; })");
+    module_ = spvfold_prepare(in_.data(), in_.size());
+  }
+  ~CBakingTest() override { spvfold_module_destroy(module_); }
+
+  spvfold_module* module_;
+};
+
+TEST_F(CBakingTest, BakesValuesAndDefaults) {
+  spvfold_options_set_value(options_, "push.offset", "34");
+  spvfold_options_set_freeze_spec_constants(options_, true);
+  EXPECT_THAT(Disassemble(Run().words), HasSubstr("%int_2034"));
+  spvfold_options_parse_values(options_, R"({"kCount": 5})", nullptr);
+  EXPECT_THAT(Disassemble(Run().words), HasSubstr("%int_5034"));
+  EXPECT_EQ(Take(spvfold_module_fold(module_, options_, nullptr)).words, Run().words);
+}
+
+TEST_F(CBakingTest, UnknownNamesAreErrorsUnlessIgnored) {
+  spvfold_options_set_value(options_, "kCuont", "1");
+  EXPECT_THAT(Run().messages, HasSubstr("kCount"));
+  spvfold_options_set_ignore_unknown_names(options_, true);
+  EXPECT_THAT(Disassemble(Run().words), HasSubstr("SpecId 7"));
+}
+
+TEST_F(CBakingTest, ABrokenValuesFileFailsTheFold) {
+  spvfold_options_parse_values(options_, "{\n\"kCount\" 5}", "my.json");
+  EXPECT_THAT(Run().messages, StartsWith("error: my.json: line 2"));
+}
+
+TEST_F(CBakingTest, ListsConstants) {
+  ASSERT_EQ(spvfold_module_error(module_), nullptr);
+  std::vector<std::string> listed;
+  spvfold_constant constant{};
+  for (size_t i = 0; spvfold_module_constant(module_, i, &constant); ++i) {
+    listed.push_back(std::to_string(constant.kind) + " " + constant.type + " " + constant.name +
+                     " " + constant.number + "=" + constant.default_value);
+  }
+  EXPECT_THAT(listed,
+              testing::UnorderedElementsAre("0 int kCount 7=2", "1 int push.offset push.0="));
+}
+
+TEST_F(CBakingTest, AModuleThatCannotBeReadSaysWhy) {
+  spvfold_module* cut = spvfold_prepare(in_.data(), in_.size() - 1);
+  ASSERT_NE(spvfold_module_error(cut), nullptr);
+  EXPECT_THAT(Take(spvfold_module_fold(cut, nullptr, nullptr)).messages,
+              HasSubstr(spvfold_module_error(cut)));
+  spvfold_module_destroy(cut);
+  EXPECT_STREQ(spvfold_module_error(nullptr), "out of memory");
+}
+
+TEST_F(CBakingTest, ThreadsMakeVariantsOfOneModule) {
+  spvfold_options_set_value(options_, "push.offset", "34");
+  std::vector<Words> results(8);
+  const auto make = [&](int count) {
+    const spvfold_specialization_entry entry = {7, 0, sizeof count};
+    const spvfold_specialization specialization = {1, &entry, sizeof count, &count};
+    results[count - 1] = Take(spvfold_module_fold(module_, options_, &specialization)).words;
+  };
+  {
+    std::vector<std::jthread> threads(results.size());
+    for (int count = 1; count <= 8; ++count) threads[count - 1] = std::jthread(make, count);
+  }
+  for (int count = 1; count <= 8; ++count) {
+    EXPECT_THAT(Disassemble(results[count - 1]),
+                HasSubstr("%int_" + std::to_string(count) + "034"));
+  }
 }
 
 }  // namespace

@@ -94,6 +94,12 @@ TEST_F(PassTest, ErrorsReachTheConsumerAndFailTheRun) {
   EXPECT_THAT(messages_, AllOf(HasSubstr("error: "), HasSubstr("abacus")));
 }
 
+TEST_F(PassTest, TheReportReachesTheConsumer) {
+  optimizer_.RegisterPass(CreateFoldPass({.report = ReportFormat::kJson}));
+  EXPECT_NE(Run(CompileGlsl(kShader)), "");
+  EXPECT_THAT(messages_, testing::StartsWith("other: {"));
+}
+
 TEST_F(PassTest, ReportsWhetherItChangedTheModule) {
   const Words in = CompileGlsl(kShader);
   const auto context = spvtools::BuildModule(kEnv, optimizer_.consumer(), in.data(), in.size());

@@ -3,10 +3,10 @@ if(NOT TARGET spirv-fold OR NOT SPVFOLD_INSTALL)
 endif()
 
 # Built here too, so that they get the project's warnings and linters.
-foreach(example build-step mini-compiler)
+foreach(example build-step mini-compiler ubershader)
   add_subdirectory("${PROJECT_SOURCE_DIR}/examples/${example}" ${example})
 endforeach()
-foreach(program mini-compiler viewer)
+foreach(program mini-compiler ubershader viewer)
   spvfold_configure_target(${program})
 endforeach()
 

@@ -36,16 +36,18 @@ class BuildStepTest(OutsideTest):
         vertex = build / "viewer-shaders-spv" / "quad.vert.spv"
         fragment = vertex.with_name("tonemap.frag.spv")
         self.assert_folded(vertex)
+        self.assert_folded(fragment)
         self.assertIn(f"tonemap.frag: SPIR-V 1.3, {fragment.stat().st_size} bytes",
                       run(build / "viewer"))
         self.assertNotRegex(run(CMAKE, "--build", build), "Compiling|Folding|Embedding")
 
-        before = words(fragment)
-        edit(source / "shaders" / "color.glsl", "1.25", "1.5")
-        self.assertNotIn("Compiling quad", run(CMAKE, "--build", build))
-        self.assertNotEqual(words(fragment), before)
-        header = Path(f"{fragment}.h").read_text()
-        self.assertEqual([int(word, 16) for word in re.findall(r"0x\w+", header)], words(fragment))
+        for name, old, new in ("color.glsl", "1.25", "1.5"), ("release.json", "1.5", "2"):
+            before = words(fragment)
+            edit(source / "shaders" / name, old, new)
+            self.assertNotIn("Compiling quad", run(CMAKE, "--build", build))
+            self.assertNotEqual(words(fragment), before, name)
+            embedded = re.findall(r"0x\w+", Path(f"{fragment}.h").read_text())
+            self.assertEqual([int(word, 16) for word in embedded], words(fragment))
 
     def test_example(self) -> None:
         self.check_example("")

@@ -1,13 +1,15 @@
 """The installed program, the archive, and the libraries through find_package and pkg-config."""
 
 import re
+import shlex
 import shutil
 import unittest
 from pathlib import Path
 
-from outside import BUILD, CACHE, CMAKE, EXAMPLES, OutsideTest, run
+from outside import BUILD, CACHE, CMAKE, EXAMPLES, OutsideTest, opcodes, run
 
 LIBDIR = CACHE["CMAKE_INSTALL_LIBDIR"]
+OP_SPEC_CONSTANT, OP_BRANCH_CONDITIONAL = 50, 250
 SYSTEM_LIBRARY = re.compile(r"lib(c|dl|m|pthread|rt|gcc_s|stdc\+\+)\.so")
 
 PASS_PROJECT = """cmake_minimum_required(VERSION 3.21)
@@ -46,6 +48,28 @@ class InstalledTest(OutsideTest):
         build = self.build(self.copy_example("mini-compiler"))
         run(build / "mini-compiler", EXAMPLES / "rotate.vert", "out.spv")
         self.assert_folded(Path("out.spv"))
+
+    def check_ubershader(self, program: Path, **environment: str) -> None:
+        run(program, self.scratch, **environment)
+        variants = list(self.scratch.glob("uber-*.spv"))
+        self.assertEqual(len({variant.read_bytes() for variant in variants}), 6)
+        for variant in variants:
+            run(CACHE["SPVFOLD_SPIRV_VAL"], "--target-env", "vulkan1.2", variant)
+            self.assertNotIn(OP_SPEC_CONSTANT, opcodes(variant))
+        self.assertNotIn(OP_BRANCH_CONDITIONAL, opcodes(self.scratch / "uber-1-0.spv"))
+
+    def test_find_package_from_c(self) -> None:
+        self.install()
+        self.check_ubershader(self.build(self.copy_example("ubershader")) / "ubershader")
+
+    def test_pkg_config(self) -> None:
+        self.install()
+        flags = run("pkg-config", "--cflags", "--libs", "spvfold",
+                    PKG_CONFIG_PATH=str(self.prefix / LIBDIR / "pkgconfig"))
+        embedded = BUILD / "test" / "package" / "ubershader" / "ubershader-spv"
+        run(CACHE["CMAKE_C_COMPILER"], "-std=c99", "-pedantic-errors", f"-I{embedded}",
+            EXAMPLES / "ubershader" / "main.c", "-o", "program", *shlex.split(flags))
+        self.check_ubershader(self.scratch / "program", LD_LIBRARY_PATH=str(self.prefix / LIBDIR))
 
     @unittest.skipUnless(CACHE["SPVFOLD_SPIRV_TOOLS_SOURCE_DIR"], "the pass is not built")
     def test_find_package_of_the_pass(self) -> None:
