@@ -25,6 +25,9 @@ function(spvfold_add_layer name)
   target_include_directories(spvfold_${name} PUBLIC "${PROJECT_SOURCE_DIR}/source"
                              "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/generated")
   target_link_libraries(spvfold_${name} PUBLIC ${layer_DEPENDS})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(spvfold_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 # Each folder includes only the folders before it.

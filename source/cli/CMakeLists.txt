@@ -25,5 +25,5 @@ target_compile_options(spirv-fold PRIVATE -fexceptions -frtti)
 set_source_files_properties(flags.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT SPVFOLD_INSTALL)
-  set_target_properties(spirv-fold spvfold_interop PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(spirv-fold PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
