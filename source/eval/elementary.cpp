@@ -18,6 +18,9 @@ namespace {
 using std::numbers::ln2;
 using std::numbers::pi;
 
+// Not spelled out, because SLEEF 3.5 declares its results const.
+using SleefFunction = decltype(&Sleef_cinz_sind1_u10purec);
+
 // Limits of the domains on which SLEEF keeps its bounds.
 constexpr double kLargestForSinh = 709;
 constexpr double kLargestForAsinh = 0x1p500;
@@ -32,11 +35,11 @@ bool IsSpecial(double x) { return x == 0 || !std::isfinite(x); }
 bool IsWhole(double x) { return std::trunc(x) == x; }
 
 // For a function whose only rational values are at the special arguments, and perhaps at one more.
-Estimate Transcendental(double (*function)(double), double x, double rational_at = 0) {
+Estimate Transcendental(SleefFunction function, double x, double rational_at = 0) {
   return {function(x), IsSpecial(x) || x == rational_at};
 }
 
-Estimate NearIdentity(double (*function)(double), double x, double rational_at = 0) {
+Estimate NearIdentity(SleefFunction function, double x, double rational_at = 0) {
   return std::fabs(x) < kTiny ? Estimate{x, x == 0} : Transcendental(function, x, rational_at);
 }
 
@@ -79,6 +82,9 @@ Estimate WithExactRoot(double root, double x, int32_t n) {
   if (!IsSpecial(candidate) && ExactPower(candidate, n) == std::fabs(x)) return {candidate, true};
   return {root, false};
 }
+
+// SLEEF's exp and pow overflow a little early, so an infinity is checked by squaring the root.
+double Square(double root) { return root * root; }
 
 // e^|x| / 2, for arguments so large that e^-|x| does not count.
 double HalfExp(double x) {
@@ -161,7 +167,12 @@ Estimate Atanh(double x) {
   return NearIdentity(Sleef_cinz_atanhd1_u10purec, x, std::copysign(1.0, x));
 }
 
-Estimate Exp(double x) { return Transcendental(Sleef_cinz_expd1_u10purec, x); }
+Estimate Exp(double x) {
+  const Estimate estimate = Transcendental(Sleef_cinz_expd1_u10purec, x);
+  if (!std::isinf(estimate.value)) return estimate;
+  return {Square(Sleef_cinz_expd1_u10purec(x / 2)), estimate.exact};
+}
+
 Estimate Expm1(double x) { return NearIdentity(Sleef_cinz_expm1d1_u10purec, x); }
 
 Estimate Exp2(double x) {
@@ -194,7 +205,9 @@ Estimate Pow(double x, double y) {
   if (const std::optional<double> power = ExactPower(x, y)) return {sign * *power, true};
   // Every base but 1 is out of range long before this, and SLEEF's product could overflow.
   const double exponent = std::fmin(std::fmax(y, -0x1p70), 0x1p70);
-  return {sign * Sleef_cinz_powd1_u10purec(std::fabs(x), exponent), false};
+  const double power = Sleef_cinz_powd1_u10purec(std::fabs(x), exponent);
+  if (!std::isinf(power)) return {sign * power, false};
+  return {sign * Square(Sleef_cinz_powd1_u10purec(std::fabs(x), exponent / 2)), false};
 }
 
 // exp(y * log(x)), with that formula's NaNs.
@@ -242,7 +255,8 @@ Estimate Gamma(double x) {
     return {factorial, true};
   }
   if (std::fabs(x) > 200) return {x > 0 ? kInfinity : GammaSign(x) * 0.0, IsSpecial(x)};
-  return Transcendental(Sleef_cinz_tgammad1_u10purec, x);
+  // SLEEF loses the sign of a result that underflows.
+  return {std::copysign(Sleef_cinz_tgammad1_u10purec(x), GammaSign(x)), false};
 }
 
 Estimate LogGamma(double x) {

@@ -15,14 +15,14 @@ struct Index {
                              PackingOperations(), MatrixOperations(), GeometryOperations()}) {
       for (const Operation& operation : topic) {
         all.push_back(&operation);
-        by_slot[grammar::Slot(operation.op)] = &operation;
+        ordinals[static_cast<uint32_t>(operation.op)] = static_cast<uint16_t>(all.size());
       }
     }
-    by_slot[0] = nullptr;  // The slot of every opcode that the grammar lacks.
   }
 
   std::vector<const Operation*> all;
-  std::array<const Operation*, grammar::kMaxOpSlots> by_slot{};
+  // Counting from 1. By opcode and not by slot, since an old grammar has no slot for OpFmaKHR.
+  std::array<uint16_t, kOpCount> ordinals{};
 };
 
 const Index& GetIndex() {
@@ -34,7 +34,12 @@ const Index& GetIndex() {
 
 std::span<const Operation* const> Operations() { return GetIndex().all; }
 
-const Operation* FindOperation(Op op) { return GetIndex().by_slot[grammar::Slot(op)]; }
+const Operation* FindOperation(Op op) {
+  const Index& index = GetIndex();
+  const auto number = static_cast<uint32_t>(op);
+  const uint16_t ordinal = number < kOpCount ? index.ordinals[number] : 0;
+  return ordinal != 0 ? index.all[ordinal - 1] : nullptr;
+}
 
 bool IsAssumedAway(const Context& context, double result, Operands operands, int lane) {
   const bool nan = std::isnan(result);
