@@ -1,5 +1,6 @@
 spvfold_add_layer(api
-  SOURCES c_api.cpp catalog.cpp fold.cpp input.cpp json.cpp resolve.cpp scalars.cpp spvfold.cpp
+  SOURCES c_api.cpp catalog.cpp fold.cpp input.cpp json.cpp measure.cpp remarks.cpp
+          report.cpp resolve.cpp scalars.cpp spvfold.cpp
   DEPENDS spvfold_passes)
 target_link_libraries(spvfold_api PRIVATE nlohmann_json::nlohmann_json)
 

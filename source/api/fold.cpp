@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "api/report.h"
 #include "kernels/path.h"
 #include "passes/pipeline.h"
 #include "rules/rule.h"
@@ -101,11 +102,18 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
   }
   if (!reading.status.ok()) return Failure(reading.status.message());
 
+  const Words words = module.words;
+  std::vector<rules::Event> log;
+  if (options.report != ReportFormat::kNone) settings.log = &log;
   const kernels::DefaultFloatState float_state;
-  Result result =
-      reading.unsupported.empty()
-          ? FoldWithFallback(module, settings, baking)
-          : WithWarning(Unchanged(module.words), "left unchanged: " + reading.unsupported);
+  Result result = reading.unsupported.empty()
+                      ? FoldWithFallback(module, settings, baking)
+                      : WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
+  if (!result.ok || options.report == ReportFormat::kNone) return result;
+
+  Report report{options.report_name, MeasureModule(words), MeasureModule(result.words), log};
+  if (reading.unsupported.empty()) report.remarks = FindRemarks(module, log, settings.exact);
+  result.report = FormatReport(report, options.report);
   return result;
 }
 

@@ -5,3 +5,5 @@ spvfold_add_benchmark(verify
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(verify_eigen.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
 endif()
+
+spvfold_add_benchmark(variant SOURCES variant_benchmark.cpp DEPENDS spvfold_api spvfold_test_support)

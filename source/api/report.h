@@ -1,0 +1,26 @@
+// The report, as docs/report.md describes it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/measure.h"
+#include "api/remarks.h"
+#include "rules/settings.h"
+#include "spvfold/spvfold.h"
+
+namespace spvfold::api {
+
+struct Report {
+  std::string name;
+  Measure before;
+  Measure after;
+  std::span<const rules::Event> log;
+  std::vector<Remark> remarks;
+};
+
+// Ends in a newline. As JSON it is one line.
+std::string FormatReport(const Report& report, ReportFormat format);
+
+}  // namespace spvfold::api
