@@ -66,6 +66,8 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     case Op::OpLoopMerge:
     case Op::OpMemoryBarrier:
     case Op::OpAssumeTrueKHR:
+    case Op::OpBeginInvocationInterlockEXT:
+    case Op::OpEndInvocationInterlockEXT:
       return;
     case Op::OpUndef:
       return Define(in, Filled(in.type, kUndefinedSlot));

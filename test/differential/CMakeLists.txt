@@ -3,9 +3,15 @@ spvfold_configure_target(spvfold_test_shaders)
 target_compile_options(spvfold_test_shaders PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(spvfold_test_shaders PUBLIC spvfold_test_support)
 
+add_library(spvfold_test_mutate STATIC mutate.cpp)
+spvfold_configure_target(spvfold_test_mutate)
+target_include_directories(spvfold_test_mutate PUBLIC "${PROJECT_SOURCE_DIR}/test")
+target_link_libraries(spvfold_test_mutate PUBLIC spvfold_grammar)
+
 add_library(spvfold_test_check STATIC check.cpp)
 spvfold_configure_target(spvfold_test_check)
-target_link_libraries(spvfold_test_check PUBLIC spvfold_test_shaders spvfold_api spvfold_verify)
+target_link_libraries(spvfold_test_check PUBLIC
+  spvfold_test_mutate spvfold_test_shaders spvfold_api spvfold_verify)
 
 add_executable(random_shaders random_shaders.cpp)
 spvfold_configure_target(random_shaders)

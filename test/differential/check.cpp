@@ -6,6 +6,7 @@
 #include <random>
 #include <stdexcept>
 
+#include "differential/mutate.h"
 #include "support/vulkan.h"
 #include "verify/verify.h"
 
@@ -32,7 +33,7 @@ std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode 
   } else if (verify::Compare(input, input, options).verdict == verify::Verdict::kSame) {
     return verify::Describe(report);
   } else {
-    ++result.not_verified;  // Floats overflowed to NaN, and the shader branched on that.
+    ++result.not_verified;  // The shader branches on a NaN, or a mutation has broken it.
   }
   if (on_vulkan && RunGenerated(input, recipe) != RunGenerated(folded.words, recipe)) {
     return "the results differ on " + VulkanDeviceName();
@@ -91,16 +92,22 @@ CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
     if (std::optional<Words> optimized = Optimize(inputs[0], recipe.seed))
       inputs.push_back(*optimized);
   }
-  for (const Words& input : inputs) {
+  const size_t unmutated = inputs.size();
+  for (int i = 0; i < plan.mutants; ++i) {
+    Words mutant = inputs[i % 2 == 0 ? unmutated - 1 : inputs.size() - 1];
+    MutateModule(mutant, static_cast<uint32_t>(recipe.seed * plan.mutants + i + 1));
+    if (Validate(mutant, "vulkan1.1").empty()) inputs.push_back(std::move(mutant));
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
     for (FloatMode mode : {FloatMode::kExact, FloatMode::kModule}) {
       const bool exact = mode == FloatMode::kExact;
-      const std::string failure = CheckFold(input, recipe, mode, plan.on_vulkan && exact, result);
+      const bool on_vulkan = plan.on_vulkan && exact && i < unmutated;
+      const std::string failure = CheckFold(inputs[i], recipe, mode, on_vulkan, result);
       if (failure.empty()) continue;
-      // glslang itself writes an invalid module now and then.
-      if (!Validate(input, "vulkan1.1").empty()) return {.not_verified = 1};
-      result.failure = std::string(exact ? "exact" : "module") + " mode, input from " +
-                       (&input == inputs.data() ? "glslang: " : "spirv-opt: ") + failure;
-      result.input = input;
+      const char* const origin = i == 0 ? "glslang" : i < unmutated ? "spirv-opt" : "a mutation";
+      result.failure =
+          std::string(exact ? "exact" : "module") + " mode, input from " + origin + ": " + failure;
+      result.input = inputs[i];
       return result;
     }
   }

@@ -12,6 +12,7 @@ namespace spvfold::test {
 struct CheckPlan {
   bool optimized_input = false;  // Also fold the output of spirv-opt, with its phis and odd flow.
   bool on_vulkan = false;        // Also run on the device. Needs whole floats.
+  int mutants = 0;               // Also fold those of so many mutations that are still valid.
 };
 
 struct CheckResult {

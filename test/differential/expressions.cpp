@@ -45,6 +45,7 @@ bool IsVector(GlslType type) { return !type.is_aggregate() && type.rows > 1 && t
 
 bool Contains(GlslType whole, GlslType part) {
   if (whole == part) return true;
+  if (whole.length != 0) return Contains({whole.base, whole.rows, whole.columns}, part);
   if (IsVector(whole) && IsVector(part)) return whole.base == part.base && part.rows < whole.rows;
   return std::ranges::any_of(whole.parts(),
                              [&](auto& entry) { return Contains(entry.second, part); });
@@ -80,7 +81,11 @@ std::vector<std::pair<std::string, GlslType>> GlslType::parts() const {
   return all;
 }
 
-GlslType Expressions::AnyType() { return kTypes[dice_.Below(std::size(kTypes))]; }
+GlslType Expressions::AnyType() {
+  // The folder follows long arrays in another way than short ones.
+  if (dice_.OneIn(200)) return {Base::kInt, 1, 1, 256};
+  return kTypes[dice_.Below(std::size(kTypes))];
+}
 
 std::string Expressions::ScalarLiteral(Base base) {
   if (base == Base::kBool) return dice_.Pick({"true", "false"});
@@ -197,6 +202,7 @@ std::string Expressions::Fill(std::string_view pattern, GlslType type, int depth
 }
 
 std::string Expressions::Construct(GlslType type, int depth) {
+  if (type.length > 4) return Literal(type);
   std::string text = type.name() + "(";
   for (const auto& [selector, part] : type.parts()) {
     text += (type.is_aggregate() ? Bounded(part, depth - 1) : Any(part, depth - 1)) + ", ";
@@ -241,7 +247,7 @@ std::string Expressions::Boolean(GlslType type, int depth) {
   }
   if (dice_.OneIn(10)) {
     const GlslType any = AnyType();
-    return Fill(dice_.Pick({"($K == $K)", "($K != $L)"}), any, depth);
+    if (any.length <= 4) return Fill(dice_.Pick({"($K == $K)", "($K != $L)"}), any, depth);
   }
   return Fill(
       dice_.Pick({"($T < $T)", "($T <= $T)", "($T > $T)", "($T >= $T)", "($T == $T)", "($T != $T)",

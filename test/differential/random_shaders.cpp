@@ -46,7 +46,9 @@ int CheckRange(uint64_t first, uint64_t count, const std::string& folder) {
     const ShaderRecipe recipe = RecipeFor(seed);
     const std::string source = GenerateShader(recipe);
     // spirv-opt and the driver take far longer than all the rest.
-    const CheckPlan plan{.optimized_input = seed % 7 == 0, .on_vulkan = seed % 46 == 0};
+    const CheckPlan plan{.optimized_input = seed % 7 == 0,
+                         .on_vulkan = seed % 46 == 0,
+                         .mutants = seed % 21 == 0 ? 40 : 0};
     const CheckResult result = CheckShader(source, recipe, plan);
     compared += result.compared;
     not_verified += result.not_verified;

@@ -34,6 +34,10 @@ TEST(RandomShaders, FromGlslang) { CheckAll(Scaled(100), {}, RecipeFor); }
 
 TEST(RandomShaders, FromSpirvOpt) { CheckAll(Scaled(18), {.optimized_input = true}, RecipeFor); }
 
+TEST(RandomShaders, Mutated) {
+  CheckAll(Scaled(6), {.optimized_input = true, .mutants = 40}, RecipeFor);
+}
+
 TEST(RandomShaders, ComputeOnVulkan) {
   CheckAll(Scaled(6), {.on_vulkan = true}, [](uint64_t seed) {
     return ShaderRecipe{seed + 1000, Stage::kCompute, true};

@@ -1,7 +1,7 @@
-add_library(spvfold_test_fuzz OBJECT fuzz_target.cpp mutate.cpp)
+add_library(spvfold_test_fuzz OBJECT fuzz_target.cpp)
 spvfold_configure_target(spvfold_test_fuzz)
 target_include_directories(spvfold_test_fuzz PUBLIC "${PROJECT_SOURCE_DIR}/test")
-target_link_libraries(spvfold_test_fuzz PUBLIC spvfold_api spvfold_verify)
+target_link_libraries(spvfold_test_fuzz PUBLIC spvfold_api spvfold_verify spvfold_test_mutate)
 
 spvfold_add_test(fuzz SOURCES fuzz_test.cpp DEPENDS spvfold_test_fuzz spvfold_test_shaders)
 

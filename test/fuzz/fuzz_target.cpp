@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "fuzz/mutate.h"
+#include "differential/mutate.h"
 #include "spvfold/spvfold.h"
 #include "verify/verify.h"
 

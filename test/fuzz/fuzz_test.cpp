@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "differential/generator.h"
-#include "fuzz/mutate.h"
+#include "differential/mutate.h"
 #include "spvfold/spvfold.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);

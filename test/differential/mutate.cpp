@@ -1,4 +1,4 @@
-#include "fuzz/mutate.h"
+#include "differential/mutate.h"
 
 #include <random>
 
