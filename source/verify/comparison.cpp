@@ -272,7 +272,8 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
     machines_[side].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget);
     machines_[side].set_log(nullptr);
     const std::vector<Resource>& resources = programs_[side]->resources;
-    std::ranges::stable_partition(log, [&](auto& in) { return resources[in.resource].parameters; });
+    std::stable_partition(log.begin(), log.end(),
+                          [&](auto& in) { return resources[in.resource].parameters; });
     std::set<std::pair<uint32_t, uint32_t>> places;
     for (const MemoryInput& input : log) {
       if (!places.emplace(input.resource, input.offset).second) continue;

@@ -74,16 +74,8 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     case Op::OpCopyObject:
     case Op::OpCopyLogical:
     case Op::OpExpectKHR:
-    case Op::OpFreezeKHR:
-    case Op::OpArithmeticFenceEXT:
-    case Op::OpImage: {
-      Value copy = Get(in.operand(0));
-      out_.Spend(copy.slots.size());
-      copy.type = in.type;
-      if (in.op == Op::OpImage) copy.sampler = {};
-      values_[in.result] = std::move(copy);
-      return;
-    }
+    case Op::OpImage:
+      return LowerCopy(in);
     case Op::OpCompositeConstruct:
       return Define(in, Construct(in));
     case Op::OpCompositeConstructReplicateEXT:
@@ -128,14 +120,23 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     default:
       break;
   }
-  // By name, since older headers lack the vendor's opcode.
+  // By name, since older headers lack these opcodes.
   const std::string_view name = grammar::Info(in.op).name;
+  if (name == "OpFreezeKHR" || name == "OpArithmeticFenceEXT") return LowerCopy(in);
   if (name == "OpFDot2MixAcc32VALVE") return Define(in, MixedDot(in));
   if (name.starts_with("OpAtomic")) return LowerAtomic(in);
   if (LowerImage(in) || LowerGroup(in) || LowerCooperative(in)) return;
   ReadDecorations(in.result);
   Define(in, Arithmetic(in));
   out_.decorations() = {};
+}
+
+void Lowerer::LowerCopy(const Instruction& in) {
+  Value copy = Get(in.operand(0));
+  out_.Spend(copy.slots.size());
+  copy.type = in.type;
+  if (in.op == Op::OpImage) copy.sampler = {};
+  values_[in.result] = std::move(copy);
 }
 
 Slots Lowerer::Arithmetic(const Instruction& in) {

@@ -45,6 +45,7 @@ class Lowerer {
   void Define(const Instruction& in, Slots slots);
   void LowerInstruction(const Instruction& in);
   void ReadDecorations(Id id);
+  void LowerCopy(const Instruction& in);
   Slots Arithmetic(const Instruction& in);
   Slots Concatenate(std::span<const Id> ids);
   Slots Construct(const Instruction& in);
