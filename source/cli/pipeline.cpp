@@ -26,7 +26,7 @@ class Pipeline {
       if (!status.ok()) return status;
     }
     if (command_.verify.enabled) {
-      Status status = VerifyResult(job_.input, input, words_, command_.verify_options, outcome_);
+      Status status = VerifyResult(command_, job_.input, input, words_, outcome_);
       if (!status.ok()) return status;
     }
     return Write();

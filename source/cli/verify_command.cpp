@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "api/input.h"
 #include "cli/input.h"
 #include "cli/pipeline.h"
 
@@ -57,7 +58,7 @@ class FlagReader {
 // Exact folding promises every bit, but stock passes do not.
 bool PromisesEveryBit(const Command& command) {
   return command.fold.float_mode == FloatMode::kExact &&
-         std::ranges::all_of(command.steps, &Step::folds);
+         std::ranges::none_of(command.steps, &Step::is_stock);
 }
 
 Status CheckCompareOperands(const Command& command) {
@@ -69,6 +70,24 @@ Status CheckCompareOperands(const Command& command) {
       !std::ranges::all_of(command.steps, &Step::folds)) {
     return Status::Error("--compare changes and writes nothing; to check a result, use --verify");
   }
+  return {};
+}
+
+// Both modules get the values of --set and --values, whose names are those of the first.
+Status CompareWithValues(const Command& command, std::span<const uint32_t> first,
+                         std::span<const uint32_t> second, verify::Report& report) {
+  verify::Options options = command.verify_options;
+  if (!command.fold.values.empty()) {
+    const Options baking{.values = command.fold.values,
+                         .ignore_unknown_names = command.jobs.size() > 1};
+    api::SuppliedValues values;
+    if (Status status = api::Input(first).Supplied(baking, values); !status.ok()) return status;
+    for (const auto& [spec_id, bits] : values.constants)
+      options.constants.push_back({spec_id, bits});
+    for (const auto& [variable, path, bits] : values.leaves)
+      options.leaves.push_back({variable, path, bits});
+  }
+  report = verify::Compare(first, second, options);
   return {};
 }
 
@@ -108,10 +127,12 @@ Status ReadVerifyFlags(Command& command) {
   return {};
 }
 
-Status VerifyResult(const std::string& path, std::span<const uint32_t> input,
-                    std::span<const uint32_t> result, const verify::Options& options,
+Status VerifyResult(const Command& command, const std::string& path,
+                    std::span<const uint32_t> input, std::span<const uint32_t> result,
                     Outcome& outcome) {
-  const verify::Report report = verify::Compare(input, result, options);
+  verify::Report report;
+  if (Status status = CompareWithValues(command, input, result, report); !status.ok())
+    return status;
   outcome.log += (path == "-" ? "standard input" : path) + ": " + verify::Describe(report);
   outcome.code = CodeFor(report.verdict);
   if (report.verdict != verify::Verdict::kDifferent) return {};
@@ -119,14 +140,18 @@ Status VerifyResult(const std::string& path, std::span<const uint32_t> input,
 }
 
 Outcome CompareFiles(const Command& command, std::string& report) {
+  const auto refuse = [&](int i, const Status& status) {
+    return Outcome{ExitCode::kBadInput,
+                   FormatMessage(Severity::kError, command.inputs[i], status.message())};
+  };
   std::vector<uint32_t> modules[2];
   for (int i : {0, 1}) {
     const Status status = LoadModule(command.inputs[i], command, modules[i]);
-    if (status.ok()) continue;
-    return {ExitCode::kBadInput,
-            FormatMessage(Severity::kError, command.inputs[i], status.message())};
+    if (!status.ok()) return refuse(i, status);
   }
-  const verify::Report result = verify::Compare(modules[0], modules[1], command.verify_options);
+  verify::Report result;
+  const Status status = CompareWithValues(command, modules[0], modules[1], result);
+  if (!status.ok()) return refuse(0, status);
   report = verify::Describe(result);
   return {CodeFor(result.verdict)};
 }

@@ -29,8 +29,8 @@ struct VerifyFlags {
 Status ReadVerifyFlags(Command& command);
 
 // Adds the report to the outcome. An error means that the result must not be written.
-Status VerifyResult(const std::string& path, std::span<const uint32_t> input,
-                    std::span<const uint32_t> result, const verify::Options& options,
+Status VerifyResult(const Command& command, const std::string& path,
+                    std::span<const uint32_t> input, std::span<const uint32_t> result,
                     Outcome& outcome);
 
 // The report is for standard output, and the outcome's log for standard error.

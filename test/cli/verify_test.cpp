@@ -35,6 +35,24 @@ TEST_F(VerifyTest, KeepsTheOldOutputWhenTheResultDiffers) {
   EXPECT_EQ(Read("out.spv"), "old");
 }
 
+TEST_F(VerifyTest, SuppliesBakedValuesToBoth) {
+  Write("a.spv", CompileGlsl(R"(#version 450
+    layout(location = 0) out vec4 color;
+    layout(constant_id = 0) const int count = 2;
+    layout(push_constant) uniform P { float free; vec4 tint; } p;
+    layout(binding = 0, row_major) uniform U { mat2 m[2]; } u;
+    void main() { color = p.tint * p.free + vec4(u.m[1][0], u.m[0][1]) * count; })",
+                             Stage::kFragment));
+  const std::string values = " --set count=5 --set 'p.tint=[1,2,3,4]' --set 'u.m[1]=[[5,6],[7,8]]'";
+  EXPECT_THAT(Shell("spirv-fold --verify a.spv -o b.spv" + values), FailsWith(0, ": verified"));
+  EXPECT_THAT(Shell("spirv-fold --verify -O a.spv -o c.spv" + values), FailsWith(0, ": verified"));
+  EXPECT_EQ(Shell("spirv-fold --verify a.spv in.spv --out-dir out" + values).status, 0);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv" + values).status, 0);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv" + values + " --set count=4").status, 1);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv").status, 1);
+  EXPECT_THAT(Shell("spirv-fold --compare a.spv b.spv --set cuont=1"), FailsWith(1, "cuont"));
+}
+
 TEST_F(VerifyTest, NotVerifiedHasItsOwnStatus) {
   WriteShader("a.spv", "interpolateAtOffset(v, vec2(0.25))");
   EXPECT_THAT(Shell("spirv-fold --verify a.spv -o out.spv"),
@@ -54,8 +72,9 @@ TEST_F(VerifyTest, CompareObeysItsOptions) {
   EXPECT_NE(Shell("spirv-fold --compare a.spv b.spv --seed 2").out, different.out);
 
   const std::string positive = "spirv-fold --compare a.spv - --float-range=0:5 < b.spv ";
-  EXPECT_THAT(Shell(positive + "--invocations 40").out,
-              HasSubstr("same results on 40 invocations"));
+  // And an eighth as many for each of four other values of k.
+  EXPECT_THAT(Shell(positive + "--invocations 64").out,
+              HasSubstr("same results on 96 invocations"));
   EXPECT_EQ(Shell(positive + "--tolerance 0").status, 1);
   EXPECT_EQ(Shell(positive + "--tolerance 0 --absolute-tolerance 0.01").status, 0);
   EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv --float-range -2:-1").status, 1);

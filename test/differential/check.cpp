@@ -88,6 +88,8 @@ CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
                         const CheckPlan& plan) {
   CheckResult result;
   std::vector<Words> inputs = {CompileGlsl(source, recipe.stage)};
+  // Now and then glslang mixes run-time values into a specialization constant.
+  if (!Validate(inputs[0], "vulkan1.1").empty()) return {.not_verified = 1};
   if (plan.optimized_input) {
     if (std::optional<Words> optimized = Optimize(inputs[0], recipe.seed))
       inputs.push_back(*optimized);

@@ -108,6 +108,35 @@ TEST(Machine, DerivativesAreDifferencesInTheQuad) {
               IsSame());
 }
 
+TEST(Machine, MultipliesCooperativeMatrices) {
+  const std::string globals = R"(
+    #extension GL_KHR_memory_scope_semantics : require
+    #extension GL_KHR_cooperative_matrix : require
+    #define MATRIX(rows, columns, use) coopmat<uint, gl_ScopeSubgroup, rows, columns, gl_MatrixUse##use>
+    layout(local_size_x = 32) in;)";
+  try {
+    Compute("", globals);
+  } catch (const std::runtime_error&) {
+    GTEST_SKIP() << "this glslang has no GL_KHR_cooperative_matrix";
+  }
+  const test::Words plain = Compute(R"(
+    for (uint i = 0; i < 2; ++i) for (uint j = 0; j < 4; ++j) {
+      uint sum = p.n;
+      for (uint k = 0; k < 3; ++k) sum += a[i * 5 + k] * a[20 + j * 7 + k];
+      r[i * 4 + j] = sum * 3 + sum;
+    })",
+                                    "layout(local_size_x = 32) in;");
+  const test::Words cooperative = Compute(R"(
+    MATRIX(2, 3, A) x;
+    MATRIX(3, 4, B) y;
+    coopMatLoad(x, a, 0, 5, gl_CooperativeMatrixLayoutRowMajor);
+    coopMatLoad(y, a, 20, 7, gl_CooperativeMatrixLayoutColumnMajor);
+    MATRIX(2, 4, Accumulator) z = coopMatMulAdd(x, y, MATRIX(2, 4, Accumulator)(p.n));
+    coopMatStore(z * 3u + z, r, 0, 4, gl_CooperativeMatrixLayoutRowMajor);)",
+                                          globals);
+  EXPECT_THAT(Compare(plain, cooperative, {.invocations = 64}), IsSame());
+}
+
 TEST(Machine, PhisActAllAtOnce) {
   const test::Words swaps =
       test::SpirvOpt(Compute("uint x = a[0], y = a[1]; for (uint i = p.n & 3; i > 0; --i) { uint t "
