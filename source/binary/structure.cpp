@@ -1,6 +1,8 @@
 #include "binary/structure.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <string>
 
 #include "ir/traits.h"
@@ -348,42 +350,77 @@ Structurer::BlockId Structurer::ReadBareConditional(BlockId block) {
   return goes_on ? arms[1 - leaving] : 0;
 }
 
+// The case that this one falls into, if any. It is found by skipping over the constructs inside.
+Structurer::BlockId Structurer::FallsInto(BlockId block, size_t& fuel) {
+  while (fuel != 0 && !failed_) {
+    --fuel;
+    const Id merge = blocks_[block].merge_instruction;
+    const Id terminator = nodes_[blocks_[block].end - 1];
+    if (merge || module_[terminator].op == Op::OpBranch) {
+      block = BlockOf(module_.operand(merge ? merge : terminator, 0));
+    } else if (module_[terminator].op == Op::OpBranchConditional) {
+      block = BlockOf(module_.operand(terminator, 1));
+      if (blocks_[block].role != Role::kNone && blocks_[block].role != Role::kCase) {
+        block = BlockOf(module_.operand(terminator, 2));
+      }
+    } else {
+      return 0;
+    }
+    if (blocks_[block].role != Role::kNone) return blocks_[block].role == Role::kCase ? block : 0;
+  }
+  return 0;
+}
+
+// Opens the switch's targets, and orders them so that a case comes before the one it falls into.
+std::vector<Structurer::Case> Structurer::OpenCases(BlockId header) {
+  const Id branch = nodes_[blocks_[header].end - 1];
+  std::map<BlockId, Case> cases;
+  for (uint32_t i = 1; i < module_[branch].id_count && !failed_; ++i) {
+    const BlockId block = BlockOf(module_.operand(branch, i));
+    const bool own = blocks_[block].role == Role::kNone;
+    if (own) targets_[Open(block, Role::kCase, depth_ + 1)].predecessors.push_back(header);
+    cases.insert({block, {block, own}});
+  }
+  size_t fuel = blocks_.size();
+  std::map<BlockId, BlockId> falls;
+  std::set<BlockId> fallen_into;
+  for (const auto& [block, entry] : cases) {
+    if (entry.own) fallen_into.insert(falls[block] = FallsInto(block, fuel));
+  }
+  std::vector<Case> ordered;
+  for (const auto& entry : cases) {
+    if (fallen_into.contains(entry.first)) continue;
+    for (BlockId block = entry.first; cases.contains(block) && ordered.size() <= cases.size(); block = falls[block]) {
+      ordered.push_back(cases[block]);
+    }
+  }
+  failed_ |= ordered.size() != cases.size();
+  return ordered;
+}
+
 Structurer::BlockId Structurer::ReadSwitch(BlockId block, Entrance& entrance) {
   const Id declaration = blocks_[block].merge_instruction;
   const Id branch = nodes_[blocks_[block].end - 1];
   const BlockId merge = BlockOf(module_.operand(declaration, 0));
   const uint32_t case_count = module_[branch].id_count - 2;
-
-  // In the order of the blocks, a case comes before the one that it falls into.
-  std::vector<BlockId> cases;
-  for (uint32_t i = 0; i <= case_count; ++i)
-    cases.push_back(BlockOf(module_.operand(branch, i + 1)));
-  if (failed_) return 0;
-  std::sort(cases.begin(), cases.end());
-  cases.erase(std::unique(cases.begin(), cases.end()), cases.end());
-  const auto region_of = [&](uint32_t operand) {
-    const BlockId target = BlockOf(module_.operand(branch, operand));
-    return static_cast<uint32_t>(std::lower_bound(cases.begin(), cases.end(), target) -
-                                 cases.begin());
-  };
-
   const uint32_t breaks = Open(merge, Role::kBreak, 0);
-  std::vector<bool> own(cases.size());
-  for (size_t i = 0; i < cases.size(); ++i) {
-    own[i] = blocks_[cases[i]].role == Role::kNone;
-    if (own[i]) targets_[Open(cases[i], Role::kCase, depth_ + 1)].predecessors.push_back(block);
-  }
+
   std::vector<Region> regions;
-  for (size_t i = 0; i < cases.size() && !failed_; ++i) {
+  std::map<BlockId, uint32_t> numbers;
+  for (const auto& [first, own] : OpenCases(block)) {
+    if (failed_) return 0;
     Entrance case_entrance{.predecessor = block};
     ir::LabelId entry;
-    if (own[i] && targets_[blocks_[cases[i]].target].predecessors.size() > 1) {
-      entry = targets_[blocks_[cases[i]].target].label;
-      case_entrance = Close(cases[i]);
+    if (own && targets_[blocks_[first].target].predecessors.size() > 1) {
+      entry = targets_[blocks_[first].target].label;
+      case_entrance = Close(first);
     }
-    if (own[i]) blocks_[cases[i]].role = Role::kNone;
-    regions.push_back({ReadRegion(cases[i], case_entrance).nodes, entry});
+    if (own) blocks_[first].role = Role::kNone;
+    numbers[first] = static_cast<uint32_t>(regions.size());
+    regions.push_back({ReadRegion(first, case_entrance).nodes, entry});
   }
+  if (failed_) return 0;
+  const auto region_of = [&](uint32_t operand) { return numbers[BlockOf(module_.operand(branch, operand))]; };
 
   const bool wide = module_.literal(module_[module_.operand(branch, 0)].type, 0) > 32;
   std::vector<uint32_t> control = {module_.literal(declaration, 0), region_of(1)};

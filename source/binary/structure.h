@@ -54,7 +54,12 @@ class Structurer {
     ir::Range phis;
   };
 
-  Status SplitBlocks(ir::Function& function);
+  struct Case {
+BlockId block = 0;
+bool own = false;  // It begins a case construct, and is not the way out of one.
+};
+
+Status SplitBlocks(ir::Function& function);
   BlockId BlockOf(ir::Id label);
   std::span<const ir::Id> PhisOf(BlockId block) const;
   bool IsLoopHeader(BlockId block) const;
@@ -72,7 +77,9 @@ class Structurer {
   BlockId ReadBlock(BlockId block, Entrance& entrance);
   BlockId ReadLoop(BlockId header, Entrance& entrance);
   BlockId ReadSelection(BlockId block, Entrance& entrance);
-  BlockId ReadSwitch(BlockId block, Entrance& entrance);
+  BlockId FallsInto(BlockId block, size_t& fuel);
+std::vector<Case> OpenCases(BlockId header);
+BlockId ReadSwitch(BlockId block, Entrance& entrance);
   BlockId ReadBareConditional(BlockId block);
   void AppendConstruct(Op op, BlockId block, ir::LabelId merge, std::span<const ir::Region> regions,
                        std::span<const uint32_t> control);
