@@ -3,4 +3,4 @@ spvfold_add_layer(passes
           environment.cpp facts.cpp globals.cpp joins.cpp local_memory.cpp lower_exits.cpp
           nest_exits.cpp pipeline.cpp strict.cpp sweep.cpp walk.cpp walk_branches.cpp
           walk_loops.cpp
-  DEPENDS spvfold_binary spvfold_rules)
+  DEPENDS spvfold_algebra spvfold_binary spvfold_rules)

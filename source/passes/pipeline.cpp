@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "algebra/algebra.h"
 #include "binary/writer.h"
 #include "passes/globals.h"
 #include "passes/lower_exits.h"
@@ -17,14 +18,15 @@ namespace {
 constexpr int kMaxExtraWalks = 4;
 
 // Leaves functions that can be written, or says that it cannot.
-bool Round(rules::Builder& builder, Stage stage) {
+std::optional<Walked> Round(rules::Builder& builder, Stage stage) {
   for (int extra = 0; extra <= kMaxExtraWalks; ++extra) {
-    const Walked walked = Walk(builder, extra == 0 ? stage : Stage::kTidy);
+    Walked walked = Walk(builder, extra == 0 ? stage : Stage::kTidy);
     Sweep(builder.module());
     const Lowered lowered = walked.made_scopes ? LowerExits(builder.module()) : Lowered::kDirectly;
-    if (lowered != Lowered::kWithVariables) return lowered == Lowered::kDirectly;
+    if (lowered == Lowered::kDirectly) return walked;
+    if (lowered != Lowered::kWithVariables) break;
   }
-  return false;
+  return std::nullopt;
 }
 
 bool HasRegions(const ir::Module& module) {
@@ -51,8 +53,10 @@ std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
   // Inlining and promotion bring a pointer that is passed around to the loads that use it.
   if (BakedPointerEscapes(module, baking) && !Round(builder, Stage::kExpand)) return std::nullopt;
   if (Status status = BakeMembers(module, baking); !status.ok()) return Folded{.status = status};
-  if (!Round(builder, Stage::kExpand)) return std::nullopt;
-  if (HasRegions(module) && !Round(builder, Stage::kTidy)) return std::nullopt;
+  const std::optional<Walked> walked = Round(builder, Stage::kExpand);
+  if (!walked) return std::nullopt;
+  const bool rewritten = algebra::Simplify(builder, walked->controls);
+  if ((rewritten || HasRegions(module)) && !Round(builder, Stage::kTidy)) return std::nullopt;
   return Finish(builder, baking);
 }
 

@@ -60,7 +60,11 @@ Walked Walker::Run() {
   }
   module_.functions = std::move(built);
   out_.Forget(0);
-  return {joins_.made_scopes()};
+  Walked walked{joins_.made_scopes()};
+  walked.controls.reserve(facts_.functions.size());
+  for (FunctionFacts& facts : facts_.functions)
+    walked.controls.push_back(std::move(facts.controls));
+  return walked;
 }
 
 void Walker::Need(uint32_t function) {

@@ -1,6 +1,8 @@
 // The folding walk: a partial evaluator that reads each live function and builds its successor.
 #pragma once
 
+#include <vector>
+
 #include "rules/builder.h"
 
 namespace spvfold::passes {
@@ -12,6 +14,7 @@ enum class Stage {
 
 struct Walked {
   bool made_scopes = false;
+  std::vector<ir::FloatControls> controls;  // Of each function.
 };
 
 // Promotes variables, propagates constants and takes known branches. It leaves dead code behind.

@@ -45,7 +45,16 @@ enum class PassRule : uint16_t {
   kIfToSelect,
   kReuse,
   kSpecConstantOp,
+  kProductOrder,
+  kLinearForm,
+  kBilinearForm,
+  kMergeConstants,
+  kUnusedLanes,
 };
+
+// What the algebra's rules need.
+inline constexpr ir::Permissions kRegrouping = ir::kAllowReassoc | ir::kAllowTransform;
+inline constexpr ir::Permissions kEveryIdentity = kRegrouping | ir::kFiniteUnsigned | ir::kNoFlush;
 
 using RuleId = uint16_t;
 
@@ -84,5 +93,6 @@ std::span<const Rule> CompositeRules();
 std::span<const Rule> IntegerRules();
 std::span<const Rule> FloatRules();
 std::span<const Rule> LogicRules();
+std::span<const Rule> MatrixRules();
 
 }  // namespace spvfold::rules

@@ -21,13 +21,37 @@ constexpr Rule kPassRules[] = {
     {"spec-constant-op",
      "A specialization expression of plain constants is a plain constant.",
      {OpSpecConstantOp, OpSpecConstantComposite}},
+    {"algebra-product-order",
+     "(A * B) * v is A * (B * v), if nothing else uses A * B.",
+     {OpMatrixTimesVector, OpVectorTimesMatrix, OpMatrixTimesMatrix},
+     nullptr,
+     kRegrouping},
+    {"algebra-linear-form",
+     "A chain of constant linear steps becomes one product, a scale, a swizzle or a few terms.",
+     {OpFAdd, OpFSub, OpFMul, OpFDiv, OpVectorTimesScalar, OpMatrixTimesVector, OpVectorTimesMatrix,
+      OpDot, GlslCross, GlslFMix, GlslReflect},
+     nullptr,
+     kEveryIdentity},
+    {"algebra-bilinear-form",
+     "A sum of products, as of quaternions or sparse matrices, becomes a few vector instructions.",
+     {OpFAdd, OpFSub, OpFMul, OpMatrixTimesScalar, OpMatrixTimesVector, OpVectorTimesMatrix,
+      OpMatrixTimesMatrix, OpOuterProduct, OpDot, GlslCross},
+     nullptr,
+     kEveryIdentity},
+    {"algebra-merge-constants",
+     "(x * a) * b is x * (a * b), and (x + a) + b is x + (a + b) for small a and b.",
+     {OpFAdd, OpFSub, OpFMul, OpFDiv, OpVectorTimesScalar},
+     nullptr,
+     ir::kAllowReassoc},
+    {"algebra-unused-lanes", "A lane that nobody reads is not computed or inserted."},
 };
 
 }  // namespace
 
 Table::Table() {
-  for (const std::span<const Rule> topic : {std::span<const Rule>(kPassRules), CompositeRules(),
-                                            IntegerRules(), FloatRules(), LogicRules()}) {
+  for (const std::span<const Rule> topic :
+       {std::span<const Rule>(kPassRules), CompositeRules(), IntegerRules(), FloatRules(),
+        LogicRules(), MatrixRules()}) {
     rules_.insert(rules_.end(), topic.begin(), topic.end());
   }
   std::vector<std::pair<uint32_t, RuleId>> keyed;

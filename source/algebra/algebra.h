@@ -1,0 +1,15 @@
+// Matrix and quaternion algebra on values that are only partly known. See docs/algebra.md.
+#pragma once
+
+#include <span>
+
+#include "ir/float_controls.h"
+#include "rules/builder.h"
+
+namespace spvfold::algebra {
+
+// Rewrites swept functions in place, and says whether it changed any. It leaves copies, moves to
+// merge and dead code for a walk and a sweep. `controls` are those of Module::functions.
+bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> controls);
+
+}  // namespace spvfold::algebra

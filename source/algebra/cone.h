@@ -1,0 +1,49 @@
+// The instructions that exist only to compute one value, and so may die when it is rewritten.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "algebra/graph.h"
+
+namespace spvfold::algebra {
+
+class Cone {
+ public:
+  struct Member {
+    ir::Id node;
+    uint32_t seen = 0;        // Its uses by instructions of the cone.
+    uint32_t first_form = 0;  // For Forms.
+    bool inside = false;
+    bool kept = false;
+  };
+
+  explicit Cone(Graph& graph) : graph_(graph) {}
+
+  // `roots` are replaced whatever else uses them. `wanted` are the nodes that hold their lanes.
+  void Collect(std::span<const ir::Id> roots, std::span<const ir::Id> wanted, size_t limit);
+
+  // Users come before their operands.
+  std::span<const ir::Id> nodes() const { return nodes_; }
+  bool truncated() const { return truncated_; }
+  bool Contains(ir::Id id) const {
+    return graph_[id].visit == visit_ && members_[graph_[id].slot].inside;
+  }
+  // Valid until the next call.
+  Member& Touch(ir::Id id);
+
+  // What dies if the roots are replaced by instructions that use `kept`.
+  Cost Saving(std::span<const ir::Id> kept);
+
+ private:
+  bool MayJoin(ir::Id id, std::span<const ir::Id> wanted) const;
+
+  Graph& graph_;
+  std::vector<Member> members_;
+  std::vector<ir::Id> nodes_;
+  size_t root_count_ = 0;
+  uint32_t visit_ = 0;
+  bool truncated_ = false;
+};
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,61 @@
+// The one cost model of the algebra: what a scalar machine computes, and how long the module is.
+#pragma once
+
+#include "eval/value.h"
+#include "grammar/grammar.h"
+
+namespace spvfold::algebra {
+
+struct Cost {
+  // Moves are free on a GPU, but not in the module or in its compiler.
+  static constexpr int kInstructionsPerOperation = 2;
+
+  int operations = 0;
+  int instructions = 0;
+
+  constexpr int score() const { return kInstructionsPerOperation * operations + instructions; }
+  constexpr Cost& operator+=(Cost other) {
+    operations += other.operations;
+    instructions += other.instructions;
+    return *this;
+  }
+  constexpr bool Beats(Cost other) const {
+    return operations <= other.operations && score() < other.score();
+  }
+};
+
+// `first` is the shape of the first operand.
+constexpr int Operations(Op op, eval::Shape result, eval::Shape first) {
+  switch (op) {
+    case Op::OpCompositeConstruct:
+    case Op::OpCompositeConstructReplicateEXT:
+    case Op::OpCompositeExtract:
+    case Op::OpCompositeInsert:
+    case Op::OpVectorShuffle:
+    case Op::OpTranspose:
+    case Op::OpCopyObject:
+    case Op::OpPhi:
+    case Op::OpBitcast:
+    case Op::OpFNegate:
+    case Op::OpSNegate:
+      return 0;
+    case Op::OpDot:
+    case Op::OpVectorTimesMatrix:
+      return result.lanes() * (2 * first.rows - 1);
+    case Op::OpMatrixTimesVector:
+    case Op::OpMatrixTimesMatrix:
+      return result.lanes() * (2 * first.columns - 1);
+    case Op::GlslFma:
+    case Op::GlslFClamp:
+      return 2 * result.lanes();
+    case Op::GlslCross:
+    case Op::GlslFMix:
+      return 3 * result.lanes();
+    case Op::GlslReflect:
+      return 4 * result.lanes();
+    default:
+      return result.lanes();
+  }
+}
+
+}  // namespace spvfold::algebra

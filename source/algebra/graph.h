@@ -1,0 +1,126 @@
+// One function's nodes in program order, with use counts that stay right while it is rewritten.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "algebra/cost.h"
+#include "ir/module.h"
+#include "rules/builder.h"
+
+namespace spvfold::algebra {
+
+// Lanes are numbered column by column.
+using LaneMask = uint16_t;
+inline constexpr int kMaxRows = 4;
+
+constexpr LaneMask AllLanes(eval::Shape shape) {
+  return static_cast<LaneMask>((1U << shape.lanes()) - 1);
+}
+
+// Any role but the first promises that the node's operands have the types that its opcode asks for.
+enum class Role : uint8_t {
+  kOpaque,
+  kMove,        // Each lane is a lane of an operand.
+  kPhi,         // Of a structured function.
+  kLanewise,    // Each lane depends on the same lane of the vector operands, and on the scalars.
+  kArithmetic,  // Each lane is a sum of products of the operands' lanes.
+};
+
+struct Vertex {
+  ir::Id previous;
+  uint32_t position = 0;  // Grows in program order; an inserted node shares its successor's.
+  uint32_t block = 0;     // Its region, or its block in a body of blocks.
+  uint32_t loop = 0;      // Nodes that differ in this may run a different number of times.
+  uint32_t uses = 0;
+  uint32_t first_lane = 0;  // Into the table of Shapes; 0 if each lane is only itself.
+  uint32_t visit = 0;       // The traversal that last came by, which owns `slot`.
+  uint32_t slot = 0;
+  LaneMask demanded = 0;
+  Role role = Role::kOpaque;
+  bool inserted : 1 = false;
+  bool carried : 1 = false;    // A phi that some value reaches from further down.
+  bool algebraic : 1 = false;  // A float move, or arithmetic that permits every identity.
+  bool factor : 1 = false;     // Some product multiplies it by another run-time value.
+  bool product : 1 = false;    // It multiplies run-time values.
+  bool scales : 1 = false;     // It multiplies a run-time value by a constant.
+  bool sparse : 1 = false;     // Constant lanes make some of its arithmetic needless.
+  bool settled : 1 = false;    // Synthesis made it, so there is no better form to look for.
+};
+
+struct OperandLane {
+  ir::Id node;  // None for an undefined lane.
+  int index = 0;
+};
+
+class Graph {
+ public:
+  explicit Graph(rules::Builder& builder) : builder_(builder), module_(builder.module()) {}
+
+  // False if the function has no float arithmetic, and so nothing to gain.
+  bool Open(const ir::Function& function);
+  // Puts the inserted nodes into their regions.
+  void Close();
+
+  rules::Builder& builder() const { return builder_; }
+  ir::Module& module() const { return module_; }
+  ir::Value value(ir::Id id) const { return {module_, id}; }
+  eval::Shape shape(ir::Id id) const { return module_.type_of(id).shape; }
+  Vertex& operator[](ir::Id id) { return vertices_[id.index]; }
+  const Vertex& operator[](ir::Id id) const { return vertices_[id.index]; }
+
+  ir::Id last() const { return last_; }
+  uint32_t size() const { return position_; }
+  std::span<const ir::Id> carried_phis() const { return carried_phis_; }
+  bool has_matrix_product() const { return has_matrix_product_; }
+  bool changed() const { return changed_; }
+
+  bool IsDead(ir::Id id) const {
+    return (*this)[id].uses == 0 && (*this)[id].role != Role::kOpaque;
+  }
+  Cost CostOf(ir::Id id) const {
+    const Op op = module_[id].op;
+    return {Operations(op, shape(id), shape(module_.operand(id, 0))),
+            op == Op::OpCopyObject ? 0 : 1};
+  }
+  // Where a lane of a move comes from.
+  OperandLane Source(ir::Id move, int lane) const;
+  uint32_t NewVisit() { return ++visit_; }
+
+  // A new instruction before `anchor`, decorated as the builder says.
+  ir::Id Insert(ir::Id anchor, Op op, ir::Id type, std::span<const ir::Id> ids,
+                std::span<const uint32_t> literals = {});
+  ir::Id Insert(ir::Id anchor, Op op, ir::Id type, std::initializer_list<ir::Id> ids) {
+    return Insert(anchor, op, type, std::span(ids));
+  }
+  // Some lanes of a vector, or copies of a scalar, as a value of their own.
+  ir::Id InsertSwizzle(ir::Id anchor, ir::Id source, std::span<const uint32_t> lanes);
+  // Turns a node into a copy of `value`.
+  void Replace(ir::Id id, ir::Id value);
+  void SetOperand(ir::Id id, uint32_t i, ir::Id value);
+
+ private:
+  void Scan(ir::RegionId region, uint32_t loop);
+  void ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop);
+  void Link(ir::Id id, uint32_t block, uint32_t loop);
+  void Describe(ir::Id id);
+  void Release(ir::Id id);
+  void Splice(ir::RegionId region);
+
+  rules::Builder& builder_;
+  ir::Module& module_;
+  std::vector<Vertex> vertices_;  // By node.
+  std::vector<ir::RegionId> regions_;
+  std::vector<ir::Id> carried_phis_;
+  std::vector<ir::Id> scratch_;
+  ir::Id last_;
+  uint32_t position_ = 0;
+  uint32_t blocks_ = 0;
+  uint32_t visit_ = 0;
+  bool structured_ = false;
+  bool has_matrix_product_ = false;
+  bool changed_ = false;
+};
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,251 @@
+// The first half of synthesis: grouping lanes, and cutting their terms into layers.
+
+#include <algorithm>
+#include <cmath>
+
+#include "algebra/synthesis.h"
+
+namespace spvfold::algebra {
+namespace {
+
+double Sign(double value) { return value < 0 ? -1 : 1; }
+
+// The other atom of a product that has this one.
+Atom Partner(const Term& term, Atom atom) {
+  return term.x == atom ? term.y : term.y == atom ? term.x : Atom{};
+}
+
+}  // namespace
+
+int Synthesizer::Remaining::Find(Atom atom, bool product) const {
+  for (int i = 0; i < count; ++i) {
+    if (static_cast<bool>(terms[i].y) == product && (terms[i].x == atom || terms[i].y == atom)) {
+      return i;
+    }
+  }
+  return -1;
+}
+
+int Synthesizer::Remaining::Count(bool product) const {
+  return static_cast<int>(std::count_if(terms.begin(), terms.begin() + count, [&](const Term& t) {
+    return static_cast<bool>(t.y) == product;
+  }));
+}
+
+Term Synthesizer::Remaining::Remove(int index) {
+  if (index < 0) return {};
+  const Term term = terms[index];
+  std::copy(terms.begin() + index + 1, terms.begin() + count--, terms.begin() + index);
+  return term;
+}
+
+void Synthesizer::Begin(Plan& plan, Style style, Means means) {
+  plan_ = &plan;
+  style_ = style;
+  means_ = means;
+  choices_ = {};
+  plan.Clear();
+}
+
+// Equal for lanes that need the same arithmetic, and 0 for one that needs none.
+int Synthesizer::Group(const Form& form) const {
+  int products = 0;
+  bool scaled = false;
+  for (const Term& term : forms_.terms(form)) {
+    products += term.y ? 1 : 0;
+    scaled |= std::abs(term.coefficient) != 1;
+  }
+  if (form.count == 0 || (form.count == 1 && products == 0 && !scaled && form.offset == 0))
+    return 0;
+  return (products * 64 + static_cast<int>(form.count)) * 2 + (scaled ? 1 : 0);
+}
+
+bool Synthesizer::Same(const Form& a, const Form& b) const {
+  return a.offset == b.offset && std::ranges::equal(forms_.terms(a), forms_.terms(b));
+}
+
+void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
+  std::array<int, kMaxRows> groups{};
+  int common = 0;
+  bool moves = false;
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    const int group = Group(lanes[i]);
+    choices_.unlike_lanes |= group != 0 && common != 0 && group != common;
+    common = group != 0 ? group : common;
+    moves |= group == 0 && lanes[i].count != 0;
+    const bool all = style_.grouping == Style::Grouping::kAll && lanes[i].count != 0;
+    groups[i] = style_.grouping == Style::Grouping::kAlike ? group : group != 0 || all ? 1 : 0;
+    if (groups[i] != 0) continue;
+    const std::span<const Term> terms = forms_.terms(lanes[i]);
+    picks[i] =
+        terms.empty() ? Pick{lanes[i].offset} : plan_->Take(terms[0].x, terms[0].coefficient);
+  }
+  choices_.moved_lanes |= moves && common != 0;
+
+  for (size_t first = 0; first < lanes.size(); ++first) {
+    const int group = groups[first];
+    if (group <= 0) continue;
+    std::array<Form, kMaxRows> distinct;
+    uint8_t count = 0;
+    for (size_t i = first; i < lanes.size(); ++i) {
+      if (groups[i] != group) continue;
+      uint8_t row = 0;
+      while (row < count && !Same(distinct[row], lanes[i])) ++row;
+      if (row == count) distinct[count++] = lanes[i];
+      picks[i] = {1, 0, row};
+    }
+    const StepId step = Together(std::span(distinct).first(count));
+    for (size_t i = first; i < lanes.size(); ++i) {
+      if (groups[i] != group) continue;
+      picks[i].step = step;
+      groups[i] = -1;
+    }
+  }
+}
+
+// Lane i of cross(a, b) is a[i + 1] * b[i + 2] - a[i + 2] * b[i + 1].
+bool Synthesizer::CutCross() {
+  if (rows_ != 3 || !means_.cross) return false;
+  std::array<Term, 3> plus;
+  std::array<Term, 3> minus;
+  for (int i = 0; i < 3; ++i) {
+    if (remaining_[i].Count(true) != 2) return false;
+    for (const Term& term : std::span(remaining_[i].terms).first(remaining_[i].count)) {
+      if (term.y) (term.coefficient > 0 ? plus : minus)[i] = term;
+    }
+    const double scale = plus[0].coefficient;
+    if (scale == 0 || plus[i].coefficient != scale || minus[i].coefficient != -scale) return false;
+  }
+  for (const Atom a1 : {plus[0].x, plus[0].y}) {
+    const Atom b2 = Partner(plus[0], a1);
+    const Atom a0 = Partner(minus[1], b2);
+    const Atom b0 = Partner(minus[2], a1);
+    if (!a0 || !b0) continue;
+    const Atom b1 = Partner(plus[2], a0);
+    const Atom a2 = Partner(plus[1], b0);
+    if (!b1 || !a2 || Partner(minus[0], a2) != b1) continue;
+    const auto vector = [&](Atom x, Atom y, Atom z) {
+      return plan_->Gather(std::array{plan_->Take(x, 1), plan_->Take(y, 1), plan_->Take(z, 1)});
+    };
+    const StepId cross = plan_->Emit(Op::GlslCross, 3, {vector(a0, a1, a2), vector(b0, b1, b2)});
+    Layer& layer = layers_.emplace_back();
+    for (uint8_t i = 0; i < 3; ++i) {
+      layer.scale[i] = plus[0].coefficient;
+      layer.right[i] = {1, cross, i};
+      for (const Term& term : {plus[i], minus[i]}) {
+        remaining_[i].Remove(static_cast<int>(std::ranges::find(remaining_[i].terms, term) -
+                                              remaining_[i].terms.begin()));
+      }
+    }
+    return true;
+  }
+  return false;
+}
+
+void Synthesizer::CutColumns(bool product) {
+  atoms_.clear();
+  const bool dense = style_.dense && !product;
+  for (const Remaining& lane : std::span(remaining_).first(dense ? rows_ : 1)) {
+    for (const Term& term : std::span(lane.terms).first(lane.count)) {
+      if (static_cast<bool>(term.y) != product) continue;
+      atoms_.push_back(term.x);
+      // With one lane any atom would do, and the first of each product keeps the sides apart.
+      if (product && rows_ > 1) atoms_.push_back(term.y);
+    }
+  }
+  std::sort(atoms_.begin(), atoms_.end());
+  const auto lanes_with = [&](Atom atom) {
+    return std::count_if(remaining_.begin(), remaining_.begin() + rows_,
+                         [&](const Remaining& lane) { return lane.Find(atom, product) >= 0; });
+  };
+  const size_t first = layers_.size();
+  const bool reversed = product && style_.swapped;
+  if (reversed) std::reverse(atoms_.begin(), atoms_.end());
+  if (product) {
+    const auto full = std::count_if(atoms_.begin(), atoms_.end(),
+                                    [&](Atom atom) { return lanes_with(atom) == rows_; });
+    choices_.sides |= rows_ > 1 && full > remaining_[0].Count(true);
+  }
+  for (const Atom atom : atoms_) {
+    const auto count = lanes_with(atom);
+    if (count == rows_ || (dense && count != 0)) CutColumn(atom, product);
+  }
+  if (reversed) std::reverse(layers_.begin() + static_cast<ptrdiff_t>(first), layers_.end());
+}
+
+void Synthesizer::CutColumn(Atom atom, bool product) {
+  std::array<Term, kMaxRows> terms;
+  for (int i = 0; i < rows_; ++i) {
+    const Term term = remaining_[i].Remove(remaining_[i].Find(atom, product));
+    terms[i] = {term.coefficient, atom, product ? Partner(term, atom) : Atom{}};
+  }
+  AddLayer(std::span(terms).first(rows_), product, true);
+}
+
+// The term that goes into a layer with `leader`: one from the same vectors if there is one, else
+// any if the lane would otherwise have more terms left than there are layers.
+int Synthesizer::Match(const Remaining& lane, const Term& leader, int needed) const {
+  const auto product = static_cast<bool>(leader.y);
+  const auto is_unit = [](const Term& term) { return std::abs(term.coefficient) == 1; };
+  int best = -1;
+  int best_rank = lane.Count(product) < needed ? 1 : -1;
+  for (int i = 0; i < lane.count; ++i) {
+    const Term& term = lane.terms[i];
+    if (static_cast<bool>(term.y) != product) continue;
+    const int rank = (term.x.node() == leader.x.node() ? 2 : 0) +
+                     (product && term.y.node() == leader.y.node() ? 2 : 0) +
+                     (is_unit(term) == is_unit(leader) ? 1 : 0);
+    if (rank <= best_rank) continue;
+    best = i;
+    best_rank = rank;
+  }
+  return best;
+}
+
+void Synthesizer::CutRest(bool product) {
+  for (;;) {
+    int needed = 0;
+    Term leader;
+    for (const Remaining& lane : std::span(remaining_).first(rows_)) {
+      if (lane.Count(product) <= needed) continue;
+      needed = lane.Count(product);
+      leader = *std::ranges::find(lane.terms, product,
+                                  [](const Term& term) { return static_cast<bool>(term.y); });
+    }
+    if (needed == 0) return;
+    std::array<Term, kMaxRows> terms;
+    for (int i = 0; i < rows_; ++i) {
+      terms[i] = remaining_[i].Remove(Match(remaining_[i], leader, needed));
+    }
+    AddLayer(std::span(terms).first(rows_), product, false);
+  }
+}
+
+// A lane with no term has a coefficient of zero. Signs go to the picks, where they are free.
+void Synthesizer::AddLayer(std::span<const Term> terms, bool product, bool column) {
+  const Term& leader =
+      *std::ranges::find_if(terms, [](const Term& t) { return t.coefficient != 0; });
+  const double size = std::abs(leader.coefficient);
+  const bool uniform = std::ranges::all_of(terms, [&](const Term& term) {
+    return term.coefficient == 0 || std::abs(term.coefficient) == size;
+  });
+  Layer layer{.product = product, .column = column};
+  for (int i = 0; i < rows_; ++i) {
+    const Term& term = terms[i];
+    const Atom atom = term.x ? term.x : leader.x;
+    if (product) {
+      layer.scale[i] = term.x ? std::abs(term.coefficient) : size;
+      layer.left[i] = term.x ? plan_->Take(term.y, Sign(term.coefficient)) : Pick{};
+      layer.right[i] = plan_->Take(atom, 1);
+    } else if (uniform && size == 1 && !column) {
+      layer.scale[i] = 1;
+      layer.right[i] = term.x ? plan_->Take(atom, term.coefficient) : Pick{};
+    } else {
+      layer.scale[i] = term.coefficient == 0 ? 0 : term.coefficient * Sign(leader.coefficient);
+      layer.right[i] = plan_->Take(atom, Sign(leader.coefficient));
+    }
+  }
+  layers_.push_back(layer);
+}
+
+}  // namespace spvfold::algebra

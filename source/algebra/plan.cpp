@@ -1,0 +1,237 @@
+#include "algebra/plan.h"
+
+#include <algorithm>
+
+#include "ir/constants.h"
+#include "ir/types.h"
+
+namespace spvfold::algebra {
+
+using enum Op;
+using ir::Id;
+
+namespace {
+
+// A step is compared with this many before it, which bounds the cost of a long plan.
+constexpr size_t kReuseWindow = 64;
+
+}  // namespace
+
+void Plan::Clear() {
+  steps_.resize(1);
+  constants_.clear();
+}
+
+Plan::Step Plan::Make(Op op, size_t rows, std::span<const StepId> operands) {
+  Step step{.op = op, .operand_count = static_cast<uint8_t>(operands.size())};
+  step.shape.rows = static_cast<uint8_t>(rows);
+  std::copy(operands.begin(), operands.end(), step.operands.begin());
+  return step;
+}
+
+StepId Plan::Add(const Step& step) {
+  const size_t oldest = steps_.size() - std::min(steps_.size() - 1, kReuseWindow);
+  for (size_t i = steps_.size(); i-- > oldest;) {
+    if (steps_[i].payload == step.payload && steps_[i] == step) return static_cast<StepId>(i);
+  }
+  steps_.push_back(step);
+  return static_cast<StepId>(steps_.size() - 1);
+}
+
+Pick Plan::Take(Atom atom, double sign) {
+  const eval::Shape shape = graph_->shape(atom.node());
+  StepId step =
+      Add({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = atom.node().index});
+  if (shape.columns == 1) return {sign, step, static_cast<uint8_t>(atom.lane())};
+  step = Extract(step, atom.lane() / shape.rows);
+  return {sign, step, static_cast<uint8_t>(atom.lane() % shape.rows)};
+}
+
+StepId Plan::Emit(Op op, int rows, std::initializer_list<StepId> operands) {
+  const Step& first = steps_[*operands.begin()];
+  if (op == OpFNegate && first.op == OpFNegate) return first.operands[0];
+  return Add(Make(op, rows, operands));
+}
+
+StepId Plan::Constant(std::span<const Pick> picks) {
+  Numbers numbers{};
+  for (size_t i = 0; i < picks.size(); ++i) numbers[i] = picks[i].step != 0 ? 0 : picks[i].value;
+  Step step = Make(OpConstant, picks.size(), {});
+  step.payload = static_cast<uint32_t>(constants_.size());
+  constants_.push_back(numbers);
+  steps_.push_back(step);
+  return static_cast<StepId>(steps_.size() - 1);
+}
+
+StepId Plan::Extract(StepId whole, int index) {
+  const eval::Shape shape = steps_[whole].shape;
+  Step step = Make(OpCompositeExtract, shape.columns > 1 ? shape.rows : 1, {&whole, 1});
+  step.literals[step.literal_count++] = static_cast<uint8_t>(index);
+  return Add(step);
+}
+
+// For a pick whose sign is settled.
+StepId Plan::Scalar(Pick pick) {
+  if (pick.step == 0) return Constant({&pick, 1});
+  return rows(pick.step) == 1 ? pick.step : Extract(pick.step, pick.lane);
+}
+
+StepId Plan::Gather(std::span<const Pick> picks) {
+  const auto is_constant = [](const Pick& pick) { return pick.step == 0; };
+  if (std::all_of(picks.begin(), picks.end(), is_constant)) return Constant(picks);
+  const auto count = static_cast<int>(picks.size());
+  std::array<Pick, kMaxRows> storage;
+  const std::span<Pick> lanes = std::span(storage).first(count);
+  const bool negative = std::all_of(picks.begin(), picks.end(), [](const Pick& pick) {
+    return pick.step == 0 ? pick.value != 0 : pick.value < 0;
+  });
+  bool whole = true;
+  for (int i = 0; i < count; ++i) {
+    Pick& lane = lanes[i] = negative ? -picks[i] : picks[i];
+    if (lane.step != 0 && lane.value < 0) {
+      lane = {1, Emit(OpFNegate, rows(lane.step), {lane.step}), lane.lane};
+    }
+    whole &= lane.step == lanes[0].step && lane.lane == i;
+  }
+  StepId result = 0;
+  if (whole && rows(lanes[0].step) == count) result = lanes[0].step;
+  if (result == 0 && count == 1) result = Scalar(lanes[0]);
+  if (result == 0) result = Shuffle(lanes);
+  if (result == 0) result = Insert(lanes);
+  if (result == 0) result = Construct(lanes);
+  return negative ? Emit(OpFNegate, count, {result}) : result;
+}
+
+// From two vectors, of which one may be made of the constant lanes.
+StepId Plan::Shuffle(std::span<const Pick> picks) {
+  std::array<Pick, kMaxRows> lanes;
+  StepId constants = 0;
+  for (size_t i = 0; i < picks.size(); ++i) {
+    lanes[i] = picks[i];
+    if (picks[i].step == 0) {
+      if (constants == 0) constants = Constant(picks);
+      lanes[i] = {1, constants, static_cast<uint8_t>(i)};
+    }
+    if (rows(lanes[i].step) == 1) return 0;
+  }
+  std::array<StepId, 2> sources = {lanes[0].step, lanes[0].step};
+  for (size_t i = 0; i < picks.size(); ++i) {
+    if (sources[1] == sources[0]) sources[1] = lanes[i].step;
+    if (lanes[i].step != sources[0] && lanes[i].step != sources[1]) return 0;
+  }
+  Step step = Make(OpVectorShuffle, picks.size(), sources);
+  for (size_t i = 0; i < picks.size(); ++i) {
+    const int base = lanes[i].step == sources[0] ? 0 : rows(sources[0]);
+    step.literals[step.literal_count++] = static_cast<uint8_t>(base + lanes[i].lane);
+  }
+  return Add(step);
+}
+
+// From a vector that has all the lanes but one in place.
+StepId Plan::Insert(std::span<const Pick> picks) {
+  for (size_t base = 0; base < 2; ++base) {
+    const StepId vector = picks[base].step;
+    if (vector == 0 || rows(vector) != std::ssize(picks)) continue;
+    size_t misplaced = 0;
+    size_t place = 0;
+    for (size_t i = 0; i < picks.size(); ++i) {
+      if (picks[i].step == vector && picks[i].lane == i) continue;
+      ++misplaced;
+      place = i;
+    }
+    if (misplaced != 1) continue;
+    Step step = Make(OpCompositeInsert, picks.size(), std::array{Scalar(picks[place]), vector});
+    step.literals[step.literal_count++] = static_cast<uint8_t>(place);
+    return Add(step);
+  }
+  return 0;
+}
+
+StepId Plan::Construct(std::span<const Pick> picks) {
+  std::array<StepId, kMaxRows> parts{};
+  size_t count = 0;
+  for (size_t i = 0; i < picks.size();) {
+    size_t run = 1;
+    const bool in_vector = picks[i].step != 0 && rows(picks[i].step) > 1;
+    while (in_vector && i + run < picks.size() && picks[i + run].step == picks[i].step) ++run;
+    parts[count++] = run == 1 ? Scalar(picks[i]) : Gather(picks.subspan(i, run));
+    i += run;
+  }
+  return Add(Make(OpCompositeConstruct, picks.size(), std::span(parts).first(count)));
+}
+
+StepId Plan::Matrix(std::span<const StepId> columns) {
+  if (columns.size() == 1) return columns[0];
+  const StepId source = steps_[columns[0]].operands[0];
+  bool whole = steps_[source].shape.columns == columns.size();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const Step& column = steps_[columns[i]];
+    whole &=
+        column.op == OpCompositeExtract && column.operands[0] == source && column.literals[0] == i;
+  }
+  if (whole) return source;
+  Step step = Make(OpCompositeConstruct, rows(columns[0]), columns);
+  step.shape.columns = static_cast<uint8_t>(columns.size());
+  return Add(step);
+}
+
+bool Plan::IsConstant(const Step& step) const {
+  const auto operands = std::span(step.operands).first(step.operand_count);
+  return step.op == OpConstant ||
+         (step.op == OpCompositeConstruct &&
+          std::all_of(operands.begin(), operands.end(),
+                      [&](StepId operand) { return steps_[operand].op == OpConstant; }));
+}
+
+Cost Plan::Finish(StepId result) {
+  result_ = result;
+  needed_.assign(steps_.size(), 0);
+  needed_[result] = 1;
+  leaves_.clear();
+  Cost cost;
+  for (size_t i = result; i > 0; --i) {
+    if (needed_[i] == 0) continue;
+    const Step& step = steps_[i];
+    for (int k = 0; k < step.operand_count; ++k) needed_[step.operands[k]] = 1;
+    if (step.op == OpNop) {
+      leaves_.push_back({step.payload});
+    } else if (!IsConstant(step)) {
+      cost += {Operations(step.op, step.shape, steps_[step.operands[0]].shape), 1};
+    }
+  }
+  return cost;
+}
+
+Id Plan::Realize(const Step& step, Id anchor, Id scalar_type) {
+  if (step.op == OpNop) return {step.payload};
+  ir::Module& module = graph_->module();
+  const Id type =
+      MatrixType(module, VectorType(module, scalar_type, step.shape.rows), step.shape.columns);
+  if (step.op == OpConstant) {
+    eval::Value value{module.type(type).shape, {}};
+    for (int i = 0; i < step.shape.rows; ++i) {
+      value.lanes[i] = eval::FromDouble(constants_[step.payload][i], value.shape.width);
+    }
+    return MakeConstant(module, type, value);
+  }
+  std::array<Id, kMaxRows> ids;
+  std::array<uint32_t, kMaxRows> literals{};
+  for (int i = 0; i < step.operand_count; ++i) ids[i] = nodes_[step.operands[i]];
+  std::copy(step.literals.begin(), step.literals.end(), literals.begin());
+  const std::span<const Id> operands = std::span(ids).first(step.operand_count);
+  if (IsConstant(step)) return CompositeConstant(module, type, operands);
+  return graph_->Insert(anchor, step.op, type, operands,
+                        std::span(literals).first(step.literal_count));
+}
+
+Id Plan::Commit(Id anchor, Id scalar_type, std::vector<Id>& made) {
+  nodes_.assign(steps_.size(), {});
+  for (size_t i = 1; i <= result_; ++i) {
+    if (needed_[i] == 0) continue;
+    nodes_[i] = Realize(steps_[i], anchor, scalar_type);
+    if (steps_[i].op != OpNop && !IsConstant(steps_[i])) made.push_back(nodes_[i]);
+  }
+  return nodes_[result_];
+}
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,82 @@
+// Instructions that are being considered. A plan is priced without touching the module.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "algebra/shapes.h"
+
+namespace spvfold::algebra {
+
+using StepId = uint16_t;  // 0 is none.
+
+// A lane to put into a vector: of a step, times 1 or -1; or with no step, a constant.
+struct Pick {
+  double value = 0;
+  StepId step = 0;
+  uint8_t lane = 0;
+
+  Pick operator-() const { return {value == 0 ? 0 : -value, step, lane}; }
+  bool operator==(const Pick&) const = default;
+};
+
+class Plan {
+ public:
+  explicit Plan(Graph& graph) : graph_(&graph) {}
+
+  void Clear();
+
+  // `sign` times a run-time lane.
+  Pick Take(Atom atom, double sign);
+  StepId Emit(Op op, int rows, std::initializer_list<StepId> operands);
+  // A scalar or vector of these lanes, in as few moves as it finds.
+  StepId Gather(std::span<const Pick> picks);
+  // A matrix of these columns, or the one column.
+  StepId Matrix(std::span<const StepId> columns);
+  int rows(StepId step) const { return steps_[step].shape.rows; }
+
+  // Prices the steps that `result` needs, and lists the nodes that they use.
+  Cost Finish(StepId result);
+  std::span<const ir::Id> leaves() const { return leaves_; }
+
+  // Inserts those steps before `anchor`, and lists the new nodes in `made`.
+  ir::Id Commit(ir::Id anchor, ir::Id scalar_type, std::vector<ir::Id>& made);
+
+ private:
+  // OpNop stands for a node, and OpConstant for a scalar or vector of `constants_`.
+  struct Step {
+    Op op = Op::OpNop;
+    eval::Shape shape;
+    uint8_t operand_count = 0;
+    uint8_t literal_count = 0;
+    std::array<StepId, kMaxRows> operands{};
+    std::array<uint8_t, kMaxRows> literals{};
+    uint32_t payload = 0;
+
+    bool operator==(const Step&) const = default;
+  };
+  using Numbers = std::array<double, kMaxRows>;
+
+  static Step Make(Op op, size_t rows, std::span<const StepId> operands);
+  StepId Add(const Step& step);
+  StepId Constant(std::span<const Pick> picks);
+  StepId Extract(StepId whole, int index);
+  StepId Scalar(Pick pick);
+  StepId Shuffle(std::span<const Pick> picks);
+  StepId Insert(std::span<const Pick> picks);
+  StepId Construct(std::span<const Pick> picks);
+  bool IsConstant(const Step& step) const;
+  ir::Id Realize(const Step& step, ir::Id anchor, ir::Id scalar_type);
+
+  Graph* graph_;
+  std::vector<Step> steps_;
+  std::vector<Numbers> constants_;
+  std::vector<uint8_t> needed_;
+  std::vector<ir::Id> leaves_;
+  std::vector<ir::Id> nodes_;
+  StepId result_ = 0;
+};
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,281 @@
+#include "algebra/resynthesis.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "algebra/demand.h"
+#include "algebra/merge_constants.h"
+#include "algebra/roles.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+
+namespace spvfold::algebra {
+namespace {
+
+using ir::Attributes;
+using ir::Id;
+using rules::PassRule;
+
+// A cone that is declined is looked at again from each of its nodes. The fuel keeps that linear:
+// once it is spent, cones are small.
+constexpr int64_t kBaseFuel = 4096;
+constexpr int64_t kFuelPerNode = 4;
+constexpr size_t kLargeCone = 256;
+constexpr size_t kSmallCone = 6;
+
+constexpr int kMaxSharedInstructions = 48;
+
+bool IsRelaxed(const Graph& graph, Id id) {
+  return graph.module()[id].attributes.has(Attributes::kRelaxed);
+}
+
+}  // namespace
+
+void Resynthesis::Nodes::Add(Id id) {
+  if (std::ranges::find(span(), id) == span().end()) ids[count++] = id;
+}
+
+void Resynthesis::Run() {
+  shapes_.Analyze();
+  fuel_ = kBaseFuel + kFuelPerNode * graph_.size();
+  DemandCarriedValues(graph_);
+  for (Id id = graph_.last(); id; id = graph_[id].previous) {
+    const Vertex& vertex = graph_[id];
+    if (vertex.demanded != 0 && !vertex.settled && (!vertex.inserted || fuel_ > 0)) Visit(id);
+    PassDemand(graph_, id);
+  }
+}
+
+void Resynthesis::Visit(Id root) {
+  const bool arithmetic = graph_[root].role == Role::kArithmetic;
+  if (!graph_[root].algebraic) {
+    if (arithmetic) MergeConstants(graph_, root);
+    return;
+  }
+  root_ = root;
+  shape_ = graph_.shape(root);
+  demanded_ = graph_[root].demanded & AllLanes(shape_);
+  if (arithmetic) {
+    Rewrite({{root}, 1}, {}, root);
+  } else if (shape_.rows > 1 && shape_.columns == 1) {
+    VisitMove();
+  }
+}
+
+// A vector that gathers its lanes from several instructions, as scalar code ends with.
+void Resynthesis::VisitMove() {
+  Nodes holders;
+  for (int lane = 0; lane < shape_.rows; ++lane) {
+    const Id node = shapes_.Lane(root_, lane).x.node();
+    const bool computed = graph_[node].algebraic && graph_[node].role == Role::kArithmetic;
+    if ((demanded_ >> lane & 1) != 0 && computed) holders.Add(node);
+  }
+  if (holders.count < 2) return;
+
+  // Holders that others use too can die if those others take their lanes from the new vector.
+  Nodes roots{{root_}, 1};
+  Id earliest = root_;
+  bool shared = false;
+  for (const Id holder : holders.span()) {
+    if (!CanReplaceHolder(holder)) continue;
+    roots.Add(holder);
+    shared |= graph_[holder].uses > 1;
+    if (graph_[holder].position < graph_[earliest].position) earliest = holder;
+  }
+  if (!shared || !Rewrite(roots, holders, earliest)) Rewrite({{root_}, 1}, holders, root_);
+}
+
+// The root has all its lanes, and with one sign.
+bool Resynthesis::CanReplaceHolder(Id holder) const {
+  if (graph_[holder].inserted || graph_[holder].block != graph_[root_].block) return false;
+  if (IsRelaxed(graph_, root_) && !IsRelaxed(graph_, holder)) return false;
+  std::array<LaneMask, 2> found{};
+  for (int lane = 0; lane < shape_.rows; ++lane) {
+    const Term term = shapes_.Lane(root_, lane);
+    if ((demanded_ >> lane & 1) == 0 || term.x.node() != holder) continue;
+    found[term.coefficient < 0 ? 1 : 0] |= 1U << term.x.lane();
+  }
+  const eval::Shape shape = graph_.shape(holder);
+  return shape.columns == 1 && std::min(found[0], found[1]) == 0 &&
+         (found[0] | found[1]) == AllLanes(shape);
+}
+
+bool Resynthesis::Rewrite(const Nodes& roots, const Nodes& holders, Id anchor) {
+  cone_.Collect(roots.span(), holders.span(), fuel_ > 0 ? kLargeCone : kSmallCone);
+  fuel_ -= std::ssize(cone_.nodes());
+  if (!IsPromising()) return false;
+  if (Attempt(roots, anchor, 0)) return true;
+  const bool scales = std::ranges::any_of(cone_.nodes(), [&](Id id) { return graph_[id].scales; });
+  if (!scales || !forms_.stopped_at_shared() || fuel_ <= 0) return false;
+  cone_.Collect(roots.span(), holders.span(), kLargeCone);
+  return Attempt(roots, anchor, kMaxSharedInstructions);
+}
+
+// Most instructions stand alone and have no constant to exploit.
+bool Resynthesis::IsPromising() const {
+  int count = 0;
+  for (const Id id : cone_.nodes()) {
+    const Vertex& vertex = graph_[id];
+    const Op op = graph_.module()[id].op;
+    if (vertex.role != Role::kArithmetic || op == Op::OpFNegate) continue;
+    const bool partly_read = id == root_ && demanded_ != AllLanes(shape_);
+    if (vertex.sparse || ++count == 2) return true;
+    if (!IsLanewiseArithmetic(op) && (vertex.scales || partly_read)) return true;
+  }
+  return false;
+}
+
+bool Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
+  const bool relaxed = std::ranges::all_of(cone_.nodes(), [&](Id id) {
+    return graph_[id].role != Role::kArithmetic || IsRelaxed(graph_, id);
+  });
+  forms_.Begin({shape_, relaxed, graph_[root_].loop, shared});
+  for (int lane = 0; lane < shape_.lanes(); ++lane) {
+    if ((demanded_ >> lane & 1) != 0) lanes_[lane] = forms_.Resolve(shapes_.Lane(root_, lane));
+  }
+  fuel_ -= std::ssize(forms_.shared());
+  if (!graph_.builder().Enabled(Rule())) return false;
+
+  const ir::Module& module = graph_.module();
+  means_ = {.matrices = !module.is_kernel,
+            .cross = static_cast<bool>(module.glsl_import),
+            .factoring = !relaxed && shape_.width != 16};
+  // Bypassing a shared instruction at no cost may leave it with one user, which can absorb it.
+  const bool accept_tie = !forms_.shared().empty() && !cone_.truncated();
+  if (!Search(roots, anchor, accept_tie)) return false;
+  Commit(roots, anchor);
+  return true;
+}
+
+PassRule Resynthesis::Rule() const {
+  for (int lane = 0; lane < shape_.lanes(); ++lane) {
+    if ((demanded_ >> lane & 1) == 0) continue;
+    for (const Term& term : forms_.terms(lanes_[lane])) {
+      if (term.y) return PassRule::kBilinearForm;
+    }
+  }
+  return PassRule::kLinearForm;
+}
+
+// Leaves the cheapest plan in `best_`, and gives its cost less what dies, if it is worth having.
+std::optional<Cost> Resynthesis::Search(const Nodes& roots, Id anchor, bool accept_tie) {
+  int extracts = 0;
+  for (const Id holder : roots.span().subspan(1)) {
+    extracts += cone_.Touch(holder).seen < graph_[holder].uses ? 1 : 0;
+  }
+  std::optional<Cost> best;
+  const auto consider = [&](Style style) {
+    Cost cost = Spell(style);
+    cost.instructions += extracts;
+    if (!CanPlace(roots, anchor)) return;
+    const Cost saving = cone_.Saving(trial_.leaves());
+    const Cost change{cost.operations - saving.operations, cost.instructions - saving.instructions};
+    const bool tie = accept_tie && change.operations == 0 && change.instructions == 0;
+    if ((!cost.Beats(saving) && !tie) || (best && best->score() <= change.score())) return;
+    best = change;
+    std::swap(best_, trial_);
+  };
+  const auto consider_grouping = [&](Style::Grouping grouping) {
+    consider({grouping});
+    const Synthesizer::Choices choices = synthesizer_.choices();
+    if (choices.constant_columns) consider({grouping, true});
+    if (choices.sides) consider({grouping, false, true});
+    return choices;
+  };
+  const Synthesizer::Choices choices = consider_grouping(Style::Grouping::kComputed);
+  if (choices.unlike_lanes) consider_grouping(Style::Grouping::kAlike);
+  // A lane that was only moved may hold any bits, so it must not begin to pass through arithmetic.
+  if (choices.moved_lanes && graph_[root_].role == Role::kArithmetic) {
+    consider_grouping(Style::Grouping::kAll);
+  }
+  return best;
+}
+
+Cost Resynthesis::Spell(Style style) {
+  synthesizer_.Begin(trial_, style, means_);
+  // The moves that restore lanes which nobody reads will merge with the moves that do not read
+  // them.
+  int packing = shape_.columns > 1 && demanded_ != AllLanes(shape_) ? 1 : 0;
+  std::array<StepId, kMaxRows> columns{};
+  for (int i = 0; i < shape_.columns; ++i) columns[i] = SpellColumn(i, packing);
+  Cost cost = trial_.Finish(trial_.Matrix(std::span(columns).first(shape_.columns)));
+  cost.instructions = std::max(cost.instructions - packing, 0);
+  return cost;
+}
+
+StepId Resynthesis::SpellColumn(int column, int& packing) {
+  std::array<Form, kMaxRows> forms;
+  std::array<Pick, kMaxRows> picks;
+  std::array<size_t, kMaxRows> places{};
+  size_t count = 0;
+  for (int row = 0; row < shape_.rows; ++row) {
+    const int lane = column * shape_.rows + row;
+    if ((demanded_ >> lane & 1) == 0) continue;
+    places[row] = count;
+    forms[count++] = lanes_[lane];
+  }
+  synthesizer_.Vector(std::span(forms).first(count), picks);
+  packing += count != 0 && count != shape_.rows ? 1 : 0;
+  std::array<Pick, kMaxRows> lanes;
+  for (int row = 0; row < shape_.rows; ++row) lanes[row] = picks[places[row]];
+  return trial_.Gather(std::span(lanes).first(shape_.rows));
+}
+
+// Each leaf dominates the root, so it dominates an anchor in the root's block if it comes first.
+bool Resynthesis::CanPlace(const Nodes& roots, Id anchor) const {
+  return std::ranges::all_of(trial_.leaves(), [&](Id leaf) {
+    return roots.count == 1 ? leaf != root_ : graph_[leaf].position < graph_[anchor].position;
+  });
+}
+
+void Resynthesis::Commit(const Nodes& roots, Id anchor) {
+  rules::Builder& builder = graph_.builder();
+  ir::Module& module = graph_.module();
+  const auto is_arithmetic = [&](Id id) { return graph_[id].role == Role::kArithmetic; };
+  const Id first = *std::ranges::find_if(cone_.nodes(), is_arithmetic);
+  builder.Note(Rule(), first);
+  builder.Replacing(first, rules::kEveryIdentity);
+  for (const std::span<const Id> absorbed : {cone_.nodes(), forms_.shared()}) {
+    for (const Id id : absorbed) {
+      if (is_arithmetic(id)) builder.Absorb(id);
+    }
+  }
+
+  made_.clear();
+  const Id result = best_.Commit(anchor, ScalarType(module, module[root_].type), made_);
+  for (const Id id : made_) {
+    shapes_.Describe(id);
+    // A vector that is gathered to be an operand is a value to rewrite in its turn.
+    const bool move = graph_[id].role == Role::kMove;
+    graph_[id].settled = id == result ? !cone_.truncated() : !move;
+    // Lanes that only pass through keep their precision.
+    if (!IsRelaxed(graph_, root_) && (move || module[id].op == Op::OpFNegate)) {
+      module[id].attributes.bits &= ~Attributes::kRelaxed;
+    }
+  }
+  graph_.Replace(root_, result);
+  for (const Id holder : roots.span().subspan(1)) {
+    if (!graph_.IsDead(holder)) ReplaceHolder(holder, result);
+  }
+}
+
+void Resynthesis::ReplaceHolder(Id holder, Id result) {
+  std::array<uint32_t, kMaxRows> lanes{};
+  bool negative = false;
+  for (int lane = 0; lane < shape_.rows; ++lane) {
+    const Term term = shapes_.Lane(root_, lane);
+    if ((demanded_ >> lane & 1) == 0 || term.x.node() != holder) continue;
+    lanes[term.x.lane()] = lane;
+    negative = term.coefficient < 0;
+  }
+  Id value =
+      graph_.InsertSwizzle(holder, result, std::span(lanes).first(graph_.shape(holder).rows));
+  graph_[value].settled = true;
+  if (negative) {
+    value = graph_.Insert(holder, Op::OpFNegate, graph_.module()[holder].type, {value});
+    graph_[value].settled = true;
+  }
+  graph_.Replace(holder, value);
+}
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,23 @@
+// Which instructions the algebra understands. The module may be invalid, so types are checked here.
+#pragma once
+
+#include "algebra/graph.h"
+
+namespace spvfold::algebra {
+
+// A scalar, vector or matrix of at most four rows that arithmetic may be done on.
+inline bool IsTracked(const ir::Type& type) {
+  return type.numeric && !type.storage_only && type.shape.rows <= kMaxRows &&
+         type.shape.columns <= kMaxRows && type.shape.kind <= eval::Kind::kFloat &&
+         (type.shape.rows > 1 || type.kind == ir::Type::Kind::kScalar);
+}
+
+// Whether the opcode is one that can have the role kArithmetic.
+bool IsArithmetic(Op op);
+
+// Whether an instruction of that role also works lane by lane.
+bool IsLanewiseArithmetic(Op op);
+
+Role RoleOf(ir::Value instruction);
+
+}  // namespace spvfold::algebra

@@ -1,0 +1,92 @@
+// What each lane of a float value is: a constant, or plus or minus a lane that is really computed.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "algebra/graph.h"
+
+namespace spvfold::algebra {
+
+// An offset is distributed or merged only up to this multiple of the largest coefficient, or of 1.
+inline constexpr double kSmallOffset = 16;
+
+// One run-time lane. Atoms sort by node and then by lane.
+struct Atom {
+  uint32_t key = 0;
+
+  static Atom Of(ir::Id node, int lane) { return {node.index << 4 | static_cast<uint32_t>(lane)}; }
+  ir::Id node() const { return {key >> 4}; }
+  int lane() const { return static_cast<int>(key & 15); }
+  explicit operator bool() const { return key != 0; }
+  auto operator<=>(const Atom&) const = default;
+};
+
+// coefficient * x * y. Either atom may be absent, but `y` first.
+struct Term {
+  double coefficient = 0;
+  Atom x;
+  Atom y;
+
+  bool operator==(const Term&) const = default;
+};
+
+// The terms that one instruction adds up for one lane, without those that are zero.
+struct Summands {
+  std::array<Term, kMaxRows + 1> terms;
+  int count = 0;
+  bool valid = true;
+  bool sparse = false;  // A constant made some multiplication or addition needless.
+
+  std::span<const Term> span() const { return std::span(terms).first(count); }
+};
+
+// The magnitudes that a new constant may have: the normal numbers of its type.
+struct Magnitudes {
+  double smallest;
+  double largest;
+
+  static Magnitudes Of(eval::Shape shape, bool relaxed);
+  bool Hold(double value) const {
+    return (value >= smallest && value <= largest) || (-value >= smallest && -value <= largest);
+  }
+};
+
+// A scale moves out of a sum or a product only within these, lest that overflow without it.
+inline constexpr Magnitudes kMovableScales{0x1p-16, 0x1p16};
+
+class Shapes {
+ public:
+  explicit Shapes(Graph& graph) : graph_(graph) {}
+
+  // Describes every node of the open function.
+  void Analyze();
+  // Describes one node, whose operands are described.
+  void Describe(ir::Id id);
+
+  // A constant, or an atom with a coefficient of 1 or -1.
+  Term Lane(ir::Id id, int lane) const {
+    const uint32_t first = graph_[id].first_lane;
+    if (first != 0) return lanes_[first + lane];
+    return graph_.module()[id].has(ir::Node::kConstant) ? ConstantLane(id, lane)
+                                                        : Term{1, Atom::Of(id, lane)};
+  }
+  // For algebraic arithmetic.
+  Summands Expand(ir::Id id, int lane) const;
+
+ private:
+  Term ConstantLane(ir::Id id, int lane) const;
+  Term MovedLane(ir::Id id, int lane) const;
+  Term JoinedLane(ir::Id phi, int lane) const;
+  Term ComputedLane(ir::Id id, int lane);
+  bool IsAlgebraic(ir::Id id) const;
+  bool HasConstantLanes(ir::Id id) const;
+  bool Refute();
+
+  Graph& graph_;
+  std::vector<Term> lanes_;
+  std::vector<ir::Id> order_;
+  bool hopeful_ = false;
+};
+
+}  // namespace spvfold::algebra
