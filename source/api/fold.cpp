@@ -78,6 +78,30 @@ Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
                         : Failure("cannot bake the values: " + reason);
 }
 
+// What folding would give without `precise`, `invariant` and exact mode.
+std::optional<ir::Module> FoldPermissively(ir::Module module, rules::Settings settings,
+                                           const passes::Baking& baking) {
+  settings.exact = module.has_strict = false;
+  for (uint32_t i = 0; i < module.size(); ++i) {
+    module[ir::Id{i}].attributes.bits &= ~ir::Attributes::kNoContraction;
+  }
+  const std::optional<passes::Folded> folded = passes::Fold(module, settings, baking);
+  return folded && folded->status.ok() ? std::optional(std::move(module)) : std::nullopt;
+}
+
+Result FoldAndExplain(ir::Module& module, rules::Settings settings, const passes::Baking& baking,
+                      Report& report) {
+  std::optional<ir::Module> permissive;
+  if (module.has_strict || settings.exact) permissive = FoldPermissively(module, settings, baking);
+  settings.log = &report.log;
+  Result result = FoldWithFallback(module, settings, baking);
+  if (result.ok) {
+    report.remarks =
+        FindRemarks(module, report.log, settings.exact, permissive ? &*permissive : nullptr);
+  }
+  return result;
+}
+
 }  // namespace
 
 Result Failure(const std::string& message) {
@@ -102,17 +126,20 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
   }
   if (!reading.status.ok()) return Failure(reading.status.message());
 
-  const Words words = module.words;
-  std::vector<rules::Event> log;
-  if (options.report != ReportFormat::kNone) settings.log = &log;
   const kernels::DefaultFloatState float_state;
-  Result result = reading.unsupported.empty()
-                      ? FoldWithFallback(module, settings, baking)
-                      : WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
+  Result result;
+  Report report{options.report_name};
+  const Words words = module.words;
+  if (!reading.unsupported.empty()) {
+    result = WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
+  } else if (options.report == ReportFormat::kNone) {
+    result = FoldWithFallback(module, settings, baking);
+  } else {
+    result = FoldAndExplain(module, settings, baking, report);
+  }
   if (!result.ok || options.report == ReportFormat::kNone) return result;
-
-  Report report{options.report_name, MeasureModule(words), MeasureModule(result.words), log};
-  if (reading.unsupported.empty()) report.remarks = FindRemarks(module, log, settings.exact);
+  report.before = MeasureModule(words);
+  report.after = MeasureModule(result.words);
   result.report = FormatReport(report, options.report);
   return result;
 }

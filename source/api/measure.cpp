@@ -4,8 +4,7 @@
 #include <unordered_map>
 
 #include "grammar/grammar.h"
-#include "ir/traits.h"
-#include "rules/rule.h"
+#include "passes/dependence.h"
 
 namespace spvfold::api {
 namespace {
@@ -18,12 +17,8 @@ struct Size {
   uint64_t columns = 1;
 };
 
-bool IsArithmetic(Op op) {
-  const bool is_move = (op >= OpVectorExtractDynamic && op <= OpTranspose) || op == OpCopyLogical ||
-                       op == OpCompositeConstructReplicateEXT || op == OpBitcast ||
-                       op == OpSNegate || op == OpFNegate;
-  return op == OpSelect || (!is_move && rules::Table::Get().Evaluation(op) != 0);
-}
+// GPUs take these into the instruction that uses the result.
+bool IsFree(Op op) { return op == OpBitcast || op == OpSNegate || op == OpFNegate; }
 
 uint64_t Cost(Op op, Size result, Size operand) {
   constexpr uint64_t kInverse[] = {0, 0, 8, 42, 140};
@@ -101,8 +96,8 @@ class Counter {
 
   void Count(Op op, uint32_t type, uint32_t operand) {
     ++measure.instructions;
-    if (!grammar::Info(op).known() || ir::HasTrait(op, ir::kWritesLastOperand)) return;
-    if (IsArithmetic(op)) measure.scalar_operations += Cost(op, SizeOf(type), SizeOf(operand));
+    if (!passes::IsArithmetic(op) || IsFree(op)) return;
+    measure.scalar_operations += Cost(op, SizeOf(type), SizeOf(operand));
   }
 
   std::unordered_map<uint32_t, Size> sizes_;  // Of vector and matrix types and values.

@@ -59,17 +59,9 @@ struct Reason {
   std::string message;
 };
 
-Reason ReasonFor(const Module& module, const Event& event, bool exact) {
-  if (event.kind == Event::Kind::kUndefined) return {"undefined", "undefined result"};
-  if (event.kind == Event::Kind::kUncertain) {
-    return {"rounding", "the rounding of the result cannot be told"};
-  }
-  if (event.kind == Event::Kind::kOverBudget) {
-    return event.rule == static_cast<rules::RuleId>(rules::PassRule::kInline)
-               ? Reason{"inline-budget", "inlining budget exceeded"}
-               : Reason{"loop-budget", "loop budget exceeded"};
-  }
-  const Attributes attributes = module[event.node].attributes;
+// Why a float instruction may not be rearranged.
+Reason Restraint(const Module& module, Id id, bool exact) {
+  const Attributes attributes = module[id].attributes;
   if (attributes.has(Attributes::kNoContraction | Attributes::kFeedsPrecise)) {
     return {"precise", "marked precise"};
   }
@@ -77,6 +69,24 @@ Reason ReasonFor(const Module& module, const Event& event, bool exact) {
     return {"invariant", "feeds an invariant output"};
   return exact ? Reason{"exact", "the float mode is exact"}
                : Reason{"float-controls", "the module's float controls forbid it"};
+}
+
+Reason ReasonFor(const Module& module, const Event& event, bool exact) {
+  if (event.kind == Event::Kind::kForbidden) return Restraint(module, event.node, exact);
+  if (event.kind == Event::Kind::kUndefined) return {"undefined", "undefined result"};
+  if (event.kind == Event::Kind::kUncertain) {
+    return {"rounding", "the rounding of the result cannot be told"};
+  }
+  return event.rule == static_cast<rules::RuleId>(rules::PassRule::kInline)
+             ? Reason{"inline-budget", "inlining budget exceeded"}
+             : Reason{"loop-budget", "loop budget exceeded"};
+}
+
+template <typename Visit>
+void ForEachInstruction(const Module& module, const Visit& visit) {
+  for (const ir::Function& function : module.functions) {
+    if (function.live) ForEachNode(module, function.body, visit);
+  }
 }
 
 void AddOnce(std::vector<std::string>& list, std::string_view item) {
@@ -90,10 +100,24 @@ class Collector {
         catalog_(MakeCatalog(module)),
         debug_lines_(DebugLines(module)),
         survives_(module.sources.size()) {
-    for (const ir::Function& function : module.functions) {
-      if (!function.live) continue;
-      ForEachNode(module, function.body, [&](Id id) { survives_[module[id].origin.index] = true; });
-    }
+    ForEachInstruction(module, [&](Id id) { survives_[module[id].origin.index] = true; });
+  }
+
+  // The algebra never looks at what it may not change, so it logs no refusals. What it was kept
+  // from shows as the restrained arithmetic that the permissive folding is without.
+  void AddRestrained(const Module& permissive, bool exact) {
+    constexpr unsigned kStrict =
+        Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
+    std::set<std::pair<Id, Op>> stays_anyway;
+    ForEachInstruction(
+        permissive, [&](Id id) { stays_anyway.emplace(permissive[id].origin, permissive[id].op); });
+    ForEachInstruction(module_, [&](Id id) {
+      const ir::Node& node = module_[id];
+      if ((exact || node.attributes.has(kStrict)) && module_.type_of(id).is(eval::Kind::kFloat) &&
+          passes::IsArithmetic(node.op) && !stays_anyway.contains({node.origin, node.op})) {
+        Add(id, Restraint(module_, id, exact), {});
+      }
+    });
   }
 
   // An instruction that went in the end, by another rule or as dead code, needs no excuse.
@@ -192,9 +216,11 @@ class Collector {
 
 }  // namespace
 
-std::vector<Remark> FindRemarks(const Module& module, std::span<const Event> log, bool exact) {
+std::vector<Remark> FindRemarks(const Module& module, std::span<const Event> log, bool exact,
+                                const Module* permissive) {
   Collector collector(module);
   collector.AddEvents(log, exact);
+  if (permissive != nullptr) collector.AddRestrained(*permissive, exact);
   collector.AddDependences();
   return collector.Take();
 }

@@ -23,8 +23,9 @@ struct Remark {
   uint32_t count = 0;                     // Instructions of the input.
 };
 
-// Takes the module as it was written, with the log of its folding. Sorted by file and line.
+// Takes the module as it was written, with the log of its folding. `permissive`, if not null, is
+// the same input folded without `precise`, `invariant` and exact mode. Sorted by file and line.
 std::vector<Remark> FindRemarks(const ir::Module& module, std::span<const rules::Event> log,
-                                bool exact);
+                                bool exact, const ir::Module* permissive);
 
 }  // namespace spvfold::api

@@ -1,7 +1,6 @@
 // The report, as docs/report.md describes it.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +15,7 @@ struct Report {
   std::string name;
   Measure before;
   Measure after;
-  std::span<const rules::Event> log;
+  std::vector<rules::Event> log;
   std::vector<Remark> remarks;
 };
 

@@ -103,18 +103,12 @@ class Analysis {
   // A header's phi that starts at a known value and moves by a known step.
   std::optional<Known> Counter(Id phi) const {
     const Id next = module_.operand(phi, 1);
-    if (module_[phi].id_count != 2 || module_[next].id_count != 2 || !IsArithmetic(next) ||
-        module_.operand(next, 0) != phi) {
+    if (module_[phi].id_count != 2 || module_[next].id_count != 2 ||
+        !IsArithmetic(module_[next].op) || module_.operand(next, 0) != phi) {
       return std::nullopt;
     }
     return Join(Join(Get(module_.operand(phi, 0)), Get(module_.operand(next, 1))),
                 Known{.counts = true});
-  }
-
-  bool IsArithmetic(Id id) const {
-    const Op op = module_[id].op;
-    return op == Op::OpSelect ||
-           (rules::Table::Get().Evaluation(op) != 0 && !ir::HasTrait(op, ir::kMove));
   }
 
   void Note(Id id, const std::optional<Known>& known) {
@@ -159,7 +153,7 @@ class Analysis {
         Set(id, Extract(id));
       } else if (op == Op::OpLoad || op == Op::OpCopyObject) {
         Set(id, Get(module_.operand(id, 0)));
-      } else if (IsArithmetic(id)) {
+      } else if (IsArithmetic(op)) {
         const std::optional<Known> known = Operands(id);
         if (known && !known->counts) Note(id, known);
         Set(id, known);
@@ -175,6 +169,12 @@ class Analysis {
 };
 
 }  // namespace
+
+bool IsArithmetic(Op op) {
+  if (op == Op::OpSelect) return true;
+  return grammar::Info(op).known() && rules::Table::Get().Evaluation(op) != 0 &&
+         !ir::HasTrait(op, ir::kMove | ir::kWritesLastOperand);
+}
 
 std::vector<Dependence> FindDependences(const Module& module, const std::vector<Id>& bakeable) {
   return Analysis(module).Run(bakeable);

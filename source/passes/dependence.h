@@ -8,6 +8,9 @@
 
 namespace spvfold::passes {
 
+// Whether the evaluator computes it, and it does more than move bits.
+bool IsArithmetic(Op op);
+
 // A specialization constant, or a variable with the indices that lead to one of its members.
 struct Bakeable {
   ir::Id node;

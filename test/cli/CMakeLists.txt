@@ -7,7 +7,7 @@ get_target_property(tools_include_dir SPIRV-Tools-opt INTERFACE_INCLUDE_DIRECTOR
 find_program(SPVFOLD_SPIRV_OPT spirv-opt HINTS "${tools_include_dir}/../bin" REQUIRED)
 
 spvfold_add_test(cli
-  SOURCES batch_test.cpp files_test.cpp flags_test.cpp program.cpp verify_test.cpp
+  SOURCES batch_test.cpp files_test.cpp flags_test.cpp program.cpp values_test.cpp verify_test.cpp
   DEPENDS spvfold_api spvfold_test_support)
 add_dependencies(cli_test spirv-fold)
 target_compile_definitions(cli_test PRIVATE
