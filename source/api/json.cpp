@@ -94,6 +94,11 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     if (closes && last != std::string_view::npos && read[last] == ',') {
       return Fail(LineAt(last), "JSON allows no comma after the last item");
     }
+    for (const std::string_view word : {"NaN", "Infinity"}) {
+      if (!text_.substr(read.size()).starts_with(word)) continue;
+      return Fail(LineAt(read.size()), "JSON has no " + std::string(word) +
+                                           R"(; write "nan", "inf" or "-inf" in quotes)");
+    }
     return Fail(LineAt(read.size()), Cause(error.what()));
   }
 

@@ -144,6 +144,7 @@ TEST(ValuesFile, MistakesGiveLineAndCause) {
       {"{\"a\": 1}\n{}", "line 2"},
       {"{\"a\":\n1e999}", "line 2: number overflow"},
       {std::string("{}\n\0{", 5), "line 2: the text holds a NUL"},
+      {"{\"a\": -Infinity}", "line 1: JSON has no Infinity; write"},
       {"[1]", "expected one object"},
       {"", "line 1"},
       {"{\"a\": " + std::string(100000, '['), "nested too deeply"},

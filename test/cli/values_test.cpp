@@ -64,8 +64,8 @@ TEST_F(ValuesTest, MistakesWriteNothing) {
 
 TEST_F(ValuesTest, InABatchANameNeedsOnlyOneModule) {
   const std::string batch = "spirv-fold -S --out-dir out a.spv b.spv in.spv ";
-  EXPECT_THAT(Shell(batch + R"(--set COUNT=1 --set 'pc={"bias": 9, "gian": [1, 2]}')"),
-              FailsWith(1, "unknown name `pc.gian`; did you mean `pc.gain`"));
+  EXPECT_THAT(Shell(batch + R"(--set COUNT=1 --set 'pc={"bias": 9, "gains": [1, 2]}')"),
+              FailsWith(1, "unknown name `pc.gains`; did you mean `pc.gain`"));
   EXPECT_THAT(List(), Not(testing::Contains("out")));
   EXPECT_THAT(Shell(batch + R"(--set COUNT=1 --set 'pc={"bias": 9, "gain": [1, 2]}')"),
               SucceedsQuietly());
