@@ -57,9 +57,9 @@ TEST(Report, SaysWhyNot) {
   EXPECT_THAT(ReportOn("float x = -1.0; d[i] = sqrt(x);"), HasSubstr("undefined result (Sqrt"));
   EXPECT_THAT(ReportOn("uint h = 1; for (int k = 0; k < 100000000; ++k) h = h * 3 + 1; d[i] = h;"),
               HasSubstr("loop budget exceeded"));
-  EXPECT_THAT(ReportOn("precise float y = mix(d[i], d[0], 0.0); d[i] = y;"),
+  EXPECT_THAT(ReportOn("precise float y = d[i] * 3.0 * 5.0; d[i] = y;"),
               HasSubstr("marked precise"));
-  EXPECT_THAT(ReportOn("d[i] = d[i] * 0.0;", {.float_mode = FloatMode::kExact}),
+  EXPECT_THAT(ReportOn("d[i] = d[i] * 3.0 * 5.0;", {.float_mode = FloatMode::kExact}),
               HasSubstr("the float mode is exact"));
 }
 
