@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/constants.h"
+
 namespace spvfold::ir {
 namespace {
 
@@ -92,6 +94,19 @@ bool MayBeVolatile(const Module& module, Id pointer) {
   return root.op != OpVariable || root.has(Node::kVolatile);
 }
 
+// A fixed place in an input or a push constant. What a descriptor leads to may not be there.
+bool IsAlwaysReadable(const Module& module, Id pointer) {
+  if (IsAccessChain(module[pointer].op)) {
+    for (const uint32_t index : module.operand_words(pointer).subspan(1)) {
+      if (!module[Id{index}].has(Node::kConstant)) return false;
+    }
+    pointer = module.operand(pointer, 0);
+  }
+  const StorageClass storage = module.type_of(pointer).storage;
+  return module[pointer].has(Node::kReadOnly) &&
+         (storage == StorageClass::Input || storage == StorageClass::PushConstant);
+}
+
 }  // namespace
 
 constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
@@ -104,6 +119,20 @@ bool IsRemovable(const Module& module, Id id) {
   }
   if (HasTrait(op, kReadsImage)) return (module.literal(id, 0) & kTexelOrdering) == 0;
   return HasTrait(op, kRemovable);
+}
+
+bool IsSpeculatable(const Module& module, Id id) {
+  const Node& node = module[id];
+  if (HasTrait(node.op, kSpeculatable)) {
+    return module.type(node.type).numeric &&
+           !node.attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap |
+                                Attributes::kHasRounding);
+  }
+  if (node.op == OpUDiv || node.op == OpUMod)
+    return SplatBits(module, module.operand(id, 1)).value_or(0) != 0;
+  if (node.op == OpLoad)
+    return IsRemovable(module, id) && IsAlwaysReadable(module, module.operand(id, 0));
+  return IsAccessChain(node.op) && IsAlwaysReadable(module, id);
 }
 
 bool IsNonSemantic(const Module& module, Id id) {

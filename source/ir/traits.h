@@ -49,6 +49,9 @@ inline bool IsPlainAccess(const Module& module, Id id) {
 // Whether the instruction may go when its result is unused.
 bool IsRemovable(const Module& module, Id id);
 
+// Whether it is cheap, and harmless where the program would not have run it.
+bool IsSpeculatable(const Module& module, Id id);
+
 // An instruction of a NonSemantic set.
 bool IsNonSemantic(const Module& module, Id id);
 

@@ -6,6 +6,7 @@
 #include "algebra/algebra.h"
 #include "binary/writer.h"
 #include "passes/globals.h"
+#include "passes/hoist.h"
 #include "passes/lower_exits.h"
 #include "passes/strict.h"
 #include "passes/sweep.h"
@@ -56,6 +57,7 @@ std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
   const std::optional<Walked> walked = Round(builder, Stage::kExpand);
   if (!walked) return std::nullopt;
   const bool rewritten = algebra::Simplify(builder, walked->controls);
+  HoistRepeats(builder);
   if ((rewritten || HasRegions(module)) && !Round(builder, Stage::kTidy)) return std::nullopt;
   return Finish(builder, baking);
 }

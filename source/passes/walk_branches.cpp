@@ -4,7 +4,7 @@
 
 #include "ir/constants.h"
 #include "ir/traits.h"
-#include "ir/types.h"
+
 #include "passes/walker.h"
 
 namespace spvfold::passes {
@@ -115,28 +115,11 @@ void Walker::RebuildIf(Id id, Id condition) {
   joins_.Merge();
 }
 
-bool Walker::IsSpeculatable(Id id, uint32_t& budget) const {
-  const ir::Node& node = module_[id];
-  if (node.op == Op::If) return CanSelect(id, budget);
-  if (node.op == Op::OpLoad || ir::IsAccessChain(node.op)) {
-    // These are always there to be read, unlike what a descriptor leads to.
-    const Id root = PointerRoot(module_, module_.operand(id, 0));
-    const StorageClass storage = module_.type_of(root).storage;
-    const Id chain = node.op == Op::OpLoad ? module_.operand(id, 0) : id;
-    for (uint32_t i = 1; chain != root && i < module_[chain].id_count; ++i) {
-      if (!module_[module_.operand(chain, i)].has(ir::Node::kConstant)) return false;
-    }
-    return (storage == StorageClass::Input || storage == StorageClass::PushConstant) &&
-           module_[root].has(ir::Node::kReadOnly) && IsRemovable(module_, id) &&
-           (chain == root || module_.operand(chain, 0) == root);
-  }
-  constexpr unsigned kMayTrap = ir::Attributes::kNoSignedWrap | ir::Attributes::kNoUnsignedWrap;
-  const ir::Type& type = module_.type(node.type);
-  return ir::HasTrait(node.op, ir::kSpeculatable) && !node.attributes.has(kMayTrap) &&
-         type.numeric &&
-         Spend(budget, ir::HasTrait(node.op, ir::kMove) && node.op != Op::OpSelect
-                           ? 0
-                           : type.shape.lanes());
+bool Walker::CanSpeculate(Id id, uint32_t& budget) const {
+  const Op op = module_[id].op;
+  if (op == Op::If) return CanSelect(id, budget);
+  const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
+  return IsSpeculatable(module_, id) && Spend(budget, free ? 0 : module_.type_of(id).shape.lanes());
 }
 
 bool Walker::CanSelect(Id id, uint32_t& budget) const {
@@ -161,7 +144,7 @@ bool Walker::CanSelect(Id id, uint32_t& budget) const {
     if (nodes.empty() || nodes.size() > 16 || module_.exit(nodes.back()).label != construct.merge)
       return false;
     for (const Id node : nodes.first(nodes.size() - 1)) {
-      if (!IsSpeculatable(node, budget)) return false;
+      if (!CanSpeculate(node, budget)) return false;
     }
   }
   return true;
@@ -182,17 +165,9 @@ void Walker::Select(Id id, Id condition) {
   const ir::Range phis = module_[construct.merge].phis;
   for (uint32_t i = 0; i < phis.size; ++i) {
     const Id phi = module_.at(phis, i);
-    const uint32_t lanes = module_.type_of(phi).shape.rows;
     out_.Replacing(phi);
-    Id choice = condition;
-    if (lanes > 1 && module_.version() < 0x10400) {
-      // Before SPIR-V 1.4 the condition needs as many lanes as the result.
-      const Id type = VectorType(module_, module_[condition].type, lanes);
-      choice = out_.Make(Op::OpCompositeConstruct, type, std::vector(lanes, condition));
-    }
-    const Id value = out_.Make(
-        Op::OpSelect, module_[phi].type,
-        {choice, Map(module_.operand(phi, edges[0])), Map(module_.operand(phi, edges[1]))});
+    const Id value = out_.Select(condition, Map(module_.operand(phi, edges[0])),
+                                 Map(module_.operand(phi, edges[1])));
     Bind(phi, out_.KeepNonUniform(phi, value));
   }
 }

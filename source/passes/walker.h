@@ -69,7 +69,7 @@ class Walker {
   void WalkScope(ir::LabelId merge, ir::RegionId region);
   void WalkIf(ir::Id id);
   void RebuildIf(ir::Id id, ir::Id condition);
-  bool IsSpeculatable(ir::Id id, uint32_t& budget) const;
+  bool CanSpeculate(ir::Id id, uint32_t& budget) const;
   bool CanSelect(ir::Id id, uint32_t& budget) const;
   void Select(ir::Id id, ir::Id condition);
   void WalkSwitch(ir::Id id);

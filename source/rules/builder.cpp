@@ -178,6 +178,16 @@ Id Builder::Extract(Id composite, uint32_t index) {
   return Make(Op::OpCompositeExtract, type, {composite}, {index});
 }
 
+Id Builder::Select(Id condition, Id when_true, Id when_false) {
+  const uint32_t lanes = module_.type_of(when_true).shape.rows;
+  if (lanes != module_.type_of(condition).shape.rows && module_.version() < 0x10400) {
+    // Before SPIR-V 1.4 the condition needs as many lanes as the result.
+    const Id type = VectorType(module_, module_[condition].type, lanes);
+    condition = Make(Op::OpCompositeConstruct, type, std::vector(lanes, condition));
+  }
+  return Make(Op::OpSelect, module_[when_true].type, {condition, when_true, when_false});
+}
+
 Id Builder::Splat(Id type, uint64_t bits) { return SplatConstant(module_, type, bits); }
 
 Id Builder::Float(Id type, double value) {

@@ -64,6 +64,8 @@ class Builder {
   // The instruction `a op b`, if it has been computed already.
   ir::Id Find(Op op, ir::Id type, ir::Id a, ir::Id b);
   ir::Id Extract(ir::Id composite, uint32_t index);
+  // Between scalars or vectors, by one condition or by one for each lane.
+  ir::Id Select(ir::Id condition, ir::Id when_true, ir::Id when_false);
   ir::Id Splat(ir::Id type, uint64_t bits);
   ir::Id Float(ir::Id type, double value);
 

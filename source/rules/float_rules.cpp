@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ir/constants.h"
+#include "ir/types.h"
 #include "rules/builder.h"
 #include "rules/lanes.h"
 
@@ -107,6 +108,50 @@ Id MixKnown(Builder&, Value inst) {
   return Number(inst[2]) == 1.0 ? inst[1] : Id{};
 }
 
+// The scalar of a splat, or else the value itself.
+Value Unsplat(Builder& b, Value value) {
+  const Id scalar = SplatScalar(value);
+  return scalar ? b(scalar) : value;
+}
+
+// A weight that is always 0 or 1: 1 where `condition` is `truth`.
+struct Gate {
+  Id condition;
+  bool truth = true;
+};
+
+Gate AsGate(Builder& b, Value weight, int depth) {
+  if (depth == 0 || !b.Absorb(weight)) return {};
+  if (weight.is(OpSelect) && Number(weight[1]).value_or(2) + Number(weight[2]).value_or(2) == 1.0) {
+    if (IsZero(weight[1]) || IsZero(weight[2])) return {weight[0], IsZero(weight[2])};
+  }
+  if (weight.is(OpFSub) && Number(weight[0]) == 1.0) {
+    const Gate inner = AsGate(b, weight[1], depth - 1);
+    return {inner.condition, !inner.truth};
+  }
+  if (!weight.is(GlslStep)) return {};
+  const Id type = VectorType(b.module(), BoolType(b.module()), weight.shape().rows);
+  return {b.Make(OpFOrdLessThan, type, {weight[1], weight[0]}), false};
+}
+
+Id MixAsSelect(Builder& b, Value inst) {
+  const Value weight = Unsplat(b, inst[2]);
+  if (!weight.is(GlslStep) && !weight.is(OpSelect) && !weight.is(OpFSub)) return {};
+  const Gate gate = AsGate(b, weight, 3);
+  return gate.condition
+             ? b.Select(gate.condition, inst[gate.truth ? 1 : 0], inst[gate.truth ? 0 : 1])
+             : Id{};
+}
+
+Id MixWithZero(Builder& b, Value inst) {
+  const Value weight = Unsplat(b, inst[2]);
+  const Op times = weight.type_id() == inst.type_id() ? OpFMul : OpVectorTimesScalar;
+  if (IsZero(inst[0])) return b.Make(times, inst.type_id(), {inst[1], weight});
+  const Id one = IsZero(inst[1]) ? b.Float(weight.type_id(), 1.0) : Id{};
+  if (!one) return {};
+  return b.Make(times, inst.type_id(), {inst[0], b.Make(OpFSub, weight.type_id(), {one, weight})});
+}
+
 Id FmaKnown(Builder& b, Value inst) {
   const Id type = inst.type_id();
   if (IsZero(inst[0]) || IsZero(inst[1])) return inst[2];
@@ -201,6 +246,17 @@ constexpr Rule kRules[] = {
      {GlslFMix},
      MixKnown,
      kAnyIdentity},
+    {"mix-as-select",
+     "A mix by a weight that is 0 or 1, as from step(), is a select.",
+     {GlslFMix},
+     MixAsSelect,
+     kAnyIdentity},
+    {"mix-with-zero",
+     "mix(0, y, a) is y * a, and mix(x, 0, a) is x * (1 - a).",
+     {GlslFMix},
+     MixWithZero,
+     kAnyIdentity,
+     Rule::kConstant},
     {"fma-known",
      "fma with a factor of 0 or 1, or an addend of 0, is the rest.",
      {GlslFma, OpFmaKHR},

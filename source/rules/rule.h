@@ -44,6 +44,7 @@ enum class PassRule : uint16_t {
   kSteadyPhi,
   kIfToSelect,
   kReuse,
+  kHoist,
   kSpecConstantOp,
   kProductOrder,
   kLinearForm,

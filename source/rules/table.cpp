@@ -18,6 +18,7 @@ constexpr Rule kPassRules[] = {
     {"steady-phi", "A value that a loop never changes is its first value.", {OpPhi}},
     {"if-to-select", "A branch around a little arithmetic becomes a select.", {OpPhi}},
     {"reuse", "An instruction that repeats an earlier one takes its result."},
+    {"hoist", "Cheap arithmetic that nearby branches or loops repeat is done once, before them."},
     {"spec-constant-op",
      "A specialization expression of plain constants is a plain constant.",
      {OpSpecConstantOp, OpSpecConstantComposite}},

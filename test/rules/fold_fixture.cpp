@@ -220,10 +220,15 @@ testing::AssertionResult Folds(const FoldCase& fold, int width) {
     return testing::AssertionFailure() << "folds to\n" << Disassemble(result.words);
   }
 
-  options.disabled_rules = {fold.rule};
+  // The algebra can often do the same, so it is off on both sides.
+  for (const RuleInfo& rule : ListRules()) {
+    if (rule.name.starts_with("algebra-")) options.disabled_rules.push_back(rule.name);
+  }
+  const Result with = Fold(input, options);
+  options.disabled_rules.emplace_back(fold.rule);
   const Result without = Fold(input, options);
   if (!without.ok) return testing::AssertionFailure() << without.diagnostics[0].message;
-  if (fold.expected != kUnchanged && without.words == result.words) {
+  if (fold.expected != kUnchanged && without.words == with.words) {
     return testing::AssertionFailure() << "folds the same without " << fold.rule;
   }
   return testing::AssertionSuccess();

@@ -1,0 +1,147 @@
+#include "passes/hoist.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "ir/traits.h"
+
+namespace spvfold::passes {
+namespace {
+
+using ir::Id;
+using ir::Module;
+
+// A value that is shared over more instructions than this would hold a register for too long.
+constexpr uint32_t kMaxDistance = 512;
+
+class Hoister {
+ public:
+  explicit Hoister(rules::Builder& builder)
+      : builder_(builder), module_(builder.module()), homes_(module_.size()) {
+    values_.Reserve(module_.size() / 8);
+  }
+
+  void Run(const ir::Function& function) {
+    places_.assign(1, {.open = true});
+    moves_.clear();
+    // Nothing is shared with the function before.
+    time_ += kMaxDistance;
+    Scan(function.body, 0, {});
+    std::stable_sort(moves_.begin(), moves_.end(),
+                     [](const Move& a, const Move& b) { return a.before < b.before; });
+    for (const Place& place : places_) {
+      if (place.changed) Rebuild(place);
+    }
+  }
+
+ private:
+  struct Place {
+    ir::RegionId region;
+    uint32_t parent = 0;
+    Id construct;
+    bool open = false;
+    bool changed = false;
+  };
+  struct Home {
+    uint32_t place = 0;
+    uint32_t time = 0;  // Of its latest repeat.
+    Id before;          // The construct that it has been moved in front of.
+  };
+  struct Move {
+    Id before;
+    Id value;
+  };
+
+  void DefinePhis(ir::LabelId label, uint32_t place) {
+    for (const Id phi : module_.ids(module_[label].phis)) homes_[phi.index].place = place;
+  }
+
+  void Scan(ir::RegionId region, uint32_t parent, Id owner) {
+    const auto place = static_cast<uint32_t>(places_.size());
+    places_.push_back({region, parent, owner, true});
+    DefinePhis(module_[region].entry, place);
+    for (const Id id : module_.ids(module_[region].nodes)) {
+      homes_[id.index] = {place, ++time_, {}};
+      if (ir::IsConstruct(module_[id].op)) {
+        const ir::Construct construct = module_.construct(id);
+        for (uint32_t i = 0; i < construct.region_count; ++i) Scan(construct.region(i), place, id);
+        DefinePhis(construct.merge, place);
+      } else if (places_.size() > 2 && IsSpeculatable(module_, id) &&
+                 !module_[id].attributes.has(ir::Attributes::kFeedsInvariant)) {
+        Share(id);
+      }
+    }
+    places_[place].open = false;
+  }
+
+  bool IsOpen(Id value) const {
+    const uint32_t place = homes_[value.index].place;
+    return place < places_.size() && places_[place].open;
+  }
+
+  void Share(Id id) {
+    // A value of a closed region may dominate, but not the front of its construct.
+    for (uint32_t i = 0; i < module_[id].id_count; ++i) {
+      const Id operand = module_.operand(id, i);
+      const bool shared =
+          module_[operand].op == Op::OpCopyObject && module_[operand].attributes.bits == 0;
+      if (shared) module_.set_operand(id, i, module_.operand(operand, 0));
+      if (!IsOpen(module_.operand(id, i))) return;
+    }
+    Id& twin = values_.Entry(module_.Hash(id), [&](Id other) {
+      return module_.SameContent(id, other) && module_[id].attributes == module_[other].attributes;
+    });
+    if (!twin || time_ - homes_[twin.index].time > kMaxDistance) {
+      twin = id;
+      return;
+    }
+    Home& home = homes_[twin.index];
+    home.time = time_;
+    if (!IsOpen(twin)) {
+      places_[home.place].changed = true;
+      for (; !places_[home.place].open; home.place = places_[home.place].parent) {
+        home.before = places_[home.place].construct;
+      }
+      places_[home.place].changed = true;
+      moves_.push_back({home.before, twin});
+    }
+    builder_.Note(rules::PassRule::kHoist, twin);
+    module_.Forward(id, twin);
+  }
+
+  void Rebuild(const Place& place) {
+    nodes_.clear();
+    for (const Id id : module_.ids(module_[place.region].nodes)) {
+      if (ir::IsConstruct(module_[id].op)) {
+        auto move = std::partition_point(moves_.begin(), moves_.end(),
+                                         [&](const Move& m) { return m.before < id; });
+        for (; move != moves_.end() && move->before == id; ++move) {
+          if (homes_[move->value.index].before == id) nodes_.push_back(move->value);
+        }
+      }
+      if (!homes_[id.index].before) nodes_.push_back(id);
+    }
+    module_[place.region].nodes = module_.AddRange(nodes_);
+  }
+
+  rules::Builder& builder_;
+  Module& module_;
+  std::vector<Home> homes_;    // By node. Globals, variables and parameters are in place 0.
+  std::vector<Place> places_;  // The regions of this function, in the order in which they open.
+  std::vector<Move> moves_;
+  std::vector<Id> nodes_;
+  ir::NodeSet values_;
+  uint32_t time_ = 0;
+};
+
+}  // namespace
+
+void HoistRepeats(rules::Builder& builder) {
+  if (!builder.Enabled(rules::PassRule::kHoist)) return;
+  Hoister hoister(builder);
+  for (const ir::Function& function : builder.module().functions) {
+    if (function.live && function.structured) hoister.Run(function);
+  }
+}
+
+}  // namespace spvfold::passes

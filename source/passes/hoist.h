@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rules/builder.h"
+
+namespace spvfold::passes {
+
+// Where cheap arithmetic is repeated in regions of which neither dominates the other, computes it
+// once before both. It leaves copies for the next walk to remove.
+void HoistRepeats(rules::Builder& builder);
+
+}  // namespace spvfold::passes
