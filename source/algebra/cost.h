@@ -19,9 +19,6 @@ struct Cost {
     instructions += other.instructions;
     return *this;
   }
-  constexpr bool Beats(Cost other) const {
-    return operations <= other.operations && score() < other.score();
-  }
 };
 
 // `first` is the shape of the first operand.

@@ -91,7 +91,7 @@ Form Forms::Compute(Atom atom) {
   if (!sum.valid) return Single({1, atom});
   const bool difference = IsDifference(atom.node(), sum);
   if (!difference) {
-    const std::optional<Form> deep = Deep(sum);
+    const std::optional<Form> deep = Deep(atom.node(), sum);
     if (deep && !HasLargeOffset(*deep)) return *deep;
   }
 
@@ -107,7 +107,23 @@ Form Forms::Compute(Atom atom) {
   return *shallow;
 }
 
-std::optional<Form> Forms::Deep(const Summands& sum) {
+// Products of run-time values only join a sum, or a scale of their own. Spread over a matrix, they
+// would hide the vector that the matrix is applied to.
+Form Forms::Summand(Id user, const Summands& sum, const Term& term) {
+  const Op op = graph_.module()[user].op;
+  const bool adds = op == Op::OpFAdd || op == Op::OpFSub;
+  const Vertex& vertex = graph_[term.x.node()];
+  if (vertex.product && !adds && sum.count > 1) return Single({1, term.x});
+  const Form form = Operand(term.x);
+  if (std::ranges::none_of(terms(form), [](const Term& t) { return static_cast<bool>(t.y); })) {
+    return form;
+  }
+  const bool scaled =
+      sum.count == 1 && form.count == 1 && std::abs(terms_[form.first].coefficient) != 1;
+  return (adds && vertex.uses == 1) || scaled ? form : Single({1, term.x});
+}
+
+std::optional<Form> Forms::Deep(Id id, const Summands& sum) {
   std::array<Form, kMaxRows + 1> parts;
   for (int i = 0; i < sum.count; ++i) {
     const Term& term = sum.terms[i];
@@ -116,7 +132,7 @@ std::optional<Form> Forms::Deep(const Summands& sum) {
       const Term y = Factor(term.y);
       parts[i] = Single({x.coefficient * y.coefficient, x.x, y.x});
     } else {
-      parts[i] = term.x ? Operand(term.x) : Form{.offset = 1};
+      parts[i] = term.x ? Summand(id, sum, term) : Form{.offset = 1};
     }
   }
   const auto first = static_cast<uint32_t>(terms_.size());

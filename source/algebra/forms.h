@@ -55,7 +55,8 @@ class Forms {
   Form Operand(Atom atom);
   Form Compute(Atom atom);
   Term Factor(Atom atom);
-  std::optional<Form> Deep(const Summands& sum);
+  Form Summand(ir::Id user, const Summands& sum, const Term& term);
+  std::optional<Form> Deep(ir::Id id, const Summands& sum);
   std::optional<Form> Finish(uint32_t first, double offset);
   bool IsPlain(const Form& form) const;
   bool IsDifference(ir::Id id, const Summands& sum);

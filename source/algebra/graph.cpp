@@ -15,7 +15,8 @@ bool Graph::Open(const ir::Function& function) {
   has_matrix_product_ = false;
   ForEachNode(module_, function.body, [&](Id id) {
     const Op op = module_[id].op;
-    has_arithmetic = has_arithmetic || IsArithmetic(op);
+    has_arithmetic =
+        has_arithmetic || IsArithmetic(op) || (op >= Op::GlslRound && op <= Op::GlslNClamp);
     has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
   });
   if (!has_arithmetic) return false;

@@ -44,7 +44,7 @@ void Synthesizer::Begin(Plan& plan, Style style, Means means) {
   style_ = style;
   means_ = means;
   choices_ = {};
-  plan.Clear();
+  plan.Clear(style.transposed);
 }
 
 // Equal for lanes that need the same arithmetic, and 0 for one that needs none.
@@ -101,6 +101,7 @@ void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
       groups[i] = -1;
     }
   }
+  choices_.rows |= plan_->splits_columns();
 }
 
 // Lane i of cross(a, b) is a[i + 1] * b[i + 2] - a[i + 2] * b[i + 1].

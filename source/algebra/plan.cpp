@@ -17,9 +17,17 @@ constexpr size_t kReuseWindow = 64;
 
 }  // namespace
 
-void Plan::Clear() {
+void Plan::Clear(bool transposed) {
+  transposed_ = transposed;
   steps_.resize(1);
   constants_.clear();
+}
+
+bool Plan::splits_columns() const {
+  return std::ranges::any_of(steps_, [&](const Step& step) {
+    return (step.op == OpVectorShuffle || step.op == OpCompositeExtract) &&
+           steps_[step.operands[0]].op == OpCompositeExtract;
+  });
 }
 
 Plan::Step Plan::Make(Op op, size_t rows, std::span<const StepId> operands) {
@@ -43,8 +51,15 @@ Pick Plan::Take(Atom atom, double sign) {
   StepId step =
       Add({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = atom.node().index});
   if (shape.columns == 1) return {sign, step, static_cast<uint8_t>(atom.lane())};
-  step = Extract(step, atom.lane() / shape.rows);
-  return {sign, step, static_cast<uint8_t>(atom.lane() % shape.rows)};
+  int column = atom.lane() / shape.rows;
+  int row = atom.lane() % shape.rows;
+  if (transposed_) {
+    Step transpose = Make(OpTranspose, shape.columns, {&step, 1});
+    transpose.shape.columns = shape.rows;
+    step = Add(transpose);
+    std::swap(row, column);
+  }
+  return {sign, Extract(step, column), static_cast<uint8_t>(row)};
 }
 
 StepId Plan::Emit(Op op, int rows, std::initializer_list<StepId> operands) {
@@ -152,8 +167,15 @@ StepId Plan::Construct(std::span<const Pick> picks) {
   size_t count = 0;
   for (size_t i = 0; i < picks.size();) {
     size_t run = 1;
-    const bool in_vector = picks[i].step != 0 && rows(picks[i].step) > 1;
-    while (in_vector && i + run < picks.size() && picks[i + run].step == picks[i].step) ++run;
+    const auto in_vector = [&](size_t k) {
+      return k < picks.size() && picks[k].step != 0 && rows(picks[k].step) > 1;
+    };
+    const auto continues = [&](size_t k) {
+      return in_vector(k) && picks[k].step == picks[k - 1].step;
+    };
+    while (in_vector(i) && continues(i + run)) ++run;
+    // One shuffle does the work of two extracts.
+    if (run == 1 && in_vector(i) && in_vector(i + 1) && !continues(i + 2)) run = 2;
     parts[count++] = run == 1 ? Scalar(picks[i]) : Gather(picks.subspan(i, run));
     i += run;
   }

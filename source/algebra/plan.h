@@ -26,7 +26,10 @@ class Plan {
  public:
   explicit Plan(Graph& graph) : graph_(&graph) {}
 
-  void Clear();
+  // With `transposed`, the lanes of a matrix are taken from the columns of its transpose.
+  void Clear(bool transposed);
+  // Whether a column of a matrix had to be taken apart.
+  bool splits_columns() const;
 
   // `sign` times a run-time lane.
   Pick Take(Atom atom, double sign);
@@ -77,6 +80,7 @@ class Plan {
   std::vector<ir::Id> leaves_;
   std::vector<ir::Id> nodes_;
   StepId result_ = 0;
+  bool transposed_ = false;
 };
 
 }  // namespace spvfold::algebra

@@ -23,7 +23,8 @@ constexpr int64_t kFuelPerNode = 4;
 constexpr size_t kLargeCone = 256;
 constexpr size_t kSmallCone = 6;
 
-constexpr int kMaxSharedInstructions = 48;
+constexpr int kMaxSharedInstructions = 128;
+constexpr int kBypassBonus = 2;
 
 bool IsRelaxed(const Graph& graph, Id id) {
   return graph.module()[id].attributes.has(Attributes::kRelaxed);
@@ -104,28 +105,37 @@ bool Resynthesis::Rewrite(const Nodes& roots, const Nodes& holders, Id anchor) {
   cone_.Collect(roots.span(), holders.span(), fuel_ > 0 ? kLargeCone : kSmallCone);
   fuel_ -= std::ssize(cone_.nodes());
   if (!IsPromising()) return false;
-  if (Attempt(roots, anchor, 0)) return true;
+  found_ = false;
+  limit_ = 0;
+  Attempt(roots, anchor, 0);
   const bool scales = std::ranges::any_of(cone_.nodes(), [&](Id id) { return graph_[id].scales; });
-  if (!scales || !forms_.stopped_at_shared() || fuel_ <= 0) return false;
-  cone_.Collect(roots.span(), holders.span(), kLargeCone);
-  return Attempt(roots, anchor, kMaxSharedInstructions);
+  if (scales && forms_.stopped_at_shared() && fuel_ > 0 && !cone_.truncated()) {
+    cone_.Collect(roots.span(), holders.span(), kLargeCone);
+    Attempt(roots, anchor, kMaxSharedInstructions);
+  }
+  if (found_) Commit(roots, anchor);
+  return found_;
 }
 
 // Most instructions stand alone and have no constant to exploit.
 bool Resynthesis::IsPromising() const {
   int count = 0;
+  int sums = 0;
+  bool scales = false;
   for (const Id id : cone_.nodes()) {
     const Vertex& vertex = graph_[id];
     const Op op = graph_.module()[id].op;
     if (vertex.role != Role::kArithmetic || op == Op::OpFNegate) continue;
     const bool partly_read = id == root_ && demanded_ != AllLanes(shape_);
-    if (vertex.sparse || ++count == 2) return true;
-    if (!IsLanewiseArithmetic(op) && (vertex.scales || partly_read)) return true;
+    if (vertex.sparse || (!IsLanewiseArithmetic(op) && (vertex.scales || partly_read))) return true;
+    ++count;
+    sums += op == Op::OpFAdd || op == Op::OpFSub ? 1 : 0;
+    scales |= vertex.scales;
   }
-  return false;
+  return count > 2 || (count == 2 && (scales || sums == 2));
 }
 
-bool Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
+void Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
   const bool relaxed = std::ranges::all_of(cone_.nodes(), [&](Id id) {
     return graph_[id].role != Role::kArithmetic || IsRelaxed(graph_, id);
   });
@@ -134,17 +144,18 @@ bool Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
     if ((demanded_ >> lane & 1) != 0) lanes_[lane] = forms_.Resolve(shapes_.Lane(root_, lane));
   }
   fuel_ -= std::ssize(forms_.shared());
-  if (!graph_.builder().Enabled(Rule())) return false;
+  if (!graph_.builder().Enabled(Rule())) return;
 
   const ir::Module& module = graph_.module();
   means_ = {.matrices = !module.is_kernel,
             .cross = static_cast<bool>(module.glsl_import),
             .factoring = !relaxed && shape_.width != 16};
-  // Bypassing a shared instruction at no cost may leave it with one user, which can absorb it.
-  const bool accept_tie = !forms_.shared().empty() && !cone_.truncated();
-  if (!Search(roots, anchor, accept_tie)) return false;
-  Commit(roots, anchor);
-  return true;
+  // Bypassing a shared chain may leave it with one user, which can then absorb it. That is worth a
+  // move, but no operation.
+  Cost bypassed;
+  for (const Id id : forms_.shared()) bypassed += graph_.CostOf(id);
+  if (bypassed.operations > kMaxRows) limit_ += kBypassBonus;
+  Search(roots, anchor);
 }
 
 PassRule Resynthesis::Rule() const {
@@ -157,29 +168,27 @@ PassRule Resynthesis::Rule() const {
   return PassRule::kLinearForm;
 }
 
-// Leaves the cheapest plan in `best_`, and gives its cost less what dies, if it is worth having.
-std::optional<Cost> Resynthesis::Search(const Nodes& roots, Id anchor, bool accept_tie) {
-  int extracts = 0;
+void Resynthesis::Consider(const Nodes& roots, Id anchor, Style style) {
+  Cost cost = Spell(style);
+  if (!CanPlace(roots, anchor)) return;
   for (const Id holder : roots.span().subspan(1)) {
-    extracts += cone_.Touch(holder).seen < graph_[holder].uses ? 1 : 0;
+    cost.instructions += cone_.Touch(holder).seen < graph_[holder].uses ? 1 : 0;
   }
-  std::optional<Cost> best;
-  const auto consider = [&](Style style) {
-    Cost cost = Spell(style);
-    cost.instructions += extracts;
-    if (!CanPlace(roots, anchor)) return;
-    const Cost saving = cone_.Saving(trial_.leaves());
-    const Cost change{cost.operations - saving.operations, cost.instructions - saving.instructions};
-    const bool tie = accept_tie && change.operations == 0 && change.instructions == 0;
-    if ((!cost.Beats(saving) && !tie) || (best && best->score() <= change.score())) return;
-    best = change;
-    std::swap(best_, trial_);
-  };
+  const Cost saving = cone_.Saving(trial_.leaves());
+  if (cost.operations > saving.operations || cost.score() - saving.score() >= limit_) return;
+  limit_ = cost.score() - saving.score();
+  found_ = true;
+  rule_ = Rule();
+  std::swap(best_, trial_);
+}
+
+void Resynthesis::Search(const Nodes& roots, Id anchor) {
   const auto consider_grouping = [&](Style::Grouping grouping) {
-    consider({grouping});
+    Consider(roots, anchor, {.grouping = grouping});
     const Synthesizer::Choices choices = synthesizer_.choices();
-    if (choices.constant_columns) consider({grouping, true});
-    if (choices.sides) consider({grouping, false, true});
+    if (choices.constant_columns) Consider(roots, anchor, {.grouping = grouping, .dense = true});
+    if (choices.sides) Consider(roots, anchor, {.grouping = grouping, .swapped = true});
+    if (choices.rows) Consider(roots, anchor, {.grouping = grouping, .transposed = true});
     return choices;
   };
   const Synthesizer::Choices choices = consider_grouping(Style::Grouping::kComputed);
@@ -188,7 +197,6 @@ std::optional<Cost> Resynthesis::Search(const Nodes& roots, Id anchor, bool acce
   if (choices.moved_lanes && graph_[root_].role == Role::kArithmetic) {
     consider_grouping(Style::Grouping::kAll);
   }
-  return best;
 }
 
 Cost Resynthesis::Spell(Style style) {
@@ -233,7 +241,7 @@ void Resynthesis::Commit(const Nodes& roots, Id anchor) {
   ir::Module& module = graph_.module();
   const auto is_arithmetic = [&](Id id) { return graph_[id].role == Role::kArithmetic; };
   const Id first = *std::ranges::find_if(cone_.nodes(), is_arithmetic);
-  builder.Note(Rule(), first);
+  builder.Note(rule_, first);
   builder.Replacing(first, rules::kEveryIdentity);
   for (const std::span<const Id> absorbed : {cone_.nodes(), forms_.shared()}) {
     for (const Id id : absorbed) {

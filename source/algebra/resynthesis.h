@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <vector>
 
 #include "algebra/cone.h"
@@ -41,8 +40,9 @@ class Resynthesis {
   bool CanReplaceHolder(ir::Id holder) const;
   bool Rewrite(const Nodes& roots, const Nodes& holders, ir::Id anchor);
   bool IsPromising() const;
-  bool Attempt(const Nodes& roots, ir::Id anchor, int shared);
-  std::optional<Cost> Search(const Nodes& roots, ir::Id anchor, bool accept_tie);
+  void Attempt(const Nodes& roots, ir::Id anchor, int shared);
+  void Search(const Nodes& roots, ir::Id anchor);
+  void Consider(const Nodes& roots, ir::Id anchor, Style style);
   Cost Spell(Style style);
   StepId SpellColumn(int column, int& packing);
   bool CanPlace(const Nodes& roots, ir::Id anchor) const;
@@ -57,6 +57,7 @@ class Resynthesis {
   Synthesizer synthesizer_;
   Plan best_;
   Plan trial_;
+  rules::PassRule rule_{};  // Behind `best_`.
   std::vector<ir::Id> made_;
   int64_t fuel_ = 0;
 
@@ -65,6 +66,8 @@ class Resynthesis {
   eval::Shape shape_;
   LaneMask demanded_ = 0;
   Means means_;
+  bool found_ = false;  // `best_` is worth having.
+  int limit_ = 0;       // A plan must change the score by less than this.
   std::array<Form, eval::kMaxLanes> lanes_;
 };
 

@@ -23,8 +23,9 @@ struct Style {
   };
 
   Grouping grouping = Grouping::kComputed;
-  bool dense = false;    // Constant matrices may have zeros.
-  bool swapped = false;  // The later of two run-time vectors gives the columns their atoms.
+  bool dense = false;       // Constant matrices may have zeros.
+  bool swapped = false;     // The later of two run-time vectors gives the columns their atoms.
+  bool transposed = false;  // Lanes of a matrix are taken from its transpose.
 };
 
 // What the module, and the type's range, let synthesis use.
@@ -42,6 +43,7 @@ class Synthesizer {
     bool moved_lanes = false;
     bool constant_columns = false;
     bool sides = false;
+    bool rows = false;
   };
 
   explicit Synthesizer(const Forms& forms) : forms_(forms) {}
