@@ -58,13 +58,13 @@ void AddVariable(const Module& module, Id id, Catalog& catalog) {
 }
 
 // An array of structs is listed whole, and then by the members of its first element.
-void ListParts(const Module& module, Id type, const ConstantInfo& place, int depth,
+void ListParts(const Module& module, Id type, const ConstantInfo& place, int depth, size_t& visited,
                std::vector<ConstantInfo>& list) {
-  if (list.size() >= kMaxListed || depth == kMaxDepth) return;
+  if (++visited > kMaxListed || depth == kMaxDepth) return;
   const auto list_part = [&](uint32_t index, const std::string& name, const std::string& number) {
     ListParts(module, PartType(module, type, index),
               {place.kind, place.name + name, place.number.empty() ? "" : place.number + number},
-              depth + 1, list);
+              depth + 1, visited, list);
   };
   if (module.type(type).kind == Kind::kStruct) {
     for (uint32_t i = 0; i < module.type(type).count; ++i) {
@@ -115,8 +115,9 @@ std::vector<ConstantInfo> ListConstants(const Module& module, const Catalog& cat
                     NumericTypeName(constant.type),
                     ScalarToJson(constant.default_bits, constant.type)});
   }
+  size_t visited = 0;
   for (const Block& block : catalog.blocks) {
-    ListParts(module, block.type, {block.kind, block.name(), block.number}, 0, list);
+    ListParts(module, block.type, {block.kind, block.name(), block.number}, 0, visited, list);
   }
   return list;
 }

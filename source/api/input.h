@@ -49,6 +49,7 @@ class Input {
   // Bakes the values and folds nothing, so that other passes can come between.
   Result Bake(const Options& options) const;
 
+  // Only where CanBake succeeds.
   std::vector<UnknownName> UnknownNames(const Options& options) const;
 
   Status Supplied(const Options& options, SuppliedValues& values) const;

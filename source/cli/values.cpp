@@ -94,6 +94,7 @@ std::vector<std::string> NamesUnknownToBatch(const Command& command) {
     std::vector<uint32_t> words;
     if (!LoadModule(job.input, trusting, words).ok()) continue;
     const api::Input input(words);
+    if (!input.CanBake().ok()) continue;
     const std::vector<api::UnknownName> here = input.UnknownNames(command.fold);
     unknown = unknown ? UnknownToBoth(*unknown, here) : here;
     if (unknown->empty()) return {};

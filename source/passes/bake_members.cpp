@@ -120,10 +120,12 @@ class Rewriter {
     if (access.targets.too_many) {
       return Refuse(*access.variable, "a run-time index ranges over too many baked elements");
     }
+    if (module_[id].type != access.targets.type) {
+      return Refuse(*access.variable, "a load from it has the wrong type");
+    }
     const Id load = module_.Copy(id, [](Id operand) { return operand; });
     out.push_back(load);
-    const bool typed = module_[id].type == module_.type_of(module_.operand(id, 0)).element;
-    const Id value = typed ? values_.Build(access.targets, load, out) : Id{};
+    const Id value = values_.Build(access.targets, load, out);
     if (!value) {
       return Refuse(*access.variable,
                     "it is read whole as a composite of 8- or 16-bit values, which the module "

@@ -86,6 +86,7 @@ Targets FindTargets(const Module& module, const BakedPart& contents, Id type,
     }
     type = PartType(module, type, known.value_or(0));
   }
+  targets.type = type;
   return targets;
 }
 

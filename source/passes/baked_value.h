@@ -22,6 +22,7 @@ struct Targets {
   std::vector<Dimension> dimensions;
   // One for each combination of places, the last dimension fastest. Null where nothing is baked.
   std::vector<const BakedPart*> parts;
+  ir::Id type;  // Of each part.
   bool too_many = false;
 
   bool any() const;

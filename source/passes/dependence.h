@@ -16,7 +16,9 @@ struct Bakeable {
   ir::Id node;
   std::vector<uint32_t> path;
 
-  auto operator<=>(const Bakeable&) const = default;
+  bool operator<(const Bakeable& other) const {
+    return node != other.node ? node.index < other.node.index : path < other.path;
+  }
 };
 
 struct Dependence {
