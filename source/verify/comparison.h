@@ -50,7 +50,7 @@ class Comparison {
   uint64_t CompareBatch(LaneMask trials);
   void CompareOutputs(uint32_t trial, uint32_t invocation);
   void CompareBuffers(LaneMask trials);
-  void Check(const Site& site, const std::string& output);
+  void Check(const Site& site, const std::string& name);
   Noise NoiseForRun(uint32_t run) const;
   bool Explains(const Mismatch& mismatch, const Noise& noise) const;
   void RemoveSensitive(uint64_t steps_per_run);

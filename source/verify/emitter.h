@@ -39,6 +39,7 @@ struct Decorations {
   bool no_unsigned_wrap = false;
   bool precise = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the implied comparison with 0.
   auto operator<=>(const Decorations&) const = default;
 };
 

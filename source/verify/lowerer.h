@@ -77,7 +77,7 @@ class Lowerer {
   uint32_t NewBlock();
   void StartBlock(uint32_t block);
   void NumberBlocks();
-  void LowerBody(Id function, Call& call);
+  void LowerBody(Id id, Call& call);
   void LowerBlock(const SourceBlock& block, Call& call);
   void LowerCall(const Instruction& in);
   void LowerTerminator(const Instruction& in, Id label, Call& call);
@@ -88,7 +88,7 @@ class Lowerer {
   // lower_memory.cpp
   Pointer LocalVariable(const Instruction& in);
   Pointer AccessChain(const Instruction& in);
-  Slot CheckedIndex(Id index, uint32_t count);
+  Slot CheckedIndex(Id id, uint32_t count);
   void AddOffset(Pointer& pointer, Slot index, uint32_t stride);
   Step Access(const Pointer& pointer, const Place& scalar, bool store);
   Slots Load(const Pointer& pointer);

@@ -50,6 +50,7 @@ struct Address {
   InterfaceKey key;
   uint32_t offset = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the implied comparison with 0.
   auto operator<=>(const Address&) const = default;
 };
 

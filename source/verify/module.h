@@ -74,8 +74,9 @@ class Module {
   // Empty if it has none. Control characters are replaced.
   std::string Name(Id id, uint32_t member = kNoMember) const;
 
-  std::vector<SwitchCase> Cases(const Instruction& op_switch) const;
-  std::vector<Id> Successors(const Instruction& terminator) const;
+  // Of an OpSwitch, and of any terminator.
+  std::vector<SwitchCase> Cases(const Instruction& in) const;
+  std::vector<Id> Successors(const Instruction& in) const;
 
  private:
   Status Decode(std::span<const uint32_t> words, Instruction& instruction);

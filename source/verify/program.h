@@ -80,6 +80,7 @@ struct InterfaceKey {
   uint32_t major = 0;  // The location, the built-in or the descriptor set.
   uint32_t minor = 0;  // The component, the scalar's index or the binding.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the implied comparison with 0.
   auto operator<=>(const InterfaceKey&) const = default;
   uint64_t bits() const { return (uint64_t{major} << 32 | minor) * 8 + static_cast<int>(kind); }
 };

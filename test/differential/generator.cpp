@@ -38,16 +38,17 @@ float reals[4] = float[4](1.0, 2.0, 3.0, 4.0);
 )";
 
 // Into [-32, 32), exactly for whole numbers.
+std::string WrapFunction(GlslType type) {
+  const std::string head = type.name() + " wrap(" + type.name() + " x) { ";
+  if (type.columns == 1) return head + "return x - 64.0 * floor(x * 0.015625 + 0.5); }\n";
+  return head + "for (int i = 0; i < x.length(); ++i) x[i] = wrap(x[i]); return x; }\n";
+}
+
 std::string WrapFunctions() {
-  std::string text;
-  for (int rows = 1; rows <= 4; ++rows) {
-    const std::string name = GlslType{Base::kFloat, rows}.name();
-    text += name + " wrap(" + name + " x) { return x - 64.0 * floor(x * 0.015625 + 0.5); }\n";
-    for (int columns = 2; columns <= 4 && rows > 1; ++columns) {
-      const std::string matrix = GlslType{Base::kFloat, rows, columns}.name();
-      text += matrix + " wrap(" + matrix + " m) { for (int i = 0; i < " + std::to_string(columns) +
-              "; ++i) m[i] = wrap(m[i]); return m; }\n";
-    }
+  std::string text = WrapFunction(kFloat);
+  for (int rows = 2; rows <= 4; ++rows) {
+    for (int columns = 1; columns <= 4; ++columns)
+      text += WrapFunction({Base::kFloat, rows, columns});
   }
   return text;
 }
