@@ -49,7 +49,7 @@ Machine::Machine(const Program& program, const Inputs& inputs)
 
 uint64_t Machine::Run(uint64_t first_trial, LaneMask trials, uint64_t budget, const Noise& noise) {
   first_trial_ = first_trial;
-  budget_ = budget;
+  budget_ = budget / waves_.size();  // So that a large workgroup takes no longer to give up on.
   noise_ = noise;
   steps_ = 0;
   std::ranges::fill(ends_, TrialEnd::kFinished);
