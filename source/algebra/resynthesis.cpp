@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "algebra/demand.h"
+#include "algebra/gather_calls.h"
 #include "algebra/merge_constants.h"
 #include "algebra/roles.h"
 #include "ir/traits.h"
@@ -65,6 +66,7 @@ void Resynthesis::Visit(Id root) {
 
 // A vector that gathers its lanes from several instructions, as scalar code ends with.
 void Resynthesis::VisitMove() {
+  if (GatherCalls(graph_, root_, made_)) return shapes_.Describe(made_.front());
   Nodes holders;
   for (int lane = 0; lane < shape_.rows; ++lane) {
     const Id node = shapes_.Lane(root_, lane).x.node();

@@ -142,10 +142,6 @@ bool IsArithmetic(Op op) {
 }
 
 Role RoleOf(Value inst) {
-  using ir::Attributes;
-  constexpr unsigned kUntouchable = Attributes::kFeedsInvariant | Attributes::kNonUniform |
-                                    Attributes::kHasRounding | Attributes::kSaturated |
-                                    Attributes::kSaturatedFloat8;
   if (!ir::HasTrait(inst.op(), ir::kRemovable) || inst.is(OpLoad)) return Role::kOpaque;
   const ir::Type& type = inst.module().type_of(inst);
   if (!IsTracked(type) || inst.attributes().has(kUntouchable)) return Role::kOpaque;

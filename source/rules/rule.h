@@ -51,6 +51,7 @@ enum class PassRule : uint16_t {
   kBilinearForm,
   kMergeConstants,
   kUnusedLanes,
+  kGatherCalls,
 };
 
 // What the algebra's rules need.

@@ -45,6 +45,7 @@ constexpr Rule kPassRules[] = {
      nullptr,
      ir::kAllowReassoc},
     {"algebra-unused-lanes", "A lane that nobody reads is not computed or inserted."},
+    {"algebra-gather-calls", "vec2(sin(a), sin(b)) is sin(vec2(a, b)).", {OpCompositeConstruct}},
 };
 
 }  // namespace

@@ -41,6 +41,9 @@ constexpr RuleCase kCases[] = {
      "o[0] = a[0] + 12582912.0 - 12582912.0;", true},
     {"SharedProducts", "algebra-bilinear-form", "o[0] = by_terms(a[0], a[1]);",
      "vec4 s = a[0] * a[2], t = a[1] * a[2]; o[0] = s + t; o[1] = s; o[2] = t;"},
+    {"Calls", "algebra-gather-calls",
+     "o[0] = vec4(sin(a[0].x), sin(a[1].x), sin(a[2].x), sin(a[3].x));",
+     "float s = sin(a[0].x); o[0] = vec4(s, sin(a[1].x), sin(a[2].x), sin(a[3].x)); o[1].x = s;"},
     {"UnreadLanes", "algebra-unused-lanes", "o[0].xy = sin(a[0]).yw;",
      "vec4 s = sin(a[0]); o[0].xy = s.yw; o[1].xy = s.zx;"},
     {"UnreadInsert", "algebra-unused-lanes", R"(

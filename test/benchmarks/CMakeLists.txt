@@ -7,3 +7,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 spvfold_add_benchmark(variant SOURCES variant_benchmark.cpp DEPENDS spvfold_api spvfold_test_support)
+spvfold_add_benchmark(pipeline SOURCES pipeline_benchmark.cpp DEPENDS spvfold_api spvfold_test_support)
