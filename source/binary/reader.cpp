@@ -34,6 +34,12 @@ bool IsOtherDeclaration(std::string_view name) {
           name == "OpPoisonKHR");
 }
 
+// Those of SPIR-V 1.0 that need no look at the grammar. `words` starts at the word before the kind.
+bool IsCommonDecoration(Words words) {
+  return words.size() >= 2 && words[1] <= static_cast<uint32_t>(Decoration::Offset) &&
+         words[1] != static_cast<uint32_t>(Decoration::UniformId);
+}
+
 class Reader {
  public:
   Reader(Words words, Bodies bodies, ir::Module& module)
@@ -43,6 +49,7 @@ class Reader {
     module_.words = words_;
     if (CheckHeader() && CheckFraming() && ReadInstructions() && ResolveForwardReferences() &&
         AttachAnnotations() && CheckCompleteness()) {
+      FindRootFunctions();
       BuildBodies();
     }
     return std::move(reading_);
@@ -110,9 +117,12 @@ class Reader {
     // The header's bound is only a claim: memory follows the ids that really occur.
     id_limit_ = std::min<size_t>(words_[3], std::max<size_t>(kGuaranteedIdBound, words_.size()));
     nodes_by_id_.resize(std::min<size_t>(id_limit_, words_.size()));
-    module_.Reserve(count * 3, words_.size() * 2);
+    module_.Reserve(count * 4, words_.size() * 3);
     module_.sources.reserve(count + 1);
     body_nodes_.reserve(count);
+    forward_.reserve(count / 4);
+    module_.annotations.reserve(count / 4);
+    module_.declarations.reserve(count / 4);
     return true;
   }
 
@@ -135,9 +145,14 @@ class Reader {
         module_.annotations.push_back({.offset = offset_});
         return true;
       case Op::OpDecorate:
+      case Op::OpMemberDecorate:
+        if (IsCommonDecoration(words.subspan(op == Op::OpDecorate || words.size() < 2 ? 1 : 2))) {
+          module_.annotations.push_back({.offset = offset_});
+          return true;
+        }
+        [[fallthrough]];
       case Op::OpDecorateId:
       case Op::OpDecorateString:
-      case Op::OpMemberDecorate:
       case Op::OpMemberDecorateString:
         if (!Classify(op, words.subspan(1))) return false;
         for (size_t i = 1; i < is_id_.size(); ++i) {
@@ -176,7 +191,7 @@ class Reader {
   }
 
   bool ReadPreamble(Op op, Words words) {
-    const Id id = ReadNode(op, words, /*with_literals=*/false);
+    const Id id = ReadAnyNode(op, words, /*with_literals=*/false);
     if (!id) return false;
     (op == Op::OpModuleProcessed ? module_.processed : module_.preamble).push_back(id);
     if (op == Op::OpCapability) module_.capabilities.push_back(static_cast<Capability>(words[1]));
@@ -289,15 +304,17 @@ class Reader {
     return true;
   }
 
-  void AddOperand(uint32_t id) {
+  // An operand of the next node. None until the end, if it is defined later.
+  Id Resolve(uint32_t id, uint32_t operand) {
     const Id node = Lookup(id);
-    if (!node) forward_.push_back({{module_.size()}, static_cast<uint32_t>(ids_.size()), id});
-    ids_.push_back(node);
+    if (!node) forward_.push_back({{module_.size()}, operand, id});
+    return node;
   }
 
   // Sorts operands of no fixed pattern into `ids_` and `literals_`. Says whether the two
   // interleave.
   bool SplitMixed(Words operands) {
+    ids_.Truncate(0);
     literals_.clear();
     bool interleaved = false;
     for (size_t i = 0; i < operands.size(); ++i) {
@@ -306,7 +323,7 @@ class Reader {
         continue;
       }
       interleaved |= !literals_.empty();
-      AddOperand(operands[i]);
+      ids_.push_back(Resolve(operands[i], static_cast<uint32_t>(ids_.size())));
     }
     if (!interleaved) return false;
     for (size_t i = 0; i < operands.size(); ++i) {
@@ -328,10 +345,30 @@ class Reader {
   }
 
   // Gives none on failure.
-  Id ReadNode(Op op, Words words, bool with_literals = true) {
-    const bool has_type = grammar::Info(op).has_type;
-    const bool has_result = grammar::Info(op).has_result;
-    const size_t head = 1 + size_t{has_type} + size_t{has_result};
+  Id ReadNode(Op op, Words words) {
+    // Most instructions have only ids, all of them defined by now, and then literals.
+    const grammar::OpInfo& info = grammar::Info(op);
+    const size_t head = 1 + size_t{info.has_type} + size_t{info.has_result};
+    const size_t count = words.size() - head;
+    const bool bare = count == info.min_operands &&
+                      (op == Op::OpLoad || op == Op::OpStore || op == Op::OpVariable);
+    if (words.size() < head || count < info.min_operands || count > info.max_operands ||
+        op == Op::OpExtInst || (info.leading_ids == grammar::OpInfo::kMixed && !bare)) {
+      return ReadAnyNode(op, words, true);
+    }
+
+    const size_t id_count = op == Op::OpVariable ? 0
+                            : info.leading_ids >= grammar::OpInfo::kAllIds
+                                ? count
+                                : std::min<size_t>(info.leading_ids, count);
+    const Id id = module_.Add(op, id_count, words.subspan(head),
+                              [&](uint32_t operand, uint32_t i) { return Resolve(operand, i); });
+    return Finish(id, words, 0);
+  }
+
+  [[gnu::noinline]] Id ReadAnyNode(Op op, Words words, bool with_literals) {
+    const size_t head =
+        1 + size_t{grammar::Info(op).has_type} + size_t{grammar::Info(op).has_result};
     if (words.size() < head) return Malformed(op), Id{};
     Words operands = words.subspan(head);
     if (!ResolveExtended(op, operands)) return {};
@@ -340,47 +377,41 @@ class Reader {
     if (operands.size() < info.min_operands || operands.size() > info.max_operands) {
       return Malformed(op), Id{};
     }
-    ids_.Truncate(0);
-    Words literals;
-    uint16_t flags = in_function_ ? 0 : Node::kGlobal;
-    const bool only_ids = info.leading_ids == grammar::OpInfo::kAllIds ||
-                          (op == Op::OpLoad && operands.size() == 1) ||
-                          (op == Op::OpStore && operands.size() == 2);
-    if (only_ids || info.leading_ids != grammar::OpInfo::kMixed) {
-      const size_t count = only_ids ? operands.size() : info.leading_ids;
-      for (const uint32_t id : operands.first(std::min(count, operands.size()))) AddOperand(id);
-      literals = operands.subspan(ids_.size());
-    } else {
-      if (!(op == Op::OpSwitch ? ClassifySwitch(operands) : Classify(op, operands))) return {};
-      if (SplitMixed(operands) && with_literals) flags |= Node::kInterleaved;
-      literals = literals_;
-    }
-    if (!with_literals) literals = {};
-    if (literals.size() > UINT16_MAX) return Unsupported("too long an instruction"), Id{};
+    if (!(op == Op::OpSwitch ? ClassifySwitch(operands) : Classify(op, operands))) return {};
+    const bool interleaved = SplitMixed(operands) && with_literals;
+    if (!with_literals) literals_.clear();
+    if (literals_.size() > UINT16_MAX) return Unsupported("too long an instruction"), Id{};
+    return Finish(module_.Add(op, {}, ids_.view(), literals_), words,
+                  interleaved ? Node::kInterleaved : 0);
+  }
 
-    const Id type = has_type ? Lookup(words[1]) : Id{};
-    if (has_type && (!module_[type].has(Node::kGlobal) || module_[type].type)) {
-      return Fail("%" + std::to_string(words[1]) + " is not a type" + At(offset_)), Id{};
+  // Gives a new node its type, its id and its source.
+  Id Finish(Id id, Words words, uint16_t flags) {
+    Node& node = module_[id];
+    const grammar::OpInfo& info = grammar::Info(node.op);
+    node.flags = flags | (in_function_ ? 0 : Node::kGlobal);
+    node.origin = id;
+    if (info.has_type) {
+      node.type = Lookup(words[1]);
+      if (!module_[node.type].has(Node::kGlobal) || module_[node.type].type)
+        return BadId(words[1], "is not a type"), Id{};
     }
-    const Id id = module_.Add(op, type, ids_.view(), literals);
-    module_[id].flags = flags;
-    module_[id].origin = id;
-    const uint32_t result = has_result ? words[head - 1] : 0;
+    const uint32_t result = info.has_result ? words[info.has_type ? 2 : 1] : 0;
     module_.sources.push_back({.result = result, .offset = offset_, .line = line_});
-    return !has_result || Define(result, id) ? id : Id{};
+    return !info.has_result || Define(result, id) ? id : Id{};
+  }
+
+  [[gnu::cold]] bool BadId(uint32_t id, const char* fault) {
+    return Fail("%" + std::to_string(id) + " " + fault + At(offset_));
   }
 
   bool Define(uint32_t result, Id node) {
-    if (result == 0 || result >= id_limit_) {
-      return Fail("id " + std::to_string(result) + " is past the id bound or its limit" +
-                  At(offset_));
-    }
+    if (result == 0 || result >= id_limit_)
+      return BadId(result, "is past the id bound or its limit");
     if (result >= nodes_by_id_.size()) {
       nodes_by_id_.resize(std::min<size_t>(id_limit_, size_t{result} * 2));
     }
-    if (nodes_by_id_[result]) {
-      return Fail("%" + std::to_string(result) + " is defined again" + At(offset_));
-    }
+    if (nodes_by_id_[result]) return BadId(result, "is defined again");
     nodes_by_id_[result] = node;
     if (in_function_) return true;
     std::vector<uint32_t>& reserved = module_.reserved_ids;
@@ -395,7 +426,7 @@ class Reader {
   }
 
   bool ResolveForwardReferences() {
-    for (const ForwardReference& reference : forward_) {
+    for (const ForwardReference& reference : forward_.view()) {
       const Id node = Lookup(reference.id);
       const uint32_t offset = module_.source(reference.node).offset;
       if (!node) return Undefined(reference.id, offset);
@@ -469,6 +500,22 @@ class Reader {
     return true;
   }
 
+  void FindRootFunctions() {
+    const auto add = [&](Id id) {
+      if (module_[id].op == Op::OpFunction) module_.root_functions.push_back(module_[id].aux);
+    };
+    for (const std::vector<Id>* section :
+         {&module_.preamble, &module_.declarations, &module_.trailer}) {
+      for (const Id id : *section) {
+        for (const uint32_t operand : module_.operand_words(id)) add({operand});
+      }
+    }
+    for (const Id id : module_.pinned) add(id);
+    for (const ir::Function& function : module_.functions) {
+      if (FindDecoration(module_, function.node, Decoration::LinkageAttributes)) add(function.node);
+    }
+  }
+
   void BuildBodies() {
     Structurer structurer(module_);
     size_t begin = 0;
@@ -492,7 +539,7 @@ class Reader {
   bool after_terminator_ = false;
   Id line_;
   std::vector<Id> nodes_by_id_;
-  std::vector<ForwardReference> forward_;
+  Arena<ForwardReference> forward_;
   std::vector<uint32_t> pinned_ids_;
   std::vector<uint32_t> group_uses_;
   std::vector<Id> debug_imports_;

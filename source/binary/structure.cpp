@@ -23,7 +23,7 @@ bool IsMerge(Op op) { return op == Op::OpSelectionMerge || op == Op::OpLoopMerge
 
 Status Structurer::Run(std::span<const Id> nodes, bool as_regions, ir::Function& function) {
   nodes_ = nodes;
-  targets_.clear();
+  open_targets_ = 0;
   updates_.clear();
   pending_.clear();
   failed_ = !as_regions;
@@ -94,8 +94,12 @@ bool Structurer::IsLoopHeader(BlockId block) const {
 }
 
 uint32_t Structurer::Open(BlockId block, Role role, uint32_t depth) {
-  const auto target = static_cast<uint32_t>(targets_.size());
-  targets_.push_back({.label = module_.AddLabel(), .depth = depth});
+  const uint32_t target = open_targets_++;
+  if (target == targets_.size()) targets_.emplace_back().predecessors.reserve(4);
+  targets_[target].label = module_.AddLabel();
+  targets_[target].depth = depth;
+  targets_[target].indirect = false;
+  targets_[target].predecessors.clear();
   if (block == 0) return target;
   failed_ |= blocks_[block].role != Role::kNone || blocks_[block].visited;
   blocks_[block].role = role;
@@ -331,7 +335,7 @@ Structurer::BlockId Structurer::ReadBareConditional(BlockId block) {
   const bool goes_on = rank(arms[leaving]) != 0;
 
   // The test itself adds no level of nesting.
-  const uint32_t target = Open(0, Role::kIfMerge, 0);
+  const ir::LabelId merge = module_.AddLabel();
   const size_t start = pending_.size();
   Region regions[2];
   if (goes_on) {
@@ -339,14 +343,14 @@ Structurer::BlockId Structurer::ReadBareConditional(BlockId block) {
     Leave(block, arms[leaving]);
     --depth_;
     regions[leaving].nodes = Seal(start);
-    AppendExit(target, block);
+    pending_.push_back(module_.AddExit({merge, 0}));
     regions[1 - leaving].nodes = Seal(start);
-    module_[targets_[target].label].edges = 1;
+    module_[merge].edges = 1;
   } else {
     for (int i = 0; i < 2; ++i) regions[i] = ReadRegion(arms[i], {.predecessor = block});
   }
   const uint32_t control[1] = {0};
-  AppendConstruct(Op::If, block, targets_[target].label, regions, control);
+  AppendConstruct(Op::If, block, merge, regions, control);
   return goes_on ? arms[1 - leaving] : 0;
 }
 
@@ -390,7 +394,8 @@ std::vector<Structurer::Case> Structurer::OpenCases(BlockId header) {
   std::vector<Case> ordered;
   for (const auto& entry : cases) {
     if (fallen_into.contains(entry.first)) continue;
-    for (BlockId block = entry.first; cases.contains(block) && ordered.size() <= cases.size(); block = falls[block]) {
+    for (BlockId block = entry.first; cases.contains(block) && ordered.size() <= cases.size();
+         block = falls[block]) {
       ordered.push_back(cases[block]);
     }
   }
@@ -420,7 +425,9 @@ Structurer::BlockId Structurer::ReadSwitch(BlockId block, Entrance& entrance) {
     regions.push_back({ReadRegion(first, case_entrance).nodes, entry});
   }
   if (failed_) return 0;
-  const auto region_of = [&](uint32_t operand) { return numbers[BlockOf(module_.operand(branch, operand))]; };
+  const auto region_of = [&](uint32_t operand) {
+    return numbers[BlockOf(module_.operand(branch, operand))];
+  };
 
   const bool wide = module_.literal(module_[module_.operand(branch, 0)].type, 0) > 32;
   std::vector<uint32_t> control = {module_.literal(declaration, 0), region_of(1)};

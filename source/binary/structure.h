@@ -55,11 +55,11 @@ class Structurer {
   };
 
   struct Case {
-BlockId block = 0;
-bool own = false;  // It begins a case construct, and is not the way out of one.
-};
+    BlockId block = 0;
+    bool own = false;  // It begins a case construct, and is not the way out of one.
+  };
 
-Status SplitBlocks(ir::Function& function);
+  Status SplitBlocks(ir::Function& function);
   BlockId BlockOf(ir::Id label);
   std::span<const ir::Id> PhisOf(BlockId block) const;
   bool IsLoopHeader(BlockId block) const;
@@ -78,8 +78,8 @@ Status SplitBlocks(ir::Function& function);
   BlockId ReadLoop(BlockId header, Entrance& entrance);
   BlockId ReadSelection(BlockId block, Entrance& entrance);
   BlockId FallsInto(BlockId block, size_t& fuel);
-std::vector<Case> OpenCases(BlockId header);
-BlockId ReadSwitch(BlockId block, Entrance& entrance);
+  std::vector<Case> OpenCases(BlockId header);
+  BlockId ReadSwitch(BlockId block, Entrance& entrance);
   BlockId ReadBareConditional(BlockId block);
   void AppendConstruct(Op op, BlockId block, ir::LabelId merge, std::span<const ir::Region> regions,
                        std::span<const uint32_t> control);
@@ -88,7 +88,8 @@ BlockId ReadSwitch(BlockId block, Entrance& entrance);
   ir::Module& module_;
   std::span<const ir::Id> nodes_;
   std::vector<Block> blocks_;
-  std::vector<Target> targets_;
+  std::vector<Target> targets_;  // Those of earlier functions keep their capacity.
+  uint32_t open_targets_ = 0;
   std::vector<PhiUpdate> updates_;
   std::vector<ir::Id> pending_;  // Nodes of the regions that are being read, innermost last.
   std::vector<ir::Id> scratch_;

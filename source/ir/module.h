@@ -113,6 +113,7 @@ struct Function {
   // If not, the body is the input's blocks as they stand, with their labels, phis and branches.
   bool structured = false;
   bool live = true;
+  bool calls = true;  // False only if it is known to name no function.
 };
 
 // Where a node of the input stood.
@@ -173,6 +174,21 @@ class Module {
   Id Add(Op op, Id type, std::initializer_list<Id> ids,
          std::initializer_list<uint32_t> literals = {}) {
     return Add(op, type, std::span(ids), std::span(literals));
+  }
+  // From operand words of which the first `id_count` are ids, as `resolve(word, index)` gives them.
+  template <typename Resolve>
+  Id Add(Op op, size_t id_count, std::span<const uint32_t> operands, Resolve resolve) {
+    const auto first = static_cast<uint32_t>(pool_.size());
+    uint32_t* const next = pool_.Extend(operands.size());
+    for (uint32_t i = 0; i < operands.size(); ++i)
+      next[i] = i < id_count ? resolve(operands[i], i).index : operands[i];
+    const Id id{size()};
+    nodes_.push_back({.op = op,
+                      .id_count = static_cast<uint16_t>(id_count),
+                      .literal_count = static_cast<uint16_t>(operands.size() - id_count),
+                      .first = first,
+                      .link = id});
+    return id;
   }
   void SetOperands(Id id, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
     Node& node = (*this)[id];
@@ -318,6 +334,7 @@ class Module {
   std::vector<Id> declarations;  // Types, constants and global variables of the input.
   std::vector<Id> trailer;       // Non-semantic instructions after the first function.
   std::vector<Function> functions;
+  std::vector<uint32_t> root_functions;  // Entry points, exports, and those that a global names.
 
   std::vector<Type> types;
   std::vector<uint32_t> member_leaves;  // For each struct member, the leaves before it.

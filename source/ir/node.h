@@ -81,7 +81,9 @@ struct Node {
     kKnownTrue = 1 << 10,
     kKnownFalse = 1 << 11,
 
-    kType = 1 << 12,  // A type that has been described.
+    kSettled = 1 << 12,  // No rule applied to it.
+
+    kType = 1 << 13,  // A type that has been described.
   };
 
   Op op = Op::OpNop;

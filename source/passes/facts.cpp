@@ -33,7 +33,7 @@ class Analysis {
     }
     facts_.private_end = static_cast<RootId>(facts_.roots.size());
 
-    for (const uint32_t root : RootFunctions(module_)) {
+    for (const uint32_t root : module_.root_functions) {
       facts_.functions[root].root = true;
       FindCallsFrom(root);
     }
@@ -56,7 +56,7 @@ class Analysis {
   }
 
   void ListCallees(uint32_t function) {
-    if (module_.functions.size() == 1) return;
+    if (!module_.functions[function].calls) return;
     ForEachNode(module_, module_.functions[function].body, [&](Id id) {
       const Op op = module_[id].op;
       if (op == Op::OpStore || ir::HasTrait(op, ir::kRemovable)) return;
@@ -366,28 +366,6 @@ class Analysis {
 }  // namespace
 
 Facts::Facts(Module& module) { Analysis(module, *this).Run(); }
-
-std::vector<uint32_t> RootFunctions(const Module& module) {
-  std::vector<uint32_t> roots;
-  for (const std::vector<Id>* section : {&module.preamble, &module.declarations, &module.trailer}) {
-    for (const Id id : *section) {
-      if (module[id].has(Node::kConstant)) continue;
-      for (const uint32_t operand : module.operand_words(id)) {
-        if (const auto function = FunctionIndex(module, {operand})) roots.push_back(*function);
-      }
-    }
-  }
-  for (const Id id : module.pinned) {
-    if (const auto function = FunctionIndex(module, id)) roots.push_back(*function);
-  }
-  if (!module.Has(Capability::Linkage)) return roots;
-  for (const ir::Function& function : module.functions) {
-    if (FindDecoration(module, function.node, Decoration::LinkageAttributes)) {
-      roots.push_back(module[function.node].aux);
-    }
-  }
-  return roots;
-}
 
 bool WritesSharedMemory(const Module& module, Id id) {
   const Op op = module[id].op;

@@ -75,9 +75,6 @@ inline std::optional<uint32_t> FunctionIndex(const ir::Module& module, ir::Id id
   return module[id].aux;
 }
 
-// The functions that the module's interface keeps alive.
-std::vector<uint32_t> RootFunctions(const ir::Module& module);
-
 // Whether an instruction with effects may change what a load of a buffer or an image gives.
 bool WritesSharedMemory(const ir::Module& module, ir::Id id);
 

@@ -20,7 +20,10 @@ ir::Range Joins::EndRegion(uint32_t start) {
 }
 
 Joins::JoinId Joins::Open(Kind kind, std::span<const Id> results) {
-  if (size_ == stack_.size()) stack_.emplace_back();
+  if (size_ == stack_.size()) {
+    stack_.emplace_back().edges.reserve(4);
+    stack_.back().changes.reserve(64);
+  }
   Join& join = stack_[size_];
   join.kind = kind;
   join.left_directly = false;

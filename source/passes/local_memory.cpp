@@ -140,12 +140,6 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   out_.Append(module_.Add(Op::OpStore, {}, {node, initializer}));
 }
 
-RootId LocalMemory::RootOf(Id pointer) const {
-  const Node& base =
-      module_[module_[pointer].op == Op::OpVariable ? pointer : PointerRoot(module_, pointer)];
-  return base.op == Op::OpVariable && base.has(Node::kLocalMemory) ? facts_.RootOf(base) : 0;
-}
-
 bool LocalMemory::IsTracked(RootId root) const { return variables_[root].leaves != 0; }
 
 bool LocalMemory::Locate(Id pointer, Place& place) const {
@@ -251,7 +245,20 @@ Id LocalMemory::LoadFromTable(const Place& place, Id type) {
   return out_.Make(Op::OpLoad, type, {chain});
 }
 
+// Most accesses are to the whole of a variable that is one leaf.
+std::optional<uint32_t> LocalMemory::WholeSlot(Id pointer, Id type) const {
+  const Variable& variable = variables_[facts_.RootOf(module_[pointer])];
+  const bool whole = variable.node == pointer && variable.leaves == 1 && variable.type == type &&
+                     variable.first_slot < environment_.size() && !module_.type(type).aggregate();
+  return whole ? std::optional(variable.first_slot) : std::nullopt;
+}
+
 Id LocalMemory::Load(Id pointer, Id type) {
+  const std::optional<uint32_t> slot = WholeSlot(pointer, type);
+  return slot ? environment_.Get(*slot) : LoadPart(pointer, type);
+}
+
+Id LocalMemory::LoadPart(Id pointer, Id type) {
   Place place;
   if (!Locate(pointer, place)) return {};
   if (const Id constant = variables_[place.root].constant)
@@ -280,6 +287,12 @@ void LocalMemory::Loaded(Id pointer, Id value) {
 }
 
 bool LocalMemory::Store(Id pointer, Id value) {
+  const std::optional<uint32_t> slot = WholeSlot(pointer, module_[value].type);
+  if (slot) environment_.Set(*slot, value);
+  return slot || StorePart(pointer, value);
+}
+
+bool LocalMemory::StorePart(Id pointer, Id value) {
   // A table has its value from the start.
   if (module_[pointer].has(Node::kReadOnly) && module_[pointer].has(Node::kLocalMemory))
     return false;

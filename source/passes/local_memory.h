@@ -7,9 +7,11 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "ir/traits.h"
 #include "passes/environment.h"
 #include "passes/facts.h"
 #include "rules/builder.h"
@@ -29,7 +31,10 @@ class LocalMemory {
   // Brings a variable of the input into being, until the environment's innermost mark is closed.
   void Declare(ir::Id variable, bool inlined);
 
-  RootId RootOf(ir::Id pointer) const;
+  RootId RootOf(ir::Id pointer) const {
+    const ir::Node& base = module_[PointerRoot(module_, pointer)];
+    return base.has(ir::Node::kLocalMemory) ? facts_.RootOf(base) : 0;
+  }
 
   // The value at a pointer, or none if it must be loaded.
   ir::Id Load(ir::Id pointer, ir::Id type);
@@ -82,6 +87,9 @@ class LocalMemory {
   void Track(RootId root, ir::Id node);
   void AddSlots(ir::Id type, ir::Attributes attributes, bool undefined);
   ir::Id Table(ir::Id constant, ir::Id origin);
+  std::optional<uint32_t> WholeSlot(ir::Id pointer, ir::Id type) const;
+  [[gnu::noinline]] ir::Id LoadPart(ir::Id pointer, ir::Id type);
+  [[gnu::noinline]] bool StorePart(ir::Id pointer, ir::Id value);
   bool Locate(ir::Id pointer, Place& place) const;
   bool IsTracked(RootId root) const;
   ir::Id Assemble(ir::Id type, uint32_t slot);

@@ -22,15 +22,13 @@ class Sweeper {
       : module_(module),
         links_(module.size()),
         live_(module.size()),
-        owners_(module.label_count()) {}
+        owners_(module.label_count()) {
+    work_.reserve(module.size());
+  }
 
   void Run() {
-    for (const uint32_t root : RootFunctions(module_)) Mark(module_.functions[root].node);
-    while (!work_.empty()) {
-      const Id id = work_.back();
-      work_.pop_back();
-      Visit(id);
-    }
+    for (const uint32_t root : module_.root_functions) Mark(module_.functions[root].node);
+    for (size_t next = 0; next < work_.size(); ++next) Visit(work_[next]);
     for (ir::Function& function : module_.functions) {
       function.live = IsLive(function.node);
       if (!function.live) continue;
@@ -127,7 +125,7 @@ class Sweeper {
   std::vector<Links> links_;
   std::vector<uint8_t> live_;
   std::vector<Id> owners_;  // By label.
-  std::vector<Id> work_;
+  Arena<Id> work_;
 };
 
 }  // namespace

@@ -68,6 +68,7 @@ Walked Walker::Run() {
 }
 
 void Walker::Need(uint32_t function) {
+  calls_ = true;
   if (!is_needed_[function]) needed_.push_back(function);
   is_needed_[function] = true;
 }
@@ -77,6 +78,7 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   const FunctionFacts& facts = facts_.functions[index];
   if (!function.body) return function;
   out_.BeginFunction(facts.controls);
+  calls_ = false;
   environment_.Open();
   joins_.set_reachable(true);
   memory_.BeginFunction(facts.entry_point && facts.callers == 0);
@@ -87,8 +89,13 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
   environment_.Rollback();
   environment_.Close();
-  return {function.node, function.parameters, memory_.TakeVariables(),
-          module_.AddRegion({out_.Seal(0)}), function.structured};
+  return {function.node,
+          function.parameters,
+          memory_.TakeVariables(),
+          module_.AddRegion({out_.Seal(0)}),
+          function.structured,
+          /*live=*/true,
+          calls_};
 }
 
 // Each block is folded by itself, knowing only the variables that just the first block writes.
@@ -124,7 +131,7 @@ void Walker::WalkBlocks(const ir::Function& function, const FunctionFacts& facts
   }
 }
 
-void Walker::WalkRegion(ir::RegionId region) {
+void Walker::WalkRegion(ir::RegionId region, ir::LabelId taken) {
   const ir::Range nodes = module_[region].nodes;
   ++nesting_;
   steps_ += nodes.size;
@@ -144,7 +151,7 @@ void Walker::WalkRegion(ir::RegionId region) {
         WalkScope(module_.construct(id).merge, module_.construct(id).first_region);
         break;
       case Op::Exit:
-        WalkExit(module_.exit(id));
+        WalkExit(module_.exit(id), taken);
         break;
       case Op::OpReturn:
       case Op::OpReturnValue:
@@ -155,6 +162,18 @@ void Walker::WalkRegion(ir::RegionId region) {
     }
   }
   --nesting_;
+}
+
+// Whether the last walk found no rule for it, and this one has changed nothing that it is made
+// from.
+bool Walker::IsSettled(Id id) const {
+  if (!module_[id].has(Node::kSettled) || module_[id].op == Op::OpSelect) return false;
+  for (const uint32_t operand : module_.operand_words(id)) {
+    const Node& node = module_[Id{operand}];
+    const bool opaque = node.op == Op::OpLoad || node.op == Op::OpPhi || node.has(Node::kGlobal);
+    if (opaque ? module_[node.link].op != node.op : !node.has(Node::kSettled)) return false;
+  }
+  return true;
 }
 
 void Walker::WalkInstruction(Id id) {
@@ -176,8 +195,12 @@ void Walker::WalkInstruction(Id id) {
       if (!ir::HasTrait(op, ir::kRemovable)) return Effect(id);
   }
   const uint32_t before = out_.position();
-  const Id value = out_.Add(CopyMapped(id));
+  const Id copy = CopyMapped(id);
+  const bool settled = IsSettled(id);
+  const Id value = settled ? out_.Reuse(copy) : out_.Add(copy);
   Bind(id, value);
+  if (!settled || value != copy) module_[id].flags &= ~Node::kSettled;
+  if (out_.position() != before && value == copy) module_[copy].flags |= Node::kSettled;
   const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;
   if (!into_local) size_ += out_.position() - before;
   // An index into local memory that is not a literal would have kept the chain and the access.
@@ -198,7 +221,7 @@ Id Walker::Load(Id load) {
   if (!IsPlainAccess(module_, load)) out_.MemoryChanged();
   ++visited_;
   const uint32_t before = out_.position();
-  const Id value = out_.Add(CopyMapped(load));
+  const Id value = out_.Reuse(CopyMapped(load));
   size_ += uint64_t{out_.position() - before} * (local ? 2 : 1);
   if (local) memory_.Loaded(pointer, value);
   return value;

@@ -41,7 +41,15 @@ std::span<const Id> Walker::EdgeValues(ir::Exit exit) {
   return values_;
 }
 
-void Walker::WalkExit(ir::Exit exit) {
+void Walker::WalkExit(ir::Exit exit, ir::LabelId taken) {
+  if (exit.label == taken) {
+    const ir::Range phis = module_[taken].phis;
+    for (uint32_t i = 0; i < phis.size; ++i) {
+      const Id phi = module_.at(phis, i);
+      Bind(phi, out_.KeepNonUniform(phi, Map(module_.operand(phi, exit.edge))));
+    }
+    return;
+  }
   const JoinId join = joins_.Find(exit.label);
   if (attempt_ != nullptr && (exit.label == attempt_->merge || exit.label == attempt_->next) &&
       !joins_.IsDirect(join)) {
@@ -79,7 +87,7 @@ void Walker::WalkIf(Id id) {
           module_[condition].has(ir::Node::kConstant) &&
           module_.exit(module_.last(construct.region(arm))).label == attempt_->merge;
     }
-    return WalkScope(construct.merge, construct.region(*truth ? 0 : 1));
+    return WalkRegion(construct.region(*truth ? 0 : 1), construct.merge);
   }
   uint32_t budget = kSelectBudget;
   if (stage_ == Stage::kTidy && out_.Enabled(PassRule::kIfToSelect) && CanSelect(id, budget)) {

@@ -89,6 +89,11 @@ void Walker::WalkLoop(Id id) {
   const bool may_unroll =
       stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
   if ((may_unroll || facts.runs_once) && Unroll(id, facts.runs_once)) return;
+  if (attempt_ != nullptr && attempt_->looping_iterations != 0 && !attempt_->any_size) {
+    // Copies of an inner loop fold no further, so the loop around this one is better kept.
+    attempt_->hopeless = attempt_->too_large = true;
+    return;
+  }
   if (RebuildLoop(id, /*must_repeat=*/!facts.runs_once)) return;
   facts.runs_once = true;
   if (!Unroll(id, true)) RebuildLoop(id, false);
@@ -99,11 +104,9 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
   if (stage_ != Stage::kExpand || (control & kDontUnrollControl) != 0) return 0;
-  // What happens to an invariant value must not depend on what else the loop computes.
-  if (facts.feeds_invariant) return kMaxUnrolledSize;
-  // Copies of an inner loop, or of a break or continue that stays, fold no further. With those, an
-  // Unroll mark is left for the driver to act on.
-  if (attempt.looping_iterations > 1) return 0;
+  if (attempt.any_size) return kMaxUnrolledSize;
+  // With a break or continue that stays, an Unroll mark is left for the driver to act on.
+
   const bool straight = attempt.looping_iterations == 0 && !attempt.branches;
   if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
@@ -130,8 +133,10 @@ bool Walker::Unroll(Id id, bool forced) {
   }
   const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
   Attempt attempt{.merge = loop.merge, .next = module_[loop.region(1)].entry, .forced = forced};
+  // What happens to an invariant value must not depend on what else the loop computes.
+  attempt.any_size = facts.feeds_invariant;
   Attempt* const outer = std::exchange(attempt_, &attempt);
-  bool over_budget = false;
+
   while (!stopped()) {
     const uint64_t size_before = size_;
     const uint64_t loops_before = loops_;
@@ -146,9 +151,10 @@ bool Walker::Unroll(Id id, bool forced) {
     // A value that leaks would have to come from whichever iteration left.
     const bool unbounded =
         (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
-    over_budget = !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
-                                 grown > UnrollAllowance(id, attempt) || size_ > size_budget_);
-    attempt.hopeless = unbounded || over_budget;
+    attempt.too_large =
+        !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
+                       grown > UnrollAllowance(id, attempt) || size_ > size_budget_);
+    attempt.hopeless = unbounded || attempt.too_large;
   }
   attempt_ = outer;
   if (!attempt.hopeless) {
@@ -162,7 +168,7 @@ bool Walker::Unroll(Id id, bool forced) {
   size_ = size;
   filled_ = filled;
   if (steps_ - steps > kCheapAttempt && facts.failures < kMaxFailures) ++facts.failures;
-  if (over_budget) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
+  if (attempt.too_large) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
   return false;
 }
 

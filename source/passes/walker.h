@@ -31,6 +31,8 @@ class Walker {
     bool decided = false;   // Constants have decided a test for leaving, in this iteration.
     bool branches = false;  // A break or continue is left in.
     bool hopeless = false;
+    bool too_large = false;
+    bool any_size = false;
     uint32_t looping_iterations = 0;  // Those that left a loop.
     uint64_t longest_iteration = 0;   // In instructions visited.
   };
@@ -50,7 +52,9 @@ class Walker {
   // Functions and instructions.
   ir::Function WalkFunction(uint32_t index);
   void WalkBlocks(const ir::Function& function, const FunctionFacts& facts);
-  void WalkRegion(ir::RegionId region);
+  // `taken` is the merge of an If whose arm this is, if the arm is walked in place of the If.
+  void WalkRegion(ir::RegionId region, ir::LabelId taken = {});
+  bool IsSettled(ir::Id id) const;
   void WalkInstruction(ir::Id id);
   ir::Id Load(ir::Id load);
   void Store(ir::Id store);
@@ -65,7 +69,7 @@ class Walker {
 
   // Branches.
   std::span<const ir::Id> EdgeValues(ir::Exit exit);
-  void WalkExit(ir::Exit exit);
+  void WalkExit(ir::Exit exit, ir::LabelId taken);
   void WalkScope(ir::LabelId merge, ir::RegionId region);
   void WalkIf(ir::Id id);
   void RebuildIf(ir::Id id, ir::Id condition);
@@ -107,6 +111,7 @@ class Walker {
   uint32_t nesting_ = 0;
   bool in_continuing_ = false;
   bool in_blocks_ = false;
+  bool calls_ = false;
   std::vector<ir::Id> values_;     // Scratch for one edge.
   std::vector<uint32_t> control_;  // Scratch for one construct.
 };
