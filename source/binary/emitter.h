@@ -25,7 +25,7 @@ class Emitter {
   uint32_t FreshId();
   uint32_t bound() const { return bound_; }
 
-  void Write(ir::Id node);
+  void Write(ir::Id id);
   void Write(Op op, std::initializer_list<uint32_t> operands) { Write(op, std::span(operands)); }
   void Write(Op op, std::span<const uint32_t> operands);
 
@@ -50,7 +50,7 @@ class Emitter {
   bool overflowed = false;  // An instruction was too long to encode.
 
  private:
-  uint32_t Assign(ir::Id node);
+  uint32_t Assign(ir::Id id);
   void ChangeLine(ir::Id line);
   uint32_t* Begin(Op op, size_t size);
 

@@ -13,7 +13,8 @@ struct Handle {
   uint32_t index = 0;
 
   constexpr explicit operator bool() const { return index != 0; }
-  constexpr auto operator<=>(const Handle&) const = default;
+  constexpr bool operator==(const Handle&) const = default;
+  constexpr bool operator<(const Handle& other) const { return index < other.index; }
 };
 
 using Id = Handle<struct NodeTag>;

@@ -20,7 +20,8 @@ inline constexpr uint32_t kMaxInlineNesting = 512;
 inline constexpr uint32_t kMaxSharedCalleeSize = 8192;  // Where it has several callers.
 inline constexpr uint32_t kMaxKeptCalleeSize = 32;      // Where it stays anyway, as an export.
 
-inline constexpr uint32_t kMaxUnrolledSize = 20'000;  // Of a loop marked Unroll.
+inline constexpr uint32_t kMaxUnrolledSize = 2'000;  // Of a loop marked Unroll.
+inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;
 
 // Leaves of a variable whose contents are followed. Above kSmallLeaves, they are followed only
 // until the first store that is not to a known place.

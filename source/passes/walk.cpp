@@ -89,13 +89,10 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
   environment_.Rollback();
   environment_.Close();
-  return {function.node,
-          function.parameters,
-          memory_.TakeVariables(),
-          module_.AddRegion({out_.Seal(0)}),
+  return {function.node,           function.parameters,
+          memory_.TakeVariables(), module_.AddRegion({out_.Seal(0)}),
           function.structured,
-          /*live=*/true,
-          calls_};
+          /*live=*/true,           calls_};
 }
 
 // Each block is folded by itself, knowing only the variables that just the first block writes.

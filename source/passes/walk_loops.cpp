@@ -104,7 +104,7 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
   if (stage_ != Stage::kExpand || (control & kDontUnrollControl) != 0) return 0;
-  if (attempt.any_size) return kMaxUnrolledSize;
+  if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
 
   const bool straight = attempt.looping_iterations == 0 && !attempt.branches;

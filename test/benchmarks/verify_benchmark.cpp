@@ -64,7 +64,8 @@ void RunRows(benchmark::State& state, const Term (&rows)[4][4]) {
     std::fill_n(operand.lanes, kWaveLanes, std::bit_cast<uint32_t>(0.5f));
   while (state.KeepRunning()) {
     for (int row = 0; row < 4; ++row) {
-      benchmark::DoNotOptimize(kernels.sum_of_products(file.data(), {rows[row], 4}, file[20 + row]));
+      benchmark::DoNotOptimize(
+          kernels.sum_of_products(file.data(), {rows[row], 4}, file[20 + row]));
     }
     benchmark::ClobberMemory();
   }
