@@ -19,7 +19,8 @@ struct Atom {
   ir::Id node() const { return {key >> 4}; }
   int lane() const { return static_cast<int>(key & 15); }
   explicit operator bool() const { return key != 0; }
-  auto operator<=>(const Atom&) const = default;
+  bool operator==(const Atom&) const = default;
+  bool operator<(Atom other) const { return key < other.key; }
 };
 
 // coefficient * x * y. Either atom may be absent, but `y` first.
