@@ -89,7 +89,8 @@ void Machine::StoreShared(const Step& step, uint32_t offset, int lane, Bits valu
   if (!words) return Abandon(LaneMask{1} << lane, TrialEnd::kUndefined);
   for (uint32_t i = 0; i < step.scalar.words(); ++i) {
     const auto bits = static_cast<uint32_t>(value.value_or(0) >> 32 * i);
-    const bool same = words[i].defined && words[i].bits == bits;
+    const bool same = words[i].defined &&
+                      ((words[i].bits ^ bits) & BitsThatRace(step.scalar, value) >> 32 * i) == 0;
     words[i].defined = words[i].owner.Write(AccessorOf(lane), same) && value;
     words[i].bits = bits;
   }

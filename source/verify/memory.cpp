@@ -22,6 +22,11 @@ bool Ownership::Write(Accessor writer, bool same_value) {
   return writer_ != kRace;
 }
 
+uint64_t BitsThatRace(Scalar scalar, Bits value) {
+  const uint64_t magnitude = eval::LowBits(scalar.width - 1);
+  return scalar.is_float() && (value.value_or(1) & magnitude) == 0 ? magnitude : ~uint64_t{0};
+}
+
 size_t BufferWrites::Hash::operator()(const Address& address) const {
   return Mix(address.key.bits(), uint64_t{address.trial} << 32 | address.offset);
 }
@@ -48,7 +53,8 @@ void BufferWrites::Write(Address address, Scalar scalar, Bits value, Accessor wr
     if (i == 0 || position == 0) word = &words_[WordOf(address, i)];
     Byte& byte = (*word)[position];
     const auto bits = static_cast<uint8_t>(value.value_or(0) >> 8 * i);
-    byte.defined = byte.owner.Write(writer, byte.defined && byte.bits == bits) && value;
+    const bool same = ((byte.bits ^ bits) & BitsThatRace(scalar, value) >> 8 * i) == 0;
+    byte.defined = byte.owner.Write(writer, byte.defined && same) && value;
     byte.bits = bits;
     byte.written = true;
     byte.starts_scalar = i == 0;

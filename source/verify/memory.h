@@ -37,6 +37,10 @@ class Ownership {
   uint16_t epoch_ = 0xFFFF;
 };
 
+// The bits in which another write must agree with this one not to race with it. Zeros of either
+// sign agree: an optimizer may change the sign of one and not of the other.
+uint64_t BitsThatRace(Scalar scalar, Bits value);
+
 // One word of workgroup memory.
 struct SharedWord {
   uint32_t bits = 0;

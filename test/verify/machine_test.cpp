@@ -100,6 +100,14 @@ TEST(Machine, RacesAreUndefined) {
               IsSame());
 }
 
+TEST(Machine, ZerosOfEitherSignDoNotRace) {
+  const char* const globals =
+      "layout(local_size_x = 4) in; layout(binding = 2) buffer F { float f; }; shared float s;";
+  EXPECT_THAT(Compare(Compute("f = 0;", globals),
+                      Compute("s = (ID - 1.5) * 0; barrier(); f = s * (ID - 1.5);", globals)),
+              IsSame());
+}
+
 TEST(Machine, DerivativesAreDifferencesInTheQuad) {
   EXPECT_THAT(Compare(Fragment("color = vec4(1, 0, 0, 3);"),
                       Fragment("vec2 c = gl_FragCoord.xy; color = vec4(dFdx(c), dFdyCoarse(c.x), "
