@@ -19,7 +19,8 @@ constexpr uint32_t kConstructSize = 4;
 
 class Analysis {
  public:
-  Analysis(Module& module, Facts& facts) : module_(module), facts_(facts) {}
+  Analysis(Module& module, Facts& facts, bool find_leaks)
+      : module_(module), facts_(facts), find_leaks_(find_leaks) {}
 
   void Run() {
     facts_.roots.resize(1);
@@ -27,7 +28,7 @@ class Analysis {
     facts_.functions.resize(module_.functions.size());
     loop_parents_.resize(1);
     open_loops_.assign(1, true);
-    homes_.resize(module_.size());
+
     for (const Id id : module_.declarations) {
       if (module_[id].op == Op::OpVariable) AddVariable(id);
     }
@@ -170,10 +171,11 @@ class Analysis {
 
   void Define(Id id) {
     module_[id].aux = 0;
-    homes_[id.index] = loop_;
+    if (loop_ != 0 && !homes_.empty()) homes_[id.index] = loop_;
   }
 
   void Use(Id value) {
+    if (homes_.empty()) return;
     for (uint32_t loop = homes_[value.index]; !open_loops_[loop]; loop = loop_parents_[loop]) {
       facts_.loops[loop].leaks = true;
       homes_[value.index] = loop_parents_[loop];
@@ -288,6 +290,7 @@ class Analysis {
       if (entry && (i == 0 || !is_loop)) ScanExit({entry, 0});
     }
     if (is_loop) {
+      if (find_leaks_) homes_.resize(module_.size());
       loop_parents_.push_back(loop_);
       open_loops_.push_back(true);
       loop_ = module_[id].aux = static_cast<uint32_t>(facts_.loops.size());
@@ -347,6 +350,7 @@ class Analysis {
 
   Module& module_;
   Facts& facts_;
+  bool find_leaks_;
   std::vector<uint8_t> states_;
   std::vector<uint32_t> order_;
   std::vector<bool> scanned_;
@@ -365,7 +369,7 @@ class Analysis {
 
 }  // namespace
 
-Facts::Facts(Module& module) { Analysis(module, *this).Run(); }
+Facts::Facts(Module& module, bool find_leaks) { Analysis(module, *this, find_leaks).Run(); }
 
 bool WritesSharedMemory(const Module& module, Id id) {
   const Op op = module[id].op;

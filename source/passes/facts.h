@@ -55,7 +55,8 @@ struct Facts {
   // Stands in a list of writes for every Private variable.
   static constexpr RootId kAllPrivates = 0;
 
-  explicit Facts(ir::Module& module);
+  // Only unrolling needs to know of leaks.
+  Facts(ir::Module& module, bool find_leaks);
 
   RootId RootOf(const ir::Node& node) const {
     const bool has_root = !node.has(ir::Node::kGlobal) || node.op == Op::OpVariable;

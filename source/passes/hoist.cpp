@@ -18,7 +18,7 @@ class Hoister {
  public:
   explicit Hoister(rules::Builder& builder)
       : builder_(builder), module_(builder.module()), homes_(module_.size()) {
-    values_.Reserve(module_.size() / 8);
+    values_.Reserve(module_.size() / 16);
   }
 
   void Run(const ir::Function& function) {
@@ -137,7 +137,8 @@ class Hoister {
 }  // namespace
 
 void HoistRepeats(rules::Builder& builder) {
-  if (!builder.Enabled(rules::PassRule::kHoist)) return;
+  // A module without constructs has only the empty label.
+  if (!builder.Enabled(rules::PassRule::kHoist) || builder.module().label_count() == 1) return;
   Hoister hoister(builder);
   for (const ir::Function& function : builder.module().functions) {
     if (function.live && function.structured) hoister.Run(function);

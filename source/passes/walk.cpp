@@ -40,7 +40,7 @@ Walker::Walker(rules::Builder& builder, Stage stage)
     : out_(builder),
       module_(builder.module()),
       stage_(stage),
-      facts_(module_),
+      facts_(module_, stage == Stage::kExpand),
       step_budget_(kBaseSteps + kStepsPerNode * module_.sources.size()),
       size_budget_(kBaseGrowth + kGrowthPerNode * module_.sources.size()),
       joins_(builder, environment_),

@@ -103,7 +103,7 @@ void Walker::WalkLoop(Id id) {
 uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
-  if (stage_ != Stage::kExpand || (control & kDontUnrollControl) != 0) return 0;
+  if ((control & kDontUnrollControl) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
 
@@ -154,7 +154,8 @@ bool Walker::Unroll(Id id, bool forced) {
     attempt.too_large =
         !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
                        grown > UnrollAllowance(id, attempt) || size_ > size_budget_);
-    attempt.hopeless = unbounded || attempt.too_large;
+    // Outside the first walk only a single iteration is taken, since leaks are not known there.
+    attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
   }
   attempt_ = outer;
   if (!attempt.hopeless) {

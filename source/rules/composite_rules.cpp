@@ -197,6 +197,7 @@ Id RemoveCopy(Builder&, Value inst) {
 
 // Between types that differ only in their decorations, part by part.
 Id CopyKnownParts(Builder& b, Value inst) {
+  if (inst[0].is(OpConstantNull)) return NullConstant(b.module(), inst.type_id());
   const uint32_t count = inst.type().count;
   if (count == 0 || count > (inst[0].constant() ? UINT16_MAX : kMaxRespelledParts)) return {};
   std::vector<Id> parts(count);

@@ -38,6 +38,7 @@ constexpr FoldCase kCases[] = {
     {"known-dynamic-index", "OpVectorExtractDynamic %float %v3 -1i", kUnchanged},
     {"remove-copy", "OpCopyObject %float %x", "%x"},
     {"copy-known-parts", "OpCopyLogical %twin [OpCompositeConstruct %struct %x %v2]", "OpCompositeConstruct %twin %x %v2"},
+    {"copy-known-parts", "OpCopyLogical %twin null:struct", "null:twin"},
     {"copy-known-parts", "OpCopyLogical %twin %st", kUnchanged},
     {"merge-bitcasts", "OpBitcast %float [OpBitcast %uint %x]", "%x"},
 
