@@ -1,3 +1,3 @@
 spvfold_add_layer(binary
-  SOURCES emitter.cpp function_writer.cpp reader.cpp structure.cpp writer.cpp
+  SOURCES emitter.cpp framing.cpp function_writer.cpp reader.cpp structure.cpp writer.cpp
   DEPENDS spvfold_ir)

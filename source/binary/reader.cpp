@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "binary/framing.h"
 #include "binary/structure.h"
 #include "ir/annotations.h"
 
@@ -16,15 +17,6 @@ using ir::Node;
 using Words = std::span<const uint32_t>;
 
 constexpr uint32_t kGuaranteedIdBound = 4194303;
-
-[[gnu::cold]] std::string At(size_t offset) { return " at word " + std::to_string(offset); }
-
-Op OpcodeOf(uint32_t first_word) { return grammar::CoreOp(first_word & 0xffff); }
-
-bool MayFollowFunctions(Op op) {
-  return op == Op::OpFunction || op == Op::OpExtInst || op == Op::OpExtInstWithForwardRefsKHR ||
-         op == Op::OpLine || op == Op::OpNoLine;
-}
 
 // Types, constants and variables of extensions, which are carried through like the core's.
 bool IsOtherDeclaration(std::string_view name) {
@@ -47,8 +39,8 @@ class Reader {
 
   Reading Run() {
     module_.words = words_;
-    if (CheckHeader() && CheckFraming() && ReadInstructions() && ResolveForwardReferences() &&
-        AttachAnnotations() && CheckCompleteness()) {
+    if (Prepare() && ReadInstructions() && ResolveForwardReferences() && AttachAnnotations() &&
+        CheckCompleteness()) {
       FindRootFunctions();
       BuildBodies();
     }
@@ -76,40 +68,9 @@ class Reader {
     return false;
   }
 
-  bool CheckHeader() {
-    if (words_.empty()) return Fail("the module is empty");
-    if (words_[0] != grammar::kMagicNumber) return Fail("not SPIR-V: wrong magic number");
-    if (words_.size() < grammar::kHeaderWords) return Fail("truncated in the header");
-    if (words_.size() > kMaxInputWords) return Fail("larger than the limit of 256 MB");
-    return true;
-  }
-
-  // Finds damage first, so that a truncated or garbage-ended module is never taken for a new one.
-  bool CheckFraming() {
-    size_t count = 0;
-    size_t unknown = 0;
-    size_t stray = 0;
-    bool in_function = false;
-    bool after_function = false;
-    for (size_t offset = grammar::kHeaderWords; offset < words_.size(); ++count) {
-      const uint32_t size = words_[offset] >> 16;
-      const Op op = OpcodeOf(words_[offset]);
-      if (size == 0) return Fail("an instruction has no length" + At(offset));
-      if (size > words_.size() - offset) {
-        return Fail("truncated, or garbage at the end: an instruction overruns the module" +
-                    At(offset));
-      }
-      if (unknown == 0 && !grammar::Info(op).known()) unknown = offset;
-      if (after_function && !in_function && stray == 0 && !MayFollowFunctions(op)) stray = offset;
-      if (op == Op::OpFunction || op == Op::OpFunctionEnd) {
-        if (in_function == (op == Op::OpFunction)) return Fail("misplaced function" + At(offset));
-        in_function = !in_function;
-        after_function = true;
-      }
-      offset += size;
-    }
-    if (in_function) return Fail("truncated: the last function has no end" + At(words_.size()));
-    if (stray != 0) return Fail("garbage after the last function" + At(stray));
+  bool Prepare() {
+    const auto [status, count, unknown] = CheckFraming(words_);
+    if (!status.ok()) return Fail(status.message());
     if (unknown != 0) {
       return Unsupported("unknown opcode " + std::to_string(words_[unknown] & 0xffff) +
                          At(unknown));
@@ -249,7 +210,7 @@ class Reader {
 
   bool ReadInFunction(Op op, Words words) {
     if (op == Op::OpLine || op == Op::OpNoLine) return ReadLine(op, words);
-    ++reading_.body_instructions;
+
     if (op == Op::OpFunctionEnd) {
       function_bodies_.back().end = body_nodes_.size();
       in_function_ = false;

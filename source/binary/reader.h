@@ -9,13 +9,10 @@
 
 namespace spvfold::binary {
 
-inline constexpr size_t kMaxInputWords = (size_t{256} << 20) / sizeof(uint32_t);
-
 struct Reading {
   Status status;
   // If not empty, the module is well formed but holds something that cannot be carried through.
   std::string unsupported;
-  uint32_t body_instructions = 0;
 };
 
 enum class Bodies {
