@@ -41,6 +41,8 @@ static_assert(std::size(kOpInfos) <= kMaxOpSlots);
 
 namespace {
 
+constexpr bool HasNul(uint32_t word) { return ((word - 0x01010101) & ~word & 0x80808080) != 0; }
+
 class Classifier {
  public:
   Classifier(std::span<const uint32_t> words, std::vector<uint8_t>& is_id)
@@ -86,7 +88,7 @@ class Classifier {
         next_ = words_.size();
         break;
       case kString:
-        for (uint32_t last = word; last >> 24 != 0;) last = Take(false);
+        for (uint32_t last = word; !HasNul(last);) last = Take(false);
         break;
       case kOpcode:
         Nested(CoreOp(word));

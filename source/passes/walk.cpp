@@ -18,6 +18,18 @@ using rules::PassRule;
 
 namespace {
 
+// A negative index is undefined behaviour if it is reached, but as a constant it would be invalid.
+void HideNegativeIndices(rules::Builder& builder, Id chain) {
+  ir::Module& module = builder.module();
+  for (uint32_t i = 1; i < module[chain].id_count; ++i) {
+    const Id index = module.operand(chain, i);
+    if (IndexValue(module, index).value_or(0) <= INT64_MAX || !module.type_of(index).is_signed)
+      continue;
+    module.set_operand(chain, i,
+                       builder.Append(module.Add(Op::OpCopyObject, module[index].type, {index})));
+  }
+}
+
 // What a parameter's decoration says would be lost with the parameter.
 bool IsLostByInlining(const ir::Decorated& decoration) {
   constexpr uint32_t kByValue = 2;
@@ -193,6 +205,7 @@ void Walker::WalkInstruction(Id id) {
   }
   const uint32_t before = out_.position();
   const Id copy = CopyMapped(id);
+  if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
   const bool settled = IsSettled(id);
   const Id value = settled ? out_.Reuse(copy) : out_.Add(copy);
   Bind(id, value);

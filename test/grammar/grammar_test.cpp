@@ -21,6 +21,7 @@ TEST(Grammar, TellsIdsFromLiterals) {
   EXPECT_EQ(Classes(Op::OpLoad, {7, 0x2 | 0x10, 16, 9}), "illi");
   EXPECT_EQ(Classes(Op::OpEntryPoint, {5, 4, 0x6e69616d, 0, 9}), "lilli");
   EXPECT_EQ(Classes(Op::OpSpecConstantOp, {uint32_t(Op::OpCompositeExtract), 7, 1}), "lil");
+  EXPECT_EQ(Classes(Op::OpName, {7, 0x69006d61}), "il");
   EXPECT_EQ(Classes(Op::ClVloadn, {7, 8, 4}), "iil");
 }
 

@@ -183,6 +183,11 @@ TEST(AccessChains, AreMerged) {
             merged + 1);
 }
 
+TEST(AccessChains, NeverGetANegativeConstantIndex) {
+  const Words output = FoldValid(ComputeShader("int i = 2; i -= 3; if (a[0] > 9u) o[i] = 1u;"));
+  EXPECT_EQ(Count(output, "OpCopyObject"), 1);
+}
+
 TEST(Folding, ChangesNothingTheSecondTime) {
   const Words once = FoldValid(ComputeShader("o[0] = find(a[0] & 3u);", kSearch));
   EXPECT_EQ(FoldValid(once), once);
