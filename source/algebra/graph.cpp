@@ -11,15 +11,7 @@ namespace spvfold::algebra {
 using ir::Id;
 
 bool Graph::Open(const ir::Function& function) {
-  bool has_arithmetic = false;
-  has_matrix_product_ = false;
-  ForEachNode(module_, function.body, [&](Id id) {
-    const Op op = module_[id].op;
-    has_arithmetic =
-        has_arithmetic || IsArithmetic(op) || (op >= Op::GlslRound && op <= Op::GlslNClamp);
-    has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
-  });
-  if (!has_arithmetic) return false;
+  has_arithmetic_ = has_matrix_product_ = false;
   vertices_.resize(module_.size());
   regions_.clear();
   carried_phis_.clear();
@@ -28,7 +20,7 @@ bool Graph::Open(const ir::Function& function) {
   structured_ = function.structured;
   changed_ = false;
   Scan(function.body, 0);
-  return true;
+  return has_arithmetic_;
 }
 
 void Graph::Scan(ir::RegionId region, uint32_t loop) {
@@ -56,7 +48,7 @@ void Graph::ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t l
   }
 }
 
-void Graph::Link(Id id, uint32_t block, uint32_t loop) {
+inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   Vertex& vertex = (*this)[id];
   vertex.previous = last_;
   vertex.position = ++position_;
@@ -64,16 +56,20 @@ void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   vertex.loop = loop;
   last_ = id;
   Describe(id);
-  if (!structured_ && module_[id].op == Op::OpPhi) {
+  const Op op = module_[id].op;
+  has_arithmetic_ |=
+      vertex.role == Role::kArithmetic || (op >= Op::GlslRound && op <= Op::GlslNClamp);
+  has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
+  if (!structured_ && op == Op::OpPhi) {
     vertex.role = Role::kOpaque;
     vertex.carried = true;
     carried_phis_.push_back(id);
   }
 }
 
-void Graph::Describe(Id id) {
+inline void Graph::Describe(Id id) {
   for (const uint32_t operand : module_.operand_words(id)) ++vertices_[operand].uses;
-  (*this)[id].role = RoleOf(value(id));
+  (*this)[id].role = MayHaveRole(module_, id) ? RoleOf(value(id)) : Role::kOpaque;
 }
 
 OperandLane Graph::Source(Id move, int lane) const {

@@ -119,6 +119,7 @@ class Graph {
   uint32_t blocks_ = 0;
   uint32_t visit_ = 0;
   bool structured_ = false;
+  bool has_arithmetic_ = false;
   bool has_matrix_product_ = false;
   bool changed_ = false;
 };

@@ -115,7 +115,15 @@ bool Resynthesis::Rewrite(const Nodes& roots, const Nodes& holders, Id anchor) {
     cone_.Collect(roots.span(), holders.span(), kLargeCone);
     Attempt(roots, anchor, kMaxSharedInstructions);
   }
-  if (found_) Commit(roots, anchor);
+  if (found_) {
+    Commit(roots, anchor);
+  } else if (!scales && cone_.nodes().size() > kMaxTerms) {
+    // The first part of a long sum is nearly the same sum again.
+    for (const Id id : cone_.nodes().first(cone_.nodes().size() / 2)) {
+      const Op op = graph_.module()[id].op;
+      graph_[id].settled |= op == Op::OpFAdd || op == Op::OpFSub;
+    }
+  }
   return found_;
 }
 

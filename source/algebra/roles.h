@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algebra/graph.h"
+#include "ir/traits.h"
 
 namespace spvfold::algebra {
 
@@ -24,5 +25,12 @@ bool IsArithmetic(Op op);
 bool IsLanewiseArithmetic(Op op);
 
 Role RoleOf(ir::Value instruction);
+
+// A quick test that most instructions fail: integer scalars matter only where they are moved.
+inline bool MayHaveRole(const ir::Module& module, ir::Id id) {
+  const ir::Type& type = module.type_of(id);
+  return type.numeric && (type.shape.kind == eval::Kind::kFloat || type.shape.rows > 1 ||
+                          ir::HasTrait(module[id].op, ir::kMove));
+}
 
 }  // namespace spvfold::algebra

@@ -1,3 +1,4 @@
 spvfold_add_layer(binary
-  SOURCES emitter.cpp framing.cpp function_writer.cpp reader.cpp structure.cpp writer.cpp
+  SOURCES decoder.cpp emitter.cpp framing.cpp function_writer.cpp reader.cpp structure.cpp
+          writer.cpp
   DEPENDS spvfold_ir)

@@ -1,26 +1,28 @@
 #include "binary/emitter.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace spvfold::binary {
 
 using ir::Id;
 using ir::Node;
 
-uint32_t Emitter::FreshId() {
+void Emitter::FindFreeIds() {
   const std::vector<uint32_t>& reserved = module_.reserved_ids;
-  while (next_id_ / 32 < reserved.size() && (reserved[next_id_ / 32] >> next_id_ % 32 & 1) != 0) {
-    ++next_id_;
-  }
-  bound_ = std::max(bound_, next_id_ + 1);
-  return next_id_++;
+  const auto limit = static_cast<uint32_t>(reserved.size() * 32);
+  const auto rest_of_word = [&](uint32_t id) { return reserved[id / 32] >> id % 32; };
+  while (next_id_ < limit && (rest_of_word(next_id_) & 1) != 0) ++next_id_;
+  const int free = next_id_ < limit ? std::countr_zero(rest_of_word(next_id_)) : 32;
+  free_end_ = next_id_ + std::min<uint32_t>(free, 32 - next_id_ % 32);
 }
 
 uint32_t Emitter::Assign(Id id) {
   const Node& node = module_[id];
   const bool global = node.has(Node::kGlobal);
-  const uint32_t result = global && node.origin == id ? module_.source(id).result : FreshId();
-  bound_ = std::max(bound_, result + 1);
+  const bool kept = global && node.origin == id;
+  const uint32_t result = kept ? module_.source(id).result : FreshId();
+  if (kept) bound_ = std::max(bound_, result + 1);
   if (global) {
     used_globals_.push_back(id);
   } else if (node.has(Node::kAnnotated) || node.attributes.bits != 0) {

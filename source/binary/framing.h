@@ -1,4 +1,4 @@
-// The first look at a module: its header, and where its instructions and functions end.
+// Whether a module is whole: its header, where its instructions end, and that no part is cut off.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +10,14 @@
 
 namespace spvfold::binary {
 
+Status CheckHeader(std::span<const uint32_t> words);
+
 struct Framing {
   Status status;
-  size_t instructions = 0;
   size_t first_unknown = 0;  // The offset of an opcode that the grammar lacks, or 0.
 };
 
-// Damage is found first, so that a truncated or garbage-ended module is never taken for a new one.
+// The header too. The reader notices the same damage as it goes, and then asks here what it is.
 Framing CheckFraming(std::span<const uint32_t> words);
 
 constexpr Op OpcodeOf(uint32_t first_word) { return grammar::CoreOp(first_word & 0xffff); }

@@ -40,8 +40,9 @@ Status Structurer::Run(std::span<const Id> nodes, bool as_regions, ir::Function&
     Commit();
   } else {
     pending_.clear();
-    std::copy_if(nodes.begin(), nodes.end(), std::back_inserter(pending_),
-                 [&](Id id) { return module_[id].op != Op::OpVariable; });
+    for (const Id id : nodes) {
+      if (module_[id].op != Op::OpVariable) pending_.push_back(id);
+    }
   }
   function.body = module_.AddRegion({Seal(0)});
   for (const Block& block : blocks_) module_[block.label].aux = 0;
@@ -49,11 +50,14 @@ Status Structurer::Run(std::span<const Id> nodes, bool as_regions, ir::Function&
 }
 
 Status Structurer::SplitBlocks(ir::Function& function) {
+  blocks_.reserve(nodes_.size() / 4);
   blocks_.assign(1, {});
   bool open = false;
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
     const Id id = nodes_[i];
     const Op op = module_[id].op;
+    if (open && op != Op::OpLabel && op != Op::OpVariable && !HasTrait(op, ir::kTerminator))
+      continue;
     const bool late_variable = op == Op::OpVariable && blocks_.size() != 2;
     if (open == (op == Op::OpLabel) || late_variable) {
       return Status::Error(std::string("misplaced ") + grammar::Info(op).name + " at word " +
@@ -161,8 +165,8 @@ void Structurer::Leave(BlockId from, BlockId to) {
 }
 
 Range Structurer::Seal(size_t start) {
-  const Range range = module_.AddRange(std::span(pending_).subspan(start));
-  pending_.resize(start);
+  const Range range = module_.AddRange(pending_.view().subspan(start));
+  pending_.Truncate(start);
   return range;
 }
 
@@ -287,6 +291,7 @@ Structurer::BlockId Structurer::ReadLoop(BlockId header, Entrance& entrance) {
   AppendConstruct(Op::Loop, header, targets_[breaks].label, regions,
                   std::vector(control.begin(), control.end()));
   entrance = Close(merge);
+  open_targets_ = breaks;
   return targets_[breaks].predecessors.empty() ? 0 : merge;
 }
 
@@ -318,6 +323,7 @@ Structurer::BlockId Structurer::ReadSelection(BlockId block, Entrance& entrance)
     }
   }
   entrance = Close(merge);
+  open_targets_ = target;
   return targets_[target].predecessors.empty() ? 0 : merge;
 }
 

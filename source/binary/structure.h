@@ -88,10 +88,10 @@ class Structurer {
   ir::Module& module_;
   std::span<const ir::Id> nodes_;
   std::vector<Block> blocks_;
-  std::vector<Target> targets_;  // Those of earlier functions keep their capacity.
+  std::vector<Target> targets_;  // Those past `open_targets_` keep their capacity.
   uint32_t open_targets_ = 0;
   std::vector<PhiUpdate> updates_;
-  std::vector<ir::Id> pending_;  // Nodes of the regions that are being read, innermost last.
+  Arena<ir::Id> pending_;  // Nodes of the regions that are being read, innermost last.
   std::vector<ir::Id> scratch_;
   uint32_t depth_ = 0;
   bool failed_ = false;

@@ -5,6 +5,7 @@
 #include "binary/emitter.h"
 #include "binary/function_writer.h"
 #include "ir/annotations.h"
+#include "ir/constants.h"
 
 namespace spvfold::binary {
 namespace {
@@ -21,7 +22,7 @@ class Writer {
   explicit Writer(ir::Module& module) : module_(module), out_(module) {}
 
   std::optional<std::vector<uint32_t>> Run() {
-    out_.words.reserve(module_.words.size());
+    out_.words.reserve(2 * module_.words.size());
     FunctionWriter functions(module_, out_);
     for (const ir::Function& function : module_.functions) {
       if (function.live && !functions.Write(function)) return std::nullopt;
@@ -207,6 +208,10 @@ bool AlwaysSurvives(const ir::Module& module, Id id) {
   }
 }
 
-std::optional<std::vector<uint32_t>> Write(ir::Module& module) { return Writer(module).Run(); }
+std::optional<std::vector<uint32_t>> Write(ir::Module& module) {
+  // A Scope switches on this constant, which must exist before ids are handed out.
+  ir::IndexConstant(module, 0);
+  return Writer(module).Run();
+}
 
 }  // namespace spvfold::binary

@@ -7,7 +7,6 @@ add_executable(spirv-fold
   command.cpp
   files.cpp
   flags.cpp
-  framing.cpp
   input.cpp
   main.cpp
   pipeline.cpp

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "binary/framing.h"
 #include "cli/files.h"
-#include "cli/framing.h"
 #include "grammar/grammar.h"
 
 namespace spvfold::cli {
@@ -92,7 +92,10 @@ Status LoadModule(const std::string& path, const Command& command, std::vector<u
   if (Status status = ReadFile(path, bytes); !status.ok()) return status;
   if (bytes.empty()) return Status::Error("the file is empty");
   Status status = IsBinary(bytes) ? ReadWords(bytes, words) : ReadAssembly(bytes, command, words);
-  if (status.ok()) status = CheckFraming(words);
+  // The folder notices damage by itself. SPIRV-Tools may not, or may not say what it is.
+  const bool folds_first = command.action == Action::kFold && command.skip_validation &&
+                           !command.steps.empty() && command.steps[0].folds();
+  if (status.ok() && !folds_first) status = binary::CheckFraming(words).status;
   if (status.ok() && !command.skip_validation) status = Validate(words, command);
   return status;
 }

@@ -2,6 +2,10 @@
 #include <cstdio>
 #include <filesystem>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/batch.h"
 #include "cli/command.h"
 #include "cli/files.h"
@@ -106,5 +110,10 @@ ExitCode Run(const std::vector<std::string>& arguments) {
 }  // namespace spvfold::cli
 
 int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // What one module has freed, the next one needs. Handing it back would only bring page faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   return static_cast<int>(spvfold::cli::Run({argv + std::min(argc, 1), argv + argc}));
 }

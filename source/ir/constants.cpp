@@ -195,13 +195,6 @@ Id DeclareConstant(Module& module, Id id) {
   return MarkConstant(module, module.Intern(id));
 }
 
-std::optional<uint64_t> IndexValue(const Module& module, Id id) {
-  if (!module[id].has(Node::kConstant) || module[id].op != Op::OpConstant) return std::nullopt;
-  const Type& type = module.type_of(id);
-  if (!type.is(eval::Kind::kInt)) return std::nullopt;
-  return eval::SignExtend(ScalarBits(module, id), type.shape.width);
-}
-
 bool ReadConstant(const Module& module, Id id, eval::Value& value) {
   if (!module[id].has(Node::kConstant) || !module.type_of(id).numeric) return false;
   value.shape = module.type_of(id).shape;

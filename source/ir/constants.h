@@ -50,7 +50,12 @@ inline std::optional<uint64_t> SplatBits(const Module& module, Id id) {
 }
 
 // A constant integer as an index. A negative one comes out too large for any composite.
-std::optional<uint64_t> IndexValue(const Module& module, Id id);
+inline std::optional<uint64_t> IndexValue(const Module& module, Id id) {
+  if (!module[id].has(Node::kConstant) || module[id].op != Op::OpConstant) return std::nullopt;
+  const Type& type = module.type_of(id);
+  if (!type.is(eval::Kind::kInt)) return std::nullopt;
+  return eval::SignExtend(ScalarBits(module, id), type.shape.width);
+}
 
 // False unless it is a constant scalar, vector or matrix.
 bool ReadConstant(const Module& module, Id id, eval::Value& value);

@@ -4,14 +4,18 @@
 
 namespace spvfold::ir {
 
-Module::Module() : sources(1), annotations(1), types(1), labels_(1), regions_(1) {
+Module::Module() : sources(1), annotations(1), types(1) {
   nodes_.push_back({});
+  labels_.push_back({});
+  regions_.push_back({});
 }
 
 void Module::Reserve(size_t node_count, size_t word_count) {
   nodes_.reserve(node_count);
   pool_.reserve(word_count);
   order_.reserve(node_count);
+  labels_.reserve(node_count / 8);
+  regions_.reserve(node_count / 8);
 }
 
 void Module::Forward(Id id, Id value) {
@@ -36,17 +40,6 @@ Id Module::Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint3
   return id;
 }
 
-Range Module::AddRange(std::span<const Id> list) {
-  const Range range{static_cast<uint32_t>(order_.size()), static_cast<uint32_t>(list.size())};
-  order_.Append(list);
-  return range;
-}
-
-LabelId Module::AddLabel() {
-  labels_.emplace_back();
-  return {label_count() - 1};
-}
-
 RegionId Module::AddRegion(Region region) {
   regions_.push_back(region);
   return {static_cast<uint32_t>(regions_.size() - 1)};
@@ -56,7 +49,7 @@ Id Module::AddConstruct(Op op, Id subject, LabelId merge, std::span<const Region
                         std::span<const uint32_t> control) {
   const uint32_t head[Construct::kLiterals] = {merge.index, static_cast<uint32_t>(regions_.size()),
                                                static_cast<uint32_t>(regions.size())};
-  regions_.insert(regions_.end(), regions.begin(), regions.end());
+  regions_.Append(regions);
   const Id id = Add(op, {}, std::span(&subject, subject ? 1 : 0), head);
   pool_.Append(control);
   (*this)[id].literal_count += static_cast<uint16_t>(control.size());

@@ -7,6 +7,7 @@
 // Arenas only grow. Never keep a reference or span across an insertion.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -177,17 +178,19 @@ class Module {
   }
   // From operand words of which the first `id_count` are ids, as `resolve(word, index)` gives them.
   template <typename Resolve>
-  Id Add(Op op, size_t id_count, std::span<const uint32_t> operands, Resolve resolve) {
+  Id Add(Op op, Id type, size_t id_count, std::span<const uint32_t> operands, Resolve resolve) {
     const auto first = static_cast<uint32_t>(pool_.size());
     uint32_t* const next = pool_.Extend(operands.size());
-    for (uint32_t i = 0; i < operands.size(); ++i)
-      next[i] = i < id_count ? resolve(operands[i], i).index : operands[i];
+    uint32_t i = 0;
+    for (; i < id_count; ++i) next[i] = resolve(operands[i], i).index;
+    for (; i < operands.size(); ++i) next[i] = operands[i];
     const Id id{size()};
-    nodes_.push_back({.op = op,
-                      .id_count = static_cast<uint16_t>(id_count),
-                      .literal_count = static_cast<uint16_t>(operands.size() - id_count),
-                      .first = first,
-                      .link = id});
+    *nodes_.Extend(1) = {.op = op,
+                         .id_count = static_cast<uint16_t>(id_count),
+                         .literal_count = static_cast<uint16_t>(operands.size() - id_count),
+                         .type = type,
+                         .first = first,
+                         .link = id};
     return id;
   }
   void SetOperands(Id id, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
@@ -214,7 +217,9 @@ class Module {
     node.flags &= Node::kInterleaved | Node::kAnnotated;
     node.link = id;
     node.aux = 0;
-    for (uint32_t i = 0; i < count; ++i) copy[i] = i < ids ? map(Id{source[i]}).index : source[i];
+    uint32_t i = 0;
+    for (; i < ids; ++i) copy[i] = map(Id{source[i]}).index;
+    for (; i < count; ++i) copy[i] = source[i];
     return id;
   }
 
@@ -233,11 +238,17 @@ class Module {
   // Offers a node of the input as that one, and gives the one.
   Id Intern(Id id);
 
+  // The order of the first two operands does not matter.
   uint32_t Hash(Id id) const {
+    constexpr uint32_t kOdd = 0x9e3779b1;
     const Node& node = (*this)[id];
-    uint32_t hash = MixHash(static_cast<uint32_t>(node.op) << 16, node.type.index);
-    const uint32_t end = node.first + node.id_count + node.literal_count;
-    for (uint32_t i = node.first; i < end; ++i) hash = MixHash(hash, pool_[i]);
+    const uint32_t count = node.id_count + node.literal_count;
+    const uint32_t* const own = pool_.data() + node.first;
+    const uint32_t kind = static_cast<uint32_t>(node.op) << 20 ^ node.type.index;
+    if (count == 0) return MixHash(kind, 0);
+    const uint32_t second = own[count > 1 ? 1 : 0];
+    uint32_t hash = MixHash(kind, std::min(own[0], second) * kOdd + std::max(own[0], second));
+    for (uint32_t i = 2; i < count; ++i) hash = MixHash(hash, own[i]);
     return hash;
   }
   bool SameContent(Id a, Id b) const {
@@ -280,8 +291,15 @@ class Module {
   std::span<const Id> ids(Range range) const { return {order_.data() + range.begin, range.size}; }
   std::vector<Id> List(Range range) const { return {ids(range).begin(), ids(range).end()}; }
 
-  Range AddRange(std::span<const Id> list);
-  LabelId AddLabel();
+  Range AddRange(std::span<const Id> list) {
+    const Range range{static_cast<uint32_t>(order_.size()), static_cast<uint32_t>(list.size())};
+    order_.Append(list);
+    return range;
+  }
+  LabelId AddLabel() {
+    labels_.push_back({});
+    return {label_count() - 1};
+  }
   RegionId AddRegion(Region region);
   Id AddExit(Exit exit) { return Add(Op::Exit, {}, {}, {exit.label.index, exit.edge}); }
   // `subject` is the condition or selector, if any; `control` the literals after Construct's.
@@ -343,8 +361,8 @@ class Module {
   Arena<Node> nodes_;
   Arena<uint32_t> pool_;
   Arena<Id> order_;
-  std::vector<Label> labels_;
-  std::vector<Region> regions_;
+  Arena<Label> labels_;
+  Arena<Region> regions_;
   NodeSet interned_;
 };
 

@@ -78,7 +78,6 @@ struct Node {
     kVolatile = 1 << 8,
 
     // State of the builder.
-    kAvailable = 1 << 9,  // Dominates the point of insertion.
     kKnownTrue = 1 << 10,
     kKnownFalse = 1 << 11,
 

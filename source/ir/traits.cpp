@@ -88,12 +88,6 @@ constexpr std::array<uint8_t, kOpCount> MakeTraits() {
   return table.traits;
 }
 
-bool MayBeVolatile(const Module& module, Id pointer) {
-  if (!module.has_volatile) return false;
-  const Node& root = module[PointerRoot(module, pointer)];
-  return root.op != OpVariable || root.has(Node::kVolatile);
-}
-
 // A fixed place in an input or a push constant. What a descriptor leads to may not be there.
 bool IsAlwaysReadable(const Module& module, Id pointer) {
   if (IsAccessChain(module[pointer].op)) {
@@ -110,16 +104,6 @@ bool IsAlwaysReadable(const Module& module, Id pointer) {
 }  // namespace
 
 constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
-
-bool IsRemovable(const Module& module, Id id) {
-  constexpr uint32_t kTexelOrdering = 0xf00;  // From MakeTexelAvailable to VolatileTexel.
-  const Op op = module[id].op;
-  if (op == OpLoad) {
-    return IsPlainAccess(module, id) && !MayBeVolatile(module, module.operand(id, 0));
-  }
-  if (HasTrait(op, kReadsImage)) return (module.literal(id, 0) & kTexelOrdering) == 0;
-  return HasTrait(op, kRemovable);
-}
 
 bool IsSpeculatable(const Module& module, Id id) {
   const Node& node = module[id];

@@ -46,8 +46,22 @@ inline bool IsPlainAccess(const Module& module, Id id) {
   return (module.literal(id, 0) & ~kAlignedOrNontemporal) == 0;
 }
 
+inline bool MayBeVolatile(const Module& module, Id pointer) {
+  if (!module.has_volatile) return false;
+  const Node& root = module[PointerRoot(module, pointer)];
+  return root.op != Op::OpVariable || root.has(Node::kVolatile);
+}
+
 // Whether the instruction may go when its result is unused.
-bool IsRemovable(const Module& module, Id id);
+inline bool IsRemovable(const Module& module, Id id) {
+  constexpr uint32_t kTexelOrdering = 0xf00;  // From MakeTexelAvailable to VolatileTexel.
+  const Op op = module[id].op;
+  if (op == Op::OpLoad) {
+    return IsPlainAccess(module, id) && !MayBeVolatile(module, module.operand(id, 0));
+  }
+  if (HasTrait(op, kReadsImage)) return (module.literal(id, 0) & kTexelOrdering) == 0;
+  return HasTrait(op, kRemovable);
+}
 
 // Whether it is cheap, and harmless where the program would not have run it.
 bool IsSpeculatable(const Module& module, Id id);

@@ -2,11 +2,6 @@
 
 namespace spvfold::passes {
 
-uint32_t Environment::Open() {
-  marks_.push_back({static_cast<uint32_t>(trail_.size()), size()});
-  return static_cast<uint32_t>(marks_.size() - 1);
-}
-
 void Environment::Close() {
   const Mark inner = marks_.back();
   marks_.pop_back();
@@ -18,8 +13,8 @@ void Environment::Close() {
     if (needed) trail_[kept++] = entry;
     slots_[entry.slot].logged = needed ? kept : entry.logged;
   }
-  trail_.resize(kept);
-  slots_.resize(inner.slots);
+  trail_.Truncate(kept);
+  slots_.Truncate(inner.slots);
 }
 
 void Environment::Rollback() {
@@ -30,10 +25,10 @@ void Environment::Rollback() {
   }
 }
 
-void Environment::ListChanges(uint32_t mark, std::vector<Change>& changes) const {
-  for (size_t i = marks_[mark].trail; i < trail_.size(); ++i) {
-    const uint32_t slot = trail_[i].slot;
-    if (slot < marks_[mark].slots) changes.push_back({slot, slots_[slot].value});
+void Environment::ListChanges(uint32_t mark, Arena<Change>& changes) const {
+  const Mark since = marks_[mark];
+  for (const Entry& entry : trail_.view().subspan(since.trail)) {
+    if (entry.slot < since.slots) changes.push_back({entry.slot, slots_[entry.slot].value});
   }
 }
 

@@ -5,9 +5,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "ir/node.h"
+#include "support/arena.h"
 
 namespace spvfold::passes {
 
@@ -18,7 +18,7 @@ class Environment {
     ir::Id value;
   };
 
-  Environment() : marks_(1) {}
+  Environment() { marks_.push_back({}); }
 
   uint32_t size() const { return static_cast<uint32_t>(slots_.size()); }
 
@@ -40,14 +40,17 @@ class Environment {
   }
 
   // Marks nest. Gives the new one's depth.
-  uint32_t Open();
+  uint32_t Open() {
+    marks_.push_back({static_cast<uint32_t>(trail_.size()), size()});
+    return static_cast<uint32_t>(marks_.size() - 1);
+  }
   // Keeps the changes since the innermost mark, as changes since the one before it.
   void Close();
   // Undoes the changes since the innermost mark.
   void Rollback();
 
   // Appends the slots that existed at a mark and have changed since; some more than once.
-  void ListChanges(uint32_t mark, std::vector<Change>& changes) const;
+  void ListChanges(uint32_t mark, Arena<Change>& changes) const;
 
  private:
   struct Slot {
@@ -65,9 +68,9 @@ class Environment {
     uint32_t slots = 0;
   };
 
-  std::vector<Slot> slots_;
-  std::vector<Entry> trail_;
-  std::vector<Mark> marks_;
+  Arena<Slot> slots_;
+  Arena<Entry> trail_;
+  Arena<Mark> marks_;
 };
 
 }  // namespace spvfold::passes

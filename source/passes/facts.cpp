@@ -28,6 +28,11 @@ class Analysis {
     facts_.functions.resize(module_.functions.size());
     loop_parents_.resize(1);
     open_loops_.assign(1, true);
+    size_t variables = module_.declarations.size() / 16;
+    for (const ir::Function& function : module_.functions)
+      variables += function.variables.size() + function.parameters.size();
+    facts_.roots.reserve(variables);
+    facts_.writes.reserve(2 * variables);
 
     for (const Id id : module_.declarations) {
       if (module_[id].op == Op::OpVariable) AddVariable(id);
@@ -140,7 +145,7 @@ class Analysis {
     phis_.clear();
     blocks_ = 0;
     ScanRegion(function.body);
-    for (const Id phi : phis_) ScanOperands(phi, 0);
+    for (const Id phi : phis_.view()) ScanOperands(phi, 0);
     const Op last = module_[module_.last(function.body)].op;
     current_->single_exit &=
         current_->returns == 1 && (last == Op::OpReturn || last == Op::OpReturnValue);
@@ -211,14 +216,15 @@ class Analysis {
 
   void Grow(uint32_t size) { current_->size = std::min(current_->size + size, kMaxSize); }
 
-  void Scan(Id id) {
+  [[gnu::always_inline]] void Scan(Id id) {
     const Node& node = module_[id];
     Define(id);
     if (node.op == Op::OpPhi) return phis_.push_back(id);
+    // Only the `aux` of a pointer with a root, or of a rare global, is not 0.
     uint32_t roots = 0;
     for (const uint32_t operand : module_.operand_words(id)) {
       Use({operand});
-      roots |= RootOf({operand});
+      roots |= module_[Id{operand}].aux;
     }
     if (node.attributes.has(ir::Attributes::kFeedsInvariant) &&
         module_.type_of(id).is(eval::Kind::kFloat)) {
@@ -228,8 +234,13 @@ class Analysis {
     Grow(1);
     if (roots == 0 && ir::HasTrait(node.op, ir::kRemovable)) return;
     if (ir::IsConstruct(node.op)) return ScanConstruct(id);
-    if (node.op == Op::OpFunctionCall) return ScanCall(id);
     if (node.op == Op::Exit) return ScanExit(module_.exit(id));
+    ScanEffect(id);
+  }
+
+  [[gnu::noinline]] void ScanEffect(Id id) {
+    const Node& node = module_[id];
+    if (node.op == Op::OpFunctionCall) return ScanCall(id);
     if (node.op == Op::OpLabel && ++blocks_ == 2) {
       second_block_ = static_cast<uint32_t>(facts_.writes.size());
     }
@@ -262,7 +273,7 @@ class Analysis {
     }
     if ((op != Op::OpLoad && op != Op::OpStore) || !IsPlainAccess(module_, id)) return false;
     if (op == Op::OpLoad) return true;
-    ScanOperands(id, 1);
+    if (module_[module_.operand(id, 1)].aux != 0 || module_[id].id_count > 2) ScanOperands(id, 1);
     Write(root, pointer == facts_.roots[root].node ? module_.operand(id, 1) : Id{});
     facts_.roots[root].dynamic_stores += HasDynamicIndex(pointer) ? 1 : 0;
     if (WritesSharedMemory(module_, id)) WriteShared();
@@ -277,10 +288,11 @@ class Analysis {
   }
 
   void ScanExit(ir::Exit exit) {
+    if (homes_.empty()) return;
     for (const Id phi : module_.ids(module_[exit.label].phis)) Use(module_.operand(phi, exit.edge));
   }
 
-  void ScanConstruct(Id id) {
+  [[gnu::noinline]] void ScanConstruct(Id id) {
     const ir::Construct construct = module_.construct(id);
     const bool is_loop = module_[id].op == Op::Loop;
     const uint32_t size_before = current_->size;
@@ -359,7 +371,7 @@ class Analysis {
   uint32_t nesting_ = 0;
   uint32_t blocks_ = 0;
   uint32_t second_block_ = 0;  // Where its writes begin.
-  std::vector<Id> phis_;       // Their operands may come later, so they are scanned last.
+  Arena<Id> phis_;             // Their operands may come later, so they are scanned last.
 
   uint32_t loop_ = 0;
   std::vector<uint32_t> loop_parents_;

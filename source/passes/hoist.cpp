@@ -22,14 +22,15 @@ class Hoister {
   }
 
   void Run(const ir::Function& function) {
-    places_.assign(1, {.open = true});
+    places_.clear();
+    places_.push_back({.open = true});
     moves_.clear();
     // Nothing is shared with the function before.
     time_ += kMaxDistance;
     Scan(function.body, 0, {});
     std::stable_sort(moves_.begin(), moves_.end(),
                      [](const Move& a, const Move& b) { return a.before < b.before; });
-    for (const Place& place : places_) {
+    for (const Place& place : places_.view()) {
       if (place.changed) Rebuild(place);
     }
   }
@@ -126,8 +127,8 @@ class Hoister {
 
   rules::Builder& builder_;
   Module& module_;
-  std::vector<Home> homes_;    // By node. Globals, variables and parameters are in place 0.
-  std::vector<Place> places_;  // The regions of this function, in the order in which they open.
+  std::vector<Home> homes_;  // By node. Globals, variables and parameters are in place 0.
+  Arena<Place> places_;      // The regions of this function, in the order in which they open.
   std::vector<Move> moves_;
   std::vector<Id> nodes_;
   ir::NodeSet values_;

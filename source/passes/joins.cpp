@@ -8,22 +8,8 @@ namespace spvfold::passes {
 
 using ir::Id;
 
-uint32_t Joins::BeginRegion() {
-  ++depth_;
-  reachable_ = true;
-  return out_.position();
-}
-
-ir::Range Joins::EndRegion(uint32_t start) {
-  --depth_;
-  return out_.Seal(start);
-}
-
 Joins::JoinId Joins::Open(Kind kind, std::span<const Id> results) {
-  if (size_ == stack_.size()) {
-    stack_.emplace_back().edges.reserve(4);
-    stack_.back().changes.reserve(64);
-  }
+  if (size_ == stack_.size()) stack_.emplace_back();
   Join& join = stack_[size_];
   join.kind = kind;
   join.left_directly = false;
@@ -32,7 +18,8 @@ Joins::JoinId Joins::Open(Kind kind, std::span<const Id> results) {
   join.depth = depth_;
   join.position = out_.position();
   join.time = out_.now();
-  join.results.assign(results.begin(), results.end());
+  join.results.clear();
+  join.results.Append(results);
   join.edges.clear();
   join.values.clear();
   join.changes.clear();
@@ -44,11 +31,6 @@ Joins::JoinId Joins::Open(Kind kind, ir::LabelId label) {
   return by_label_[label.index] = Open(kind, module_.ids(module_[label].phis));
 }
 
-ir::LabelId Joins::label(JoinId id) {
-  if (!stack_[id].label) stack_[id].label = module_.AddLabel();
-  return stack_[id].label;
-}
-
 bool Joins::IsDirect(JoinId id) const {
   if (stack_[id].kind != Kind::kScope || stack_[id].depth != depth_) return false;
   return std::all_of(stack_.begin() + id, stack_.begin() + size_,
@@ -57,7 +39,7 @@ bool Joins::IsDirect(JoinId id) const {
 
 void Joins::Enter(JoinId id, std::span<const Id> values) {
   Join& join = stack_[id];
-  join.values.insert(join.values.end(), values.begin(), values.end());
+  join.values.Append(values);
   environment_.ListChanges(join.mark, join.changes);
   join.edges.push_back({out_.now(), static_cast<uint32_t>(join.changes.size())});
 }
@@ -66,7 +48,8 @@ void Joins::Leave(JoinId id, std::span<const Id> values) {
   reachable_ = false;
   if (IsDirect(id)) {
     stack_[id].left_directly = true;
-    stack_[id].values.assign(values.begin(), values.end());
+    stack_[id].values.clear();
+    stack_[id].values.Append(values);
     return;
   }
   const ir::Exit exit{label(id), edges(id)};
@@ -100,9 +83,10 @@ Id Joins::Combine(Join& join, std::span<const Id> values, ir::Attributes attribu
 
 void Joins::MergeSlots(Join& join) {
   // A table with a row for each slot that some edge changed, and a column for each edge.
-  row_of_slot_.resize(std::max<size_t>(row_of_slot_.size(), environment_.size()));
+  if (row_of_slot_.size() < environment_.size())
+    row_of_slot_.resize(size_t{2} * environment_.size());
   slots_.clear();
-  for (const Environment::Change& change : join.changes) {
+  for (const Environment::Change& change : join.changes.view()) {
     uint32_t& row = row_of_slot_[change.slot];
     if (row < slots_.size() && slots_[row] == change.slot) continue;
     row = static_cast<uint32_t>(slots_.size());
@@ -110,18 +94,19 @@ void Joins::MergeSlots(Join& join) {
   }
   const size_t width = join.edges.size();
   if (width * slots_.size() > kMaxPhiOperands || width > UINT16_MAX / 4 + 1) {
-    for (const uint32_t slot : slots_) environment_.Set(slot, {});
+    for (const uint32_t slot : slots_.view()) environment_.Set(slot, {});
     return;
   }
   table_.clear();
-  for (const uint32_t slot : slots_) table_.insert(table_.end(), width, environment_.Get(slot));
+  for (const uint32_t slot : slots_.view())
+    std::fill_n(table_.Extend(width), width, environment_.Get(slot));
   for (size_t edge = 0, i = 0; edge < width; ++edge) {
     for (; i < join.edges[edge].changes_end; ++i) {
       table_[row_of_slot_[join.changes[i].slot] * width + edge] = join.changes[i].value;
     }
   }
   for (size_t row = 0; row < slots_.size(); ++row) {
-    const std::span<const Id> values = std::span(table_).subspan(row * width, width);
+    const std::span<const Id> values = table_.view().subspan(row * width, width);
     environment_.Set(slots_[row], Combine(join, values, environment_.attributes(slots_[row])));
   }
 }
@@ -142,15 +127,15 @@ void Joins::Merge() {
   out_.Forget(join.edges[0].time);
 
   phis_.clear();
-  MergeSlots(join);
+  if (!join.changes.empty()) MergeSlots(join);
   for (size_t i = 0; i < join.results.size(); ++i) {
     table_.clear();
     for (size_t at = i; at < join.values.size(); at += join.results.size()) {
       table_.push_back(join.values[at]);
     }
-    Link(join.results[i], Combine(join, table_, module_[join.results[i]].attributes));
+    Link(join.results[i], Combine(join, table_.view(), module_[join.results[i]].attributes));
   }
-  module_[join.label] = {module_.AddRange(phis_), static_cast<uint32_t>(join.edges.size())};
+  module_[join.label] = {module_.AddRange(phis_.view()), static_cast<uint32_t>(join.edges.size())};
 }
 
 void Joins::CloseScope() {
@@ -170,7 +155,7 @@ std::span<const Id> Joins::Dismiss() {
   const Join& join = top();
   environment_.Close();
   --size_;
-  return std::span(join.values).last(std::min(join.values.size(), join.results.size()));
+  return join.values.view().last(std::min(join.values.size(), join.results.size()));
 }
 
 void Joins::Abandon() {
@@ -182,8 +167,8 @@ void Joins::Abandon() {
     while (!join.edges.empty() && join.edges.back().time > time) {
       join.edges.pop_back();
     }
-    join.values.resize(join.edges.size() * join.results.size());
-    join.changes.resize(join.edges.empty() ? 0 : join.edges.back().changes_end);
+    join.values.Truncate(join.edges.size() * join.results.size());
+    join.changes.Truncate(join.edges.empty() ? 0 : join.edges.back().changes_end);
   }
   reachable_ = true;
 }

@@ -23,8 +23,15 @@ class Joins {
   void set_reachable(bool reachable) { reachable_ = reachable; }
 
   // Brackets the building of a region.
-  uint32_t BeginRegion();
-  ir::Range EndRegion(uint32_t start);
+  uint32_t BeginRegion() {
+    ++depth_;
+    reachable_ = true;
+    return out_.position();
+  }
+  ir::Range EndRegion(uint32_t start) {
+    --depth_;
+    return out_.Seal(start);
+  }
 
   enum class Kind : uint8_t {
     kLabel,  // Of a construct that is being rebuilt.
@@ -46,7 +53,10 @@ class Joins {
   size_t result_count(JoinId id) const { return stack_[id].results.size(); }
   // Whether an exit taken here would be the only way on.
   bool IsDirect(JoinId id) const;
-  ir::LabelId label(JoinId id);
+  ir::LabelId label(JoinId id) {
+    if (!stack_[id].label) stack_[id].label = module_.AddLabel();
+    return stack_[id].label;
+  }
 
   // Each ends the innermost join. The first two link its results, and go on after it.
   void Merge();
@@ -72,10 +82,10 @@ class Joins {
     uint32_t depth = 0;
     uint32_t position = 0;
     uint32_t time = 0;
-    std::vector<ir::Id> results;
-    std::vector<Edge> edges;
-    std::vector<ir::Id> values;  // For each edge, one for each result.
-    std::vector<Environment::Change> changes;
+    Arena<ir::Id> results;
+    Arena<Edge> edges;
+    Arena<ir::Id> values;  // For each edge, one for each result.
+    Arena<Environment::Change> changes;
   };
 
   Join& top() { return stack_[size_ - 1]; }
@@ -94,9 +104,9 @@ class Joins {
   bool made_scopes_ = false;
 
   // Scratch for one merge.
-  std::vector<ir::Id> phis_;
-  std::vector<ir::Id> table_;
-  std::vector<uint32_t> slots_;
+  Arena<ir::Id> phis_;
+  Arena<ir::Id> table_;
+  Arena<uint32_t> slots_;
   std::vector<uint32_t> row_of_slot_;
 };
 

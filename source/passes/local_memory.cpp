@@ -1,6 +1,7 @@
 #include "passes/local_memory.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "ir/constants.h"
@@ -31,7 +32,8 @@ LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment, cons
       environment_(environment),
       facts_(facts),
       steps_(steps),
-      variables_(facts.roots.size()) {
+      root_count_(facts.roots.size()),
+      variables_(root_count_) {
   for (RootId root = 1; root < facts.private_end; ++root) {
     Track(root, facts.roots[root].node);
     if (IsTracked(root))
@@ -61,6 +63,7 @@ void LocalMemory::Track(RootId root, Id node) {
     return;
   variable.first_slot = environment_.size();
   variable.leaves = leaves;
+  variable.aggregate = module_.type(variable.type).aggregate();
   steps_ += leaves;
 }
 
@@ -245,20 +248,7 @@ Id LocalMemory::LoadFromTable(const Place& place, Id type) {
   return out_.Make(Op::OpLoad, type, {chain});
 }
 
-// Most accesses are to the whole of a variable that is one leaf.
-std::optional<uint32_t> LocalMemory::WholeSlot(Id pointer, Id type) const {
-  const Variable& variable = variables_[facts_.RootOf(module_[pointer])];
-  const bool whole = variable.node == pointer && variable.leaves == 1 && variable.type == type &&
-                     variable.first_slot < environment_.size() && !module_.type(type).aggregate();
-  return whole ? std::optional(variable.first_slot) : std::nullopt;
-}
-
 Id LocalMemory::Load(Id pointer, Id type) {
-  const std::optional<uint32_t> slot = WholeSlot(pointer, type);
-  return slot ? environment_.Get(*slot) : LoadPart(pointer, type);
-}
-
-Id LocalMemory::LoadPart(Id pointer, Id type) {
   Place place;
   if (!Locate(pointer, place)) return {};
   if (const Id constant = variables_[place.root].constant)
@@ -287,12 +277,6 @@ void LocalMemory::Loaded(Id pointer, Id value) {
 }
 
 bool LocalMemory::Store(Id pointer, Id value) {
-  const std::optional<uint32_t> slot = WholeSlot(pointer, module_[value].type);
-  if (slot) environment_.Set(*slot, value);
-  return slot || StorePart(pointer, value);
-}
-
-bool LocalMemory::StorePart(Id pointer, Id value) {
   // A table has its value from the start.
   if (module_[pointer].has(Node::kReadOnly) && module_[pointer].has(Node::kLocalMemory))
     return false;

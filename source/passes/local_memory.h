@@ -7,7 +7,6 @@
 
 #include <array>
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -34,6 +33,17 @@ class LocalMemory {
   RootId RootOf(ir::Id pointer) const {
     const ir::Node& base = module_[PointerRoot(module_, pointer)];
     return base.has(ir::Node::kLocalMemory) ? facts_.RootOf(base) : 0;
+  }
+
+  // Most accesses are to the whole of a variable that is one leaf. These give none for any other.
+  ir::Id LoadWhole(ir::Id pointer, ir::Id type) const {
+    const RootId root = WholeLeaf(pointer, type);
+    return root != 0 ? environment_.Get(variables_[root].first_slot) : ir::Id{};
+  }
+  RootId StoreWhole(ir::Id pointer, ir::Id value) {
+    const RootId root = WholeLeaf(pointer, module_[value].type);
+    if (root != 0) environment_.Set(variables_[root].first_slot, value);
+    return root;
   }
 
   // The value at a pointer, or none if it must be loaded.
@@ -69,6 +79,7 @@ class LocalMemory {
     uint32_t first_slot = 0;
     uint32_t leaves = 0;  // 0 unless its contents are followed.
     uint32_t stamp = 0;
+    bool aggregate = false;
   };
 
   // As far into a variable as constant indices lead.
@@ -87,9 +98,14 @@ class LocalMemory {
   void Track(RootId root, ir::Id node);
   void AddSlots(ir::Id type, ir::Attributes attributes, bool undefined);
   ir::Id Table(ir::Id constant, ir::Id origin);
-  std::optional<uint32_t> WholeSlot(ir::Id pointer, ir::Id type) const;
-  [[gnu::noinline]] ir::Id LoadPart(ir::Id pointer, ir::Id type);
-  [[gnu::noinline]] bool StorePart(ir::Id pointer, ir::Id value);
+  RootId WholeLeaf(ir::Id pointer, ir::Id type) const {
+    const RootId root = module_[pointer].aux;
+    if (root >= root_count_) return 0;
+    const Variable& variable = variables_[root];
+    const bool whole = variable.node == pointer && variable.leaves == 1 && variable.type == type &&
+                       !variable.aggregate && variable.first_slot < environment_.size();
+    return whole ? root : 0;
+  }
   bool Locate(ir::Id pointer, Place& place) const;
   bool IsTracked(RootId root) const;
   ir::Id Assemble(ir::Id type, uint32_t slot);
@@ -106,6 +122,7 @@ class LocalMemory {
   Environment& environment_;
   const Facts& facts_;
   uint64_t& steps_;
+  const size_t root_count_;
   std::vector<Variable> variables_;  // By root.
   std::vector<Variable> privates_;   // As every function finds them.
   std::vector<ir::Id> declared_;

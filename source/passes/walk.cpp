@@ -146,36 +146,34 @@ void Walker::WalkRegion(ir::RegionId region, ir::LabelId taken) {
   steps_ += nodes.size;
   for (uint32_t i = 0; i < nodes.size && !stopped(); ++i) {
     const Id id = module_.at(nodes, i);
-    switch (module_[id].op) {
-      case Op::If:
-        WalkIf(id);
-        break;
-      case Op::Switch:
-        WalkSwitch(id);
-        break;
-      case Op::Loop:
-        WalkLoop(id);
-        break;
-      case Op::Scope:
-        WalkScope(module_.construct(id).merge, module_.construct(id).first_region);
-        break;
-      case Op::Exit:
-        WalkExit(module_.exit(id), taken);
-        break;
-      case Op::OpReturn:
-      case Op::OpReturnValue:
-        Return(id);
-        break;
-      default:
-        WalkInstruction(id);
+    const Op op = module_[id].op;
+    if (op == Op::Exit) {
+      WalkExit(module_.exit(id), taken);
+    } else if (ir::IsConstruct(op)) {
+      WalkConstruct(id);
+    } else {
+      WalkInstruction(id);
     }
   }
   --nesting_;
 }
 
+void Walker::WalkConstruct(Id id) {
+  switch (module_[id].op) {
+    case Op::If:
+      return WalkIf(id);
+    case Op::Switch:
+      return WalkSwitch(id);
+    case Op::Loop:
+      return WalkLoop(id);
+    default:
+      return WalkScope(module_.construct(id).merge, module_.construct(id).first_region);
+  }
+}
+
 // Whether the last walk found no rule for it, and this one has changed nothing that it is made
 // from.
-bool Walker::IsSettled(Id id) const {
+inline bool Walker::IsSettled(Id id) const {
   if (!module_[id].has(Node::kSettled) || module_[id].op == Op::OpSelect) return false;
   for (const uint32_t operand : module_.operand_words(id)) {
     const Node& node = module_[Id{operand}];
@@ -187,15 +185,22 @@ bool Walker::IsSettled(Id id) const {
 
 void Walker::WalkInstruction(Id id) {
   const Op op = module_[id].op;
+  if (ir::HasTrait(op, ir::kReusable)) return Compute(id);
+  if (op == Op::OpLoad) return Load(id);
+  if (op == Op::OpStore) return Store(id);
+  WalkOther(id);
+}
+
+void Walker::WalkOther(Id id) {
+  const Op op = module_[id].op;
   switch (op) {
-    case Op::OpLoad:
-      return Bind(id, Load(id));
-    case Op::OpStore:
-      return Store(id);
     case Op::OpCopyMemory:
       return CopyMemory(id);
     case Op::OpFunctionCall:
       return Call(id);
+    case Op::OpReturn:
+    case Op::OpReturnValue:
+      return Return(id);
     case Op::OpUndef:
       if (const Id undef = Undef(module_, module_[id].type)) return Bind(id, undef);
       break;
@@ -203,6 +208,12 @@ void Walker::WalkInstruction(Id id) {
       if (ir::HasTrait(op, ir::kWritesLastOperand) && SplitPointerResult(id)) return;
       if (!ir::HasTrait(op, ir::kRemovable)) return Effect(id);
   }
+  Compute(id);
+}
+
+// An instruction with no effect but its result.
+void Walker::Compute(Id id) {
+  const Op op = module_[id].op;
   const uint32_t before = out_.position();
   const Id copy = CopyMapped(id);
   if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
@@ -217,7 +228,14 @@ void Walker::WalkInstruction(Id id) {
   visited_ += !into_local ? 1 : module_[module_.operand(id, 1)].has(Node::kGlobal) ? 0 : 2;
 }
 
-Id Walker::Load(Id load) {
+void Walker::Load(Id load) {
+  const Id value = memory_.LoadWhole(Map(module_.operand(load, 0)), module_[load].type);
+  if (!value) return Bind(load, LoadFromMemory(load));
+  out_.Note(PassRule::kPromote, load);
+  Bind(load, out_.KeepNonUniform(load, value));
+}
+
+Id Walker::LoadFromMemory(Id load) {
   const Id pointer = Map(module_.operand(load, 0));
   const bool local = memory_.RootOf(pointer) != 0;
   if (local) {
@@ -240,14 +258,17 @@ Id Walker::Load(Id load) {
 void Walker::Store(Id store) {
   const Id pointer = Map(module_.operand(store, 0));
   const Id value = Map(module_.operand(store, 1));
-  const RootId root = memory_.RootOf(pointer);
+  const RootId whole = memory_.StoreWhole(pointer, value);
+  const RootId root = whole != 0 ? whole : memory_.RootOf(pointer);
   if (root == 0) {
     ++size_;
     ++visited_;
     if (WritesSharedMemory(module_, store)) out_.MemoryChanged();
   } else {
-    out_.Replacing(module_.operand(store, 0));
-    if (!memory_.Store(pointer, value)) return;
+    if (whole == 0) {
+      out_.Replacing(module_.operand(store, 0));
+      if (!memory_.Store(pointer, value)) return;
+    }
     // An array that only this store indexes dynamically can become a table of constants.
     const uint32_t other_stores = module_[value].has(Node::kConstant) ? 1 : 0;
     filled_ += facts_.roots[root].dynamic_stores > other_stores ? 1 : 0;
@@ -268,7 +289,7 @@ void Walker::CopyMemory(Id id) {
   const Id load = module_.Add(Op::OpLoad, type, {source});
   const Id store = module_.Add(Op::OpStore, {}, {target, load});
   module_[load].origin = module_[store].origin = module_[id].origin;
-  Bind(load, Load(load));
+  Load(load);
   Store(store);
 }
 

@@ -38,7 +38,7 @@ std::span<const Id> Walker::EdgeValues(ir::Exit exit) {
   for (const Id phi : module_.ids(module_[exit.label].phis)) {
     values_.push_back(Map(module_.operand(phi, exit.edge)));
   }
-  return values_;
+  return values_.view();
 }
 
 void Walker::WalkExit(ir::Exit exit, ir::LabelId taken) {
@@ -68,9 +68,10 @@ void Walker::WalkScope(ir::LabelId merge, RegionId region) {
 void Walker::AppendConstruct(Id from, Id subject, JoinId merge, std::span<const ir::Region> regions,
                              uint32_t max_control) {
   const std::span<const uint32_t> words = module_.literals(from).subspan(Construct::kLiterals);
-  control_.assign(words.begin(), words.begin() + std::min<size_t>(words.size(), max_control));
-  const Id id =
-      module_.AddConstruct(module_[from].op, subject, joins_.label(merge), regions, control_);
+  control_.clear();
+  control_.Append(words.first(std::min<size_t>(words.size(), max_control)));
+  const Id id = module_.AddConstruct(module_[from].op, subject, joins_.label(merge), regions,
+                                     control_.view());
   module_[id].origin = module_[from].origin;
   out_.Append(id);
 }

@@ -191,9 +191,10 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
 
   const std::vector<Id> inputs = module_.List(module_[header].phis);
   std::vector<Id> outputs;
+  outputs.reserve(inputs.size());
+  const Id first = inputs.empty() ? Id{} : *std::min_element(inputs.begin(), inputs.end());
   for (const Id phi : inputs) {
     const Id initial = Map(module_.operand(phi, 0));
-    const Id first = *std::min_element(inputs.begin(), inputs.end());
     const bool steady =
         out_.Enabled(PassRule::kSteadyPhi) && SteadyTest(out_, first, initial).Holds(phi);
     if (steady) out_.Note(PassRule::kSteadyPhi, phi);
@@ -201,6 +202,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
     Bind(phi, steady ? out_.KeepNonUniform(phi, initial) : outputs.back());
   }
   std::vector<LocalMemory::Carried> carried;
+  carried.reserve(std::min(facts.writes.size, kSmallLeaves));
   memory_.ListCarried(Writes(facts.writes), carried);
   for (LocalMemory::Carried& leaf : carried) {
     leaf.phi = AddHeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
@@ -234,6 +236,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
     return false;
   }
   std::vector<Id> phis;
+  phis.reserve(outputs.size() + carried.size());
   for (size_t i = 0; i < values.size(); ++i) {
     if (!outputs[i]) continue;
     module_.set_operand(outputs[i], 1, values[i]);

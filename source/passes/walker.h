@@ -54,10 +54,15 @@ class Walker {
   void WalkBlocks(const ir::Function& function, const FunctionFacts& facts);
   // `taken` is the merge of an If whose arm this is, if the arm is walked in place of the If.
   void WalkRegion(ir::RegionId region, ir::LabelId taken = {});
+  [[gnu::noinline]] void WalkConstruct(ir::Id id);
   bool IsSettled(ir::Id id) const;
   void WalkInstruction(ir::Id id);
-  ir::Id Load(ir::Id load);
-  void Store(ir::Id store);
+  // Out of line, so that the common instructions do not pay for their registers.
+  [[gnu::noinline]] void WalkOther(ir::Id id);
+  [[gnu::noinline]] void Compute(ir::Id id);
+  void Load(ir::Id load);
+  [[gnu::noinline]] ir::Id LoadFromMemory(ir::Id load);
+  [[gnu::noinline]] void Store(ir::Id store);
   void CopyMemory(ir::Id id);
   bool SplitPointerResult(ir::Id id);
   void Effect(ir::Id id);
@@ -112,8 +117,8 @@ class Walker {
   bool in_continuing_ = false;
   bool in_blocks_ = false;
   bool calls_ = false;
-  std::vector<ir::Id> values_;     // Scratch for one edge.
-  std::vector<uint32_t> control_;  // Scratch for one construct.
+  Arena<ir::Id> values_;     // Scratch for one edge.
+  Arena<uint32_t> control_;  // Scratch for one construct.
 };
 
 }  // namespace spvfold::passes

@@ -1,5 +1,8 @@
 #include "rules/builder.h"
 
+#include <algorithm>
+#include <array>
+
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
@@ -18,15 +21,29 @@ constexpr uint32_t kMaxRuleDepth = 8;
 constexpr uint16_t kStrict =
     Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
 
+// The bits of Rule::When that an operand gives by its opcode. The last entry is for all the rest.
+constexpr auto kOperandTraits = [] {
+  std::array<uint8_t, 256> traits{};
+  const auto set = [&](Op a, Op b, Rule::When when) {
+    traits[static_cast<size_t>(a)] = traits[static_cast<size_t>(b)] = when;
+  };
+  set(Op::OpIAdd, Op::OpISub, Rule::kOfSum);
+  set(Op::OpSNegate, Op::OpFNegate, Rule::kOfNegation);
+  set(Op::OpAccessChain, Op::OpInBoundsAccessChain, Rule::kOfChain);
+  return traits;
+}();
+
 // The bits of Rule::When that the instruction meets.
 uint8_t OperandTraits(const ir::Module& module, Id id) {
   const Id first = module.operand(id, 0);
   const Id second = module.operand(id, 1);
-  const Op op = module[id].op;
-  const bool constant = module[first].has(Node::kConstant) || module[second].has(Node::kConstant);
-  const bool nested = module[first].op == op || module[second].op == op;
-  return Rule::kAlways | (constant ? Rule::kConstant : 0) | (first == second ? Rule::kSame : 0) |
-         (nested ? Rule::kNested : 0);
+  const auto of = [&](const Node& operand) {
+    return kOperandTraits[std::min(static_cast<size_t>(operand.op), kOperandTraits.size() - 1)] |
+           Rule::kConstant * operand.has(Node::kConstant) |
+           Rule::kNested * (operand.op == module[id].op);
+  };
+  return Rule::kAlways | of(module[first]) | of(module[second]) | Rule::kSame * (first == second) |
+         Rule::kUnary * !second;
 }
 
 }  // namespace
@@ -34,7 +51,7 @@ uint8_t OperandTraits(const ir::Module& module, Id id) {
 void Builder::BeginFunction(const ir::FloatControls& controls) {
   controls_ = &controls;
   inherited_ = {};
-  pending_.Truncate(0);
+  pending_.clear();
   Forget(0);
 }
 
@@ -46,19 +63,18 @@ Id Builder::Add(Id id) {
   return value;
 }
 
-Id Builder::KeepNonUniform(Id replaced, Id replacement) {
-  if (!module_[replaced].attributes.has(Attributes::kNonUniform) ||
-      module_[replacement].attributes.has(Attributes::kNonUniform) ||
-      module_[replacement].has(Node::kConstant)) {
-    return replacement;
+Id Builder::AsNonUniform(Id value, Id origin) {
+  if (module_[value].attributes.has(Attributes::kNonUniform) ||
+      module_[value].has(Node::kConstant)) {
+    return value;
   }
-  const Id copy = module_.Add(Op::OpCopyObject, module_[replacement].type, {replacement});
+  const Id copy = module_.Add(Op::OpCopyObject, module_[value].type, {value});
   module_[copy].attributes.bits = Attributes::kNonUniform;
-  module_[copy].origin = module_[replaced].origin;
+  module_[copy].origin = origin;
   return Reuse(copy);
 }
 
-Id Builder::Simplify(Id id) {
+inline Id Builder::Simplify(Id id) {
   const Op op = module_[id].op;
   if (module_[module_.operand(id, 0)].has(Node::kConstant)) {
     if (const Id constant = FoldConstants(id)) return constant;
@@ -72,44 +88,41 @@ Id Builder::Simplify(Id id) {
       }
     }
   }
+  const uint8_t traits = OperandTraits(module_, id);
+  return (traits & table_.When(op)) != 0 ? Rewrite(id, traits) : Id{};
+}
 
-  const std::span<const RuleId> rewrites = table_.Rewrites(op);
-  if (rewrites.empty() || depth_ == kMaxRuleDepth) return {};
-  if (!module_.type_of(id).numeric && !ir::HasTrait(op, ir::kMove)) return {};
+Id Builder::Rewrite(Id id, uint8_t traits) {
+  const Op op = module_[id].op;
+  if (depth_ == kMaxRuleDepth) return {};
+  if (!ir::HasTrait(op, ir::kMove) && !module_.type_of(id).numeric) return {};
   const Inheritance outer = inherited_;
   ++depth_;
-  const Id replacement = Rewrite(rewrites, id);
+  Id replacement;
+  std::optional<ir::Permissions> permissions;
+  for (const Table::Rewrite& rule : table_.Rewrites(op)) {
+    if ((rule.when & traits) == 0 || !Enabled(rule.id)) continue;
+    Replacing(id, rule.needs);
+    if (rule.needs != 0 && !permissions) permissions = PermissionsOf(id);
+    if (rule.needs != 0 && (rule.needs & ~*permissions) != 0) {
+      if (settings_.log != nullptr) NoteIfMatching(rule.id, id);
+      continue;
+    }
+    const Id found = rule.apply(*this, (*this)(id));
+    replacement = found ? WithType(found, module_[id].type) : Id{};
+    if (replacement) {
+      Note(Event::Kind::kFired, rule.id, id);
+      break;
+    }
+  }
   --depth_;
   inherited_ = outer;
   return replacement;
 }
 
-Id Builder::Rewrite(std::span<const RuleId> rules, Id id) {
-  Replacing(id);
-  const Inheritance own = inherited_;
-  const uint8_t traits = OperandTraits(module_, id);
-  std::optional<ir::Permissions> permissions;
-  for (const RuleId rule_id : rules) {
-    const Rule& rule = table_[rule_id];
-    if ((rule.when & traits) == 0 || !Enabled(rule_id)) continue;
-    inherited_ = own;
-    if (rule.needs != 0 && !permissions) permissions = PermissionsOf(id);
-    if (rule.needs != 0 && (rule.needs & ~*permissions) != 0) {
-      if (settings_.log != nullptr) NoteIfMatching(rule_id, id);
-      continue;
-    }
-    inherited_.needs = rule.needs;
-    const Id found = rule.apply(*this, (*this)(id));
-    if (const Id replacement = found ? WithType(found, module_[id].type) : Id{}) {
-      Note(Event::Kind::kFired, rule_id, id);
-      return replacement;
-    }
-  }
-  return {};
-}
-
 // Only the report wants to know whether a forbidden rule would have matched.
 void Builder::NoteIfMatching(RuleId rule, Id id) {
+  inherited_.needs = 0;
   const Checkpoint checkpoint = Save();
   const bool matched = static_cast<bool>(table_[rule].apply(*this, (*this)(id)));
   Restore(checkpoint);
@@ -125,12 +138,9 @@ Id Builder::WithType(Id value, Id type) {
   return fits ? Make(Op::OpBitcast, type, {value}) : Id{};
 }
 
-void Builder::Replacing(Id id, ir::Permissions needs) {
-  const Attributes attributes = module_[id].attributes;
-  inherited_ = {.origin = module_[id].origin, .needs = needs};
-  if (attributes.bits == 0 && !module_.has_fast_math) return;
+void Builder::InheritDecorations(Id id) {
   inherited_.attributes =
-      attributes.only(Attributes::kRelaxed | Attributes::kHasFastMath | kStrict);
+      module_[id].attributes.only(Attributes::kRelaxed | Attributes::kHasFastMath | kStrict);
   inherited_.declared = DeclaredPermissions(module_, *controls_, id);
 }
 
@@ -168,9 +178,10 @@ Id Builder::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint3
 Id Builder::Find(Op op, Id type, Id a, Id b) {
   const Id operands[2] = {a, b};
   const Id draft = Draft(op, type, operands);
-  const Id twin = values_.Find(ValueHash(draft), [&](Id other) { return SameValue(draft, other); });
+  const Id twin =
+      values_.Find(module_.Hash(draft), [&](Id other) { return SameValue(draft, other); });
   module_.Discard(draft);
-  return module_[twin].has(Node::kAvailable) ? twin : Id{};
+  return twin;
 }
 
 Id Builder::Extract(Id composite, uint32_t index) {
@@ -209,7 +220,7 @@ std::optional<bool> Builder::Truth(Id condition) const {
 }
 
 // Whether an equal instruction may stand for this one. If that depends on memory, notes its state.
-bool Builder::PrepareReuse(Id id) {
+inline bool Builder::PrepareReuse(Id id) {
   Node& node = module_[id];
   // A rounding conversion may gain no use, and a cooperative one depends on who takes part.
   if (node.attributes.has(Attributes::kHasRounding)) return false;
@@ -228,15 +239,6 @@ bool Builder::PrepareReuse(Id id) {
   return module_.type(node.type).kind != ir::Type::Kind::kCooperative;
 }
 
-uint32_t Builder::ValueHash(Id id) const {
-  const Node& node = module_[id];
-  if (!ir::HasTrait(node.op, ir::kCommutative)) return module_.Hash(id);
-  const Id a = module_.operand(id, 0);
-  const Id b = module_.operand(id, 1);
-  return ir::MixHash(ir::MixHash(static_cast<uint32_t>(node.op) << 16, std::min(a, b).index),
-                     std::max(a, b).index);
-}
-
 bool Builder::SameValue(Id a, Id b) const {
   const Node& x = module_[a];
   const Node& y = module_[b];
@@ -247,32 +249,23 @@ bool Builder::SameValue(Id a, Id b) const {
           module_.operand(a, 1) == module_.operand(b, 0));
 }
 
-// The entry for nodes that are equal to this one.
-Id& Builder::Twin(Id id) {
-  return values_.Entry(ValueHash(id), [&](Id other) { return SameValue(id, other); });
-}
-
-void Builder::MakeAvailable(Id id) {
-  module_[id].flags |= Node::kAvailable;
-  facts_.push_back({id, now(), Node::kAvailable});
+// An equal value that is available. If there is none, this one is from now on.
+inline Id Builder::Twin(Id id) {
+  const auto equal = [&](Id other) { return SameValue(id, other); };
+  return values_.FindOrAdd(module_.Hash(id), equal, id, now());
 }
 
 Id Builder::Reuse(Id id) {
-  if (Enabled(PassRule::kReuse) && PrepareReuse(id)) {
-    Id& twin = Twin(id);
-    if (module_[twin].has(Node::kAvailable)) {
-      Note(PassRule::kReuse, twin);
-      Drop(id);
-      return twin;
-    }
-    twin = id;
-    MakeAvailable(id);
+  if (const Id twin = Enabled(PassRule::kReuse) && PrepareReuse(id) ? Twin(id) : Id{}) {
+    Note(PassRule::kReuse, twin);
+    Drop(id);
+    return twin;
   }
   if (IsPartlyConstant(id)) module_[id].flags |= Node::kPartlyConstant;
   return Append(id);
 }
 
-bool Builder::IsPartlyConstant(Id id) const {
+inline bool Builder::IsPartlyConstant(Id id) const {
   if (module_.type_of(id).kind != ir::Type::Kind::kVector) return false;
   uint32_t count = 0;
   for (const uint32_t operand : module_.operand_words(id)) {
@@ -284,23 +277,16 @@ bool Builder::IsPartlyConstant(Id id) const {
 Id Builder::Phi(ir::LabelId label, std::span<const Id> values, Attributes attributes) {
   const Id id = module_.Add(Op::OpPhi, module_[values[0]].type, values, std::span(&label.index, 1));
   module_[id].attributes = attributes;
-  Id& twin = Twin(id);
+  const Id twin = Twin(id);
   if (twin) module_.Discard(id);
-  return twin ? twin : twin = id;
-}
-
-ir::Range Builder::Seal(uint32_t start) {
-  const ir::Range range = module_.AddRange(Since(start));
-  pending_.Truncate(start);
-  return range;
+  return twin ? twin : id;
 }
 
 void Builder::Forget(uint32_t time) {
-  size_t kept = facts_.size();
-  for (; kept != 0 && facts_[kept - 1].time > time; --kept) {
-    module_[facts_[kept - 1].id].flags &= ~facts_[kept - 1].flag;
+  values_.Forget(time);
+  for (; !assumptions_.empty() && assumptions_.back().time > time; assumptions_.pop_back()) {
+    module_[assumptions_.back().id].flags &= ~assumptions_.back().flag;
   }
-  facts_.Truncate(kept);
 }
 
 void Builder::Assume(Id condition, bool truth) {
@@ -309,7 +295,7 @@ void Builder::Assume(Id condition, bool truth) {
   module_[condition].flags |= flag;
   // A fact needs a moment of its own, to be told from those before it.
   module_.Add(Op::OpNop, {}, {});
-  facts_.push_back({condition, now(), flag});
+  assumptions_.push_back({condition, now(), flag});
 }
 
 Builder::Checkpoint Builder::Save() {

@@ -10,6 +10,7 @@
 #include "ir/float_controls.h"
 #include "ir/module.h"
 #include "ir/value.h"
+#include "rules/available.h"
 #include "rules/rule.h"
 #include "rules/settings.h"
 
@@ -22,7 +23,7 @@ class Builder {
         settings_(settings),
         table_(Table::Get()),
         all_enabled_(settings.disabled.empty()) {
-    values_.Reserve(module.size() / 2);
+    pending_.reserve(module.size());
   }
 
   ir::Module& module() const { return module_; }
@@ -45,7 +46,10 @@ class Builder {
 
   // New instructions take the source line and decorations of the one that they replace. The builder
   // says which that is before it calls a rule; a pass says so itself.
-  void Replacing(ir::Id id, ir::Permissions needs = 0);
+  void Replacing(ir::Id id, ir::Permissions needs = 0) {
+    inherited_ = {.origin = module_[id].origin, .needs = needs};
+    if (module_[id].attributes.bits != 0 || module_.has_fast_math) InheritDecorations(id);
+  }
   // Says that the replacement takes in this instruction too, so it keeps only the decorations that
   // both have. False, changing nothing, if that one lacks a permission that the rewrite needs.
   bool Absorb(ir::Id id);
@@ -70,7 +74,10 @@ class Builder {
   ir::Id Float(ir::Id type, double value);
 
   // A NonUniform instruction's replacement must be NonUniform too, or a constant.
-  ir::Id KeepNonUniform(ir::Id replaced, ir::Id replacement);
+  ir::Id KeepNonUniform(ir::Id replaced, ir::Id replacement) {
+    const bool marked = module_[replaced].attributes.has(ir::Attributes::kNonUniform);
+    return marked ? AsNonUniform(replacement, module_[replaced].origin) : replacement;
+  }
 
   // A phi for a label, or an equal one that the label has already.
   ir::Id Phi(ir::LabelId label, std::span<const ir::Id> values, ir::Attributes attributes);
@@ -100,7 +107,11 @@ class Builder {
 
   uint32_t position() const { return static_cast<uint32_t>(pending_.size()); }
   std::span<const ir::Id> Since(uint32_t start) const { return pending_.view().subspan(start); }
-  ir::Range Seal(uint32_t start);
+  ir::Range Seal(uint32_t start) {
+    const ir::Range range = module_.AddRange(Since(start));
+    pending_.Truncate(start);
+    return range;
+  }
 
   // --- Dominance. Time is the size of the node arena.
 
@@ -130,7 +141,7 @@ class Builder {
     ir::Permissions declared = 0;
     ir::Permissions needs = 0;
   };
-  struct Fact {
+  struct Assumption {
     ir::Id id;
     uint32_t time;
     uint16_t flag;
@@ -143,14 +154,14 @@ class Builder {
 
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
-  ir::Id Rewrite(std::span<const RuleId> rules, ir::Id id);
+  ir::Id Rewrite(ir::Id id, uint8_t traits);
+  void InheritDecorations(ir::Id id);
+  ir::Id AsNonUniform(ir::Id value, ir::Id origin);
   void NoteIfMatching(RuleId rule, ir::Id id);
   ir::Id WithType(ir::Id value, ir::Id type);
   bool PrepareReuse(ir::Id id);
-  uint32_t ValueHash(ir::Id id) const;
   bool SameValue(ir::Id a, ir::Id b) const;
-  ir::Id& Twin(ir::Id id);
-  void MakeAvailable(ir::Id id);
+  ir::Id Twin(ir::Id id);
   bool IsPartlyConstant(ir::Id id) const;
 
   ir::Module& module_;
@@ -160,8 +171,8 @@ class Builder {
   const ir::FloatControls* controls_ = nullptr;
   Inheritance inherited_;
   Arena<ir::Id> pending_;
-  Arena<Fact> facts_;
-  ir::NodeSet values_;
+  Arena<Assumption> assumptions_;
+  AvailableValues values_;
   uint32_t epoch_ = 1;
   uint32_t depth_ = 0;
   bool changed_ = false;

@@ -276,7 +276,9 @@ constexpr Rule kRules[] = {
     {"merge-access-chains",
      "Two access chains become one.",
      {OpAccessChain, OpInBoundsAccessChain},
-     MergeAccessChains},
+     MergeAccessChains,
+     0,
+     Rule::kOfChain | Rule::kUnary},
 };
 
 }  // namespace

@@ -23,7 +23,17 @@ KnownBits FromMasks(uint64_t maybe_one, uint64_t one) { return {maybe_one, one, 
 
 int LowZeros(const KnownBits& bits) { return std::countr_zero(bits.maybe_one); }
 
-KnownBits Find(Value value, int depth);
+KnownBits Computed(Value value, int depth);
+
+inline KnownBits Find(Value value, int depth) {
+  if (const std::optional<uint64_t> bits = SplatBits(value.module(), value)) {
+    return FromMasks(*bits, *bits);
+  }
+  // A relaxed result may have lost its high bits, and then be extended by its sign.
+  const bool opaque = depth == 0 || value.is(OpLoad) || value.is(OpPhi) ||
+                      value.attributes().has(ir::Attributes::kRelaxed | ir::Attributes::kSaturated);
+  return opaque ? FromMasks(LowBits(value.shape().width), 0) : Computed(value, depth - 1);
+}
 
 // An instruction whose second operand is the constant `c`.
 KnownBits WithConstant(Value value, uint64_t c, int depth) {
@@ -66,17 +76,9 @@ KnownBits OfTwo(Op op, const KnownBits& x, const KnownBits& y, uint64_t all) {
   }
 }
 
-KnownBits Find(Value value, int depth) {
+[[gnu::noinline]] KnownBits Computed(Value value, int depth) {
   const eval::Shape shape = value.shape();
   const uint64_t all = LowBits(shape.width);
-  if (const std::optional<uint64_t> bits = SplatBits(value.module(), value)) {
-    return FromMasks(*bits, *bits);
-  }
-  // A relaxed result may have lost its high bits, and then be extended by its sign.
-  if (depth-- == 0 ||
-      value.attributes().has(ir::Attributes::kRelaxed | ir::Attributes::kSaturated)) {
-    return AtMost(all);
-  }
   switch (value.op()) {
     case OpBitwiseAnd:
     case OpBitwiseOr:

@@ -21,6 +21,10 @@ struct Rule {
     kConstant = 1 << 1,  // One is a constant.
     kSame = 1 << 2,      // They are the same value.
     kNested = 1 << 3,    // One has the instruction's own opcode.
+    kOfSum = 1 << 4,     // One is an integer sum or difference.
+    kOfNegation = 1 << 5,
+    kOfChain = 1 << 6,  // One is an access chain.
+    kUnary = 1 << 7,    // There is no second.
   };
 
   std::string_view name;
@@ -68,25 +72,35 @@ class Table {
   std::span<const Rule> rules() const { return rules_; }
   const Rule& operator[](RuleId id) const { return rules_[id]; }
 
+  // What the builder needs of a rule.
+  struct Rewrite {
+    ir::Id (*apply)(Builder&, ir::Value instruction);
+    RuleId id;
+    ir::Permissions needs;
+    uint8_t when;
+  };
   // The rules that rewrite an instruction, in order. The first that applies wins.
-  std::span<const RuleId> Rewrites(Op op) const {
+  std::span<const Rewrite> Rewrites(Op op) const {
     const Entry& entry = by_slot_[grammar::Slot(op)];
     return {rewrites_.data() + entry.first, entry.count};
   }
+  // The union of their `when`.
+  uint8_t When(Op op) const { return by_slot_[grammar::Slot(op)].when; }
   // The rule that evaluates it, or 0.
   RuleId Evaluation(Op op) const { return by_slot_[grammar::Slot(op)].evaluation; }
 
  private:
   struct Entry {
     uint16_t first = 0;
-    uint16_t count = 0;
+    uint8_t count = 0;
+    uint8_t when = 0;
     RuleId evaluation = 0;
   };
 
   Table();
 
   std::vector<Rule> rules_;
-  std::vector<RuleId> rewrites_;
+  std::vector<Rewrite> rewrites_;
   std::array<Entry, grammar::kMaxOpSlots> by_slot_{};
 };
 

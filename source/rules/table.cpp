@@ -67,7 +67,9 @@ Table::Table() {
   std::sort(keyed.begin(), keyed.end());
   for (const auto& [slot, id] : keyed) {
     if (by_slot_[slot].count++ == 0) by_slot_[slot].first = static_cast<uint16_t>(rewrites_.size());
-    rewrites_.push_back(id);
+    const Rule& rule = rules_[id];
+    by_slot_[slot].when |= rule.when;
+    rewrites_.push_back({rule.apply, id, rule.needs, rule.when});
   }
   for (const eval::Operation* operation : eval::Operations()) {
     if (!grammar::Info(operation->op).known()) continue;

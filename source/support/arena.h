@@ -30,25 +30,38 @@ class Arena {
   ~Arena() { std::allocator<T>().deallocate(data_, capacity_); }
 
   size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   T* data() { return data_; }
   const T* data() const { return data_; }
   T& operator[](size_t i) { return data_[i]; }
   const T& operator[](size_t i) const { return data_[i]; }
+  T& back() { return data_[size_ - 1]; }
+  const T& back() const { return data_[size_ - 1]; }
   std::span<const T> view() const { return {data_, size_}; }
 
   // Adds elements for the caller to fill, and gives the first.
   T* Extend(size_t count) {
-    if (count > capacity_ - size_) [[unlikely]]
-      reserve(std::max(2 * capacity_, size_ + count));
-    size_ += count;
-    return data_ + size_ - count;
+    const size_t size = size_;
+    if (size + count > capacity_) [[unlikely]]
+      Grow(count);
+    size_ = size + count;
+    return data_ + size;
   }
   void push_back(T value) { *Extend(1) = value; }
+  void pop_back() { --size_; }
   // The values must not be this arena's own.
   void Append(std::span<const T> values) {
-    std::copy(values.begin(), values.end(), Extend(values.size()));
+    T* const next = Extend(values.size());
+    // Most lists are so short that calling memcpy would cost more than the copy.
+    if (values.size() > 2) {
+      std::memcpy(next, values.data(), values.size_bytes());
+    } else if (!values.empty()) {
+      next[0] = values.front();
+      next[values.size() - 1] = values.back();
+    }
   }
   void Truncate(size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
 
   [[gnu::noinline]] void reserve(size_t capacity) {
     if (capacity <= capacity_) return;
@@ -58,6 +71,13 @@ class Arena {
   }
 
  private:
+  // Each allocation costs as much as filling this many bytes.
+  static constexpr size_t kFirstBytes = 512;
+
+  [[gnu::noinline, gnu::cold]] void Grow(size_t count) {
+    reserve(std::max({2 * capacity_, size_ + count, kFirstBytes / sizeof(T)}));
+  }
+
   void swap(Arena& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);

@@ -69,7 +69,10 @@ Status Module::Decode(std::span<const uint32_t> words, Instruction& instruction)
       if (!grammar::Info(instruction.op).known()) return Status::Error("unknown GLSL instruction");
     }
   }
-  return {};
+  const grammar::OpInfo& decoded = grammar::Info(instruction.op);
+  const size_t count = instruction.operands.size();
+  const bool fits = count >= decoded.min_operands && count <= decoded.max_operands;
+  return fits || instruction.op == Op::OpNop ? Status() : Status::Error("bad instruction length");
 }
 
 Status Module::AddGlobal(const Instruction& in) {

@@ -37,7 +37,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   // Nothing reads the generator's number, so its bits choose what to do.
   const uint32_t choice = words.size() > 2 ? words[2] + static_cast<uint32_t>(words.size()) : 0;
   const auto mode = choice % 2 == 0 ? spvfold::FloatMode::kModule : spvfold::FloatMode::kExact;
-  const spvfold::Result result = spvfold::Fold(words, {.float_mode = mode});
+  const auto report = choice % 7 == 0 ? spvfold::ReportFormat::kJson : spvfold::ReportFormat::kNone;
+  const spvfold::Result result = spvfold::Fold(
+      words, {.float_mode = mode, .freeze_spec_constants = choice % 5 == 0, .report = report});
   if (result.ok == result.words.empty() || (!result.ok && result.diagnostics.empty())) std::abort();
   if (choice % 16 < 2) {
     spvfold::verify::Compare(words, result.ok ? result.words : words,

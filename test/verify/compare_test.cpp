@@ -221,6 +221,16 @@ TEST(Compare, RefusesRecursion) {
   EXPECT_THAT(Compare(words, words), IsNotVerified("recursion"));
 }
 
+TEST(Compare, RefusesAnInstructionThatLacksAnOperand) {
+  const test::Words words = Compute("r[0] = p.n / p.n;");
+  test::Words damaged = words;
+  const auto division = std::ranges::find(damaged, 5U << 16 | static_cast<uint32_t>(Op::OpUDiv));
+  ASSERT_NE(division, damaged.end());
+  *division -= 1U << 16;
+  damaged.erase(division + 4);
+  EXPECT_THAT(Compare(words, damaged), IsNotVerified("bad instruction length"));
+}
+
 TEST(Compare, ReadsEitherByteOrderAndNoTruncation) {
   const test::Words words = Fragment("color = v * u.gain;");
   test::Words swapped = words;
