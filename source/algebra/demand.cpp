@@ -7,8 +7,6 @@ namespace {
 
 using ir::Id;
 
-constexpr LaneMask kEverything = 0xffff;
-
 // A lane may need one pass for each loop that it goes round. Past this many, all are demanded.
 constexpr int kMaxPasses = 4;
 
@@ -45,7 +43,7 @@ void PassArithmetic(Graph& graph, Id id, LaneMask lanes) {
              lanes != AllLanes(graph.shape(id))) {
     DemandRowsAndColumns(graph, graph.value(id), lanes);
   } else {
-    DemandOperands(graph, id, kEverything);
+    DemandOperands(graph, id, kEveryLane);
   }
 }
 
@@ -65,7 +63,7 @@ bool IsSteady(const Graph& graph, std::span<const LaneMask> before) {
 
 void PassDemand(Graph& graph, Id id) {
   const Role role = graph[id].role;
-  if (role == Role::kOpaque) return DemandOperands(graph, id, kEverything);
+  if (role == Role::kOpaque) return DemandOperands(graph, id, kEveryLane);
   const LaneMask lanes = graph[id].demanded &= AllLanes(graph.shape(id));
   if (lanes == 0) return;
   if (role == Role::kArithmetic) return PassArithmetic(graph, id, lanes);
@@ -78,11 +76,15 @@ void PassDemand(Graph& graph, Id id) {
 }
 
 void DemandCarriedValues(Graph& graph) {
-  for (const Id phi : graph.carried_phis()) DemandOperands(graph, phi, kEverything);
+  for (const Id phi : graph.carried_phis()) DemandOperands(graph, phi, kEveryLane);
 }
 
 void SolveDemand(Graph& graph) {
-  for (Id id = graph.last(); id; id = graph[id].previous) graph[id].demanded = 0;
+  const auto reset = [&](Id id) { graph[id].demanded = graph[id].exposed ? kEveryLane : 0; };
+  for (Id id = graph.last(); id; id = graph[id].previous) {
+    reset(id);
+    for (const uint32_t operand : graph.module().operand_words(id)) reset({operand});
+  }
   std::vector<LaneMask> before;
   for (int pass = 0; pass < kMaxPasses; ++pass) {
     before.clear();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "algebra/roles.h"
 #include "ir/types.h"
@@ -42,7 +43,7 @@ void Graph::Scan(ir::RegionId region, uint32_t loop) {
 void Graph::ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop) {
   for (const Id phi : module_.ids(module_[label].phis)) {
     Link(phi, block, loop);
-    if (!carried) continue;
+    if (!carried || (*this)[phi].role == Role::kOpaque) continue;
     (*this)[phi].carried = true;
     carried_phis_.push_back(phi);
   }
@@ -50,26 +51,22 @@ void Graph::ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t l
 
 inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   Vertex& vertex = (*this)[id];
-  vertex.previous = last_;
   vertex.position = ++position_;
   vertex.block = block;
   vertex.loop = loop;
-  last_ = id;
-  Describe(id);
   const Op op = module_[id].op;
-  has_arithmetic_ |=
-      vertex.role == Role::kArithmetic || (op >= Op::GlslRound && op <= Op::GlslNClamp);
-  has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
-  if (!structured_ && op == Op::OpPhi) {
-    vertex.role = Role::kOpaque;
-    vertex.carried = true;
-    carried_phis_.push_back(id);
+  has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
+  if (MayHaveRole(module_, id) && (structured_ || op != Op::OpPhi)) vertex.role = RoleOf(value(id));
+  const bool opaque = vertex.role == Role::kOpaque;
+  for (const uint32_t operand : module_.operand_words(id)) {
+    ++vertices_[operand].uses;
+    vertices_[operand].exposed |= opaque;
+    vertices_[operand].demanded |= opaque ? kEveryLane : 0;
   }
-}
-
-inline void Graph::Describe(Id id) {
-  for (const uint32_t operand : module_.operand_words(id)) ++vertices_[operand].uses;
-  (*this)[id].role = MayHaveRole(module_, id) ? RoleOf(value(id)) : Role::kOpaque;
+  if (opaque) return;
+  vertex.previous = std::exchange(last_, id);
+  has_arithmetic_ |= vertex.role == Role::kArithmetic;
+  has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
 }
 
 OperandLane Graph::Source(Id move, int lane) const {
@@ -121,7 +118,9 @@ Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
                  .loop = next.loop,
                  .inserted = true};
   next.previous = id;
-  Describe(id);
+  for (const uint32_t operand : module_.operand_words(id)) ++vertices_[operand].uses;
+  (*this)[id].role = RoleOf(value(id));
+  module_[id].flags |= ir::Node::kChanged;
   changed_ = true;
   return id;
 }
@@ -155,6 +154,7 @@ void Graph::SetOperand(Id id, uint32_t i, Id value) {
   ++(*this)[value].uses;
   Release(module_.operand(id, i));
   module_.set_operand(id, i, value);
+  module_[id].flags |= ir::Node::kChanged;
   changed_ = true;
 }
 

@@ -13,6 +13,7 @@ namespace spvfold::algebra {
 
 // Lanes are numbered column by column.
 using LaneMask = uint16_t;
+inline constexpr LaneMask kEveryLane = 0xffff;
 inline constexpr int kMaxRows = 4;
 
 constexpr LaneMask AllLanes(eval::Shape shape) {
@@ -29,7 +30,7 @@ enum class Role : uint8_t {
 };
 
 struct Vertex {
-  ir::Id previous;
+  ir::Id previous;        // The input's opaque nodes are left out of this list.
   uint32_t position = 0;  // Grows in program order; an inserted node shares its successor's.
   uint32_t block = 0;     // Its region, or its block in a body of blocks.
   uint32_t loop = 0;      // Nodes that differ in this may run a different number of times.
@@ -39,6 +40,7 @@ struct Vertex {
   uint32_t slot = 0;
   LaneMask demanded = 0;
   Role role = Role::kOpaque;
+  bool exposed = false;  // An opaque node uses it, so every lane is demanded.
   bool inserted : 1 = false;
   bool carried : 1 = false;    // A phi that some value reaches from further down.
   bool algebraic : 1 = false;  // A float move, or arithmetic that permits every identity.
@@ -104,7 +106,6 @@ class Graph {
   void Scan(ir::RegionId region, uint32_t loop);
   void ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop);
   void Link(ir::Id id, uint32_t block, uint32_t loop);
-  void Describe(ir::Id id);
   void Release(ir::Id id);
   void Splice(ir::RegionId region);
 

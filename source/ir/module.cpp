@@ -21,7 +21,8 @@ void Module::Reserve(size_t node_count, size_t word_count) {
 void Module::Forward(Id id, Id value) {
   Node& node = (*this)[id];
   node.op = Op::OpCopyObject;
-  node.flags = 0;
+  node.flags = Node::kChanged;
+  node.aux = 0;
   node.attributes = node.attributes.only(Attributes::kNonUniform);
   SetOperands(id, std::span(&value, 1));
 }

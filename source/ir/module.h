@@ -230,7 +230,7 @@ class Module {
     nodes_.Truncate(id.index);
   }
 
-  // Turns a node, where it stands, into a copy of `value`. The next walk removes the copy.
+  // Turns a node, where it stands, into a copy of `value`. Tidying removes the copy.
   void Forward(Id id, Id value);
 
   // The one global node with this content.

@@ -78,10 +78,11 @@ struct Node {
     kVolatile = 1 << 8,
 
     // State of the builder.
+    kShareable = 1 << 9,  // An equal node that it dominates may take its result.
     kKnownTrue = 1 << 10,
     kKnownFalse = 1 << 11,
 
-    kSettled = 1 << 12,  // No rule applied to it.
+    kChanged = 1 << 12,  // A pass has made or changed it since the rules saw it.
 
     kType = 1 << 13,  // A type that has been described.
   };

@@ -86,7 +86,10 @@ class Hoister {
       const Id operand = module_.operand(id, i);
       const bool shared =
           module_[operand].op == Op::OpCopyObject && module_[operand].attributes.bits == 0;
-      if (shared) module_.set_operand(id, i, module_.operand(operand, 0));
+      if (shared) {
+        module_.set_operand(id, i, module_.operand(operand, 0));
+        module_[id].flags |= ir::Node::kChanged;
+      }
       if (!IsOpen(module_.operand(id, i))) return;
     }
     Id& twin = values_.Entry(module_.Hash(id), [&](Id other) {

@@ -10,18 +10,19 @@
 #include "passes/lower_exits.h"
 #include "passes/strict.h"
 #include "passes/sweep.h"
+#include "passes/tidy.h"
 #include "passes/walk.h"
 
 namespace spvfold::passes {
 namespace {
 
-// Walks after the first that lowering may ask for.
+// Walks that lowering, or tidying, may ask for.
 constexpr int kMaxExtraWalks = 4;
 
 // Leaves functions that can be written, or says that it cannot.
 std::optional<Walked> Round(rules::Builder& builder, Stage stage) {
   for (int extra = 0; extra <= kMaxExtraWalks; ++extra) {
-    Walked walked = Walk(builder, extra == 0 ? stage : Stage::kTidy);
+    Walked walked = Walk(builder, extra == 0 ? stage : Stage::kFollowUp);
     Sweep(builder.module());
     const Lowered lowered = walked.made_scopes ? LowerExits(builder.module()) : Lowered::kDirectly;
     if (lowered == Lowered::kDirectly) return walked;
@@ -30,10 +31,28 @@ std::optional<Walked> Round(rules::Builder& builder, Stage stage) {
   return std::nullopt;
 }
 
-bool HasRegions(const ir::Module& module) {
-  return std::any_of(
-      module.functions.begin(), module.functions.end(),
-      [](const ir::Function& function) { return function.live && function.structured; });
+bool HasBlocks(const ir::Module& module) {
+  return std::ranges::any_of(module.functions, [](const ir::Function& function) {
+    return function.live && function.body && !function.structured;
+  });
+}
+
+// Follows up on the passes after the first walk. Another walk seldom has anything to do.
+bool Settle(rules::Builder& builder, const Walked& walked, bool rewritten) {
+  ir::Module& module = builder.module();
+  Tidied tidied = Tidy(builder, walked.controls);
+  // How far an invariant value folds must not depend on what else asks for a walk.
+  bool walks = tidied.made_constants || tidied.left_variables || module.has_strict ||
+               (rewritten && HasBlocks(module));
+  tidied.left_dead_code |= rewritten;
+  for (int extra = 0; walks; ++extra) {
+    const std::optional<Walked> again = Round(builder, Stage::kFollowUp);
+    if (!again || extra == kMaxExtraWalks) return again.has_value();
+    tidied = Tidy(builder, again->controls);
+    walks = tidied.made_constants;
+  }
+  if (tidied.left_dead_code) Sweep(module);
+  return true;
 }
 
 std::optional<Folded> Finish(rules::Builder& builder, const Baking& baking) {
@@ -58,7 +77,7 @@ std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
   if (!walked) return std::nullopt;
   const bool rewritten = algebra::Simplify(builder, walked->controls);
   HoistRepeats(builder);
-  if ((rewritten || HasRegions(module)) && !Round(builder, Stage::kTidy)) return std::nullopt;
+  if (!Settle(builder, *walked, rewritten)) return std::nullopt;
   return Finish(builder, baking);
 }
 

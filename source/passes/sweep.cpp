@@ -23,12 +23,12 @@ class Sweeper {
         links_(module.size()),
         live_(module.size()),
         owners_(module.label_count()) {
-    work_.reserve(module.size());
+    work_.Extend(module.size() + size_t{1});
   }
 
   void Run() {
     for (const uint32_t root : module_.root_functions) Mark(module_.functions[root].node);
-    for (size_t next = 0; next < work_.size(); ++next) Visit(work_[next]);
+    for (size_t next = 0; next < work_size_; ++next) Visit(work_[next]);
     for (ir::Function& function : module_.functions) {
       function.live = IsLive(function.node);
       if (!function.live) continue;
@@ -47,7 +47,9 @@ class Sweeper {
   bool IsLive(Id id) const { return live_[id.index] != 0; }
 
   void Mark(Id id) {
-    if (std::exchange(live_[id.index], 1) == 0) work_.push_back(id);
+    // Without a branch, since nothing predicts whether a value has been seen.
+    work_[work_size_] = id;
+    work_size_ += std::exchange(live_[id.index], 1) ^ 1U;
   }
 
   void Depend(Id id, Id on) {
@@ -106,8 +108,12 @@ class Sweeper {
 
   void Compact(ir::Range& range) {
     const std::span<Id> ids = module_.ids(range);
-    const auto end = std::remove_if(ids.begin(), ids.end(), [&](Id id) { return !IsLive(id); });
-    range.size = static_cast<uint32_t>(end - ids.begin());
+    uint32_t kept = 0;
+    for (const Id id : ids) {
+      ids[kept] = id;
+      kept += live_[id.index];
+    }
+    range.size = kept;
   }
 
   void Compact(ir::RegionId region) {
@@ -123,9 +129,10 @@ class Sweeper {
 
   Module& module_;
   std::vector<Links> links_;
-  std::vector<uint8_t> live_;
-  std::vector<Id> owners_;  // By label.
+  std::vector<uint16_t> live_;  // Not bytes, since a store of one may alias anything.
+  std::vector<Id> owners_;      // By label.
   Arena<Id> work_;
+  size_t work_size_ = 0;
 };
 
 }  // namespace

@@ -171,18 +171,6 @@ void Walker::WalkConstruct(Id id) {
   }
 }
 
-// Whether the last walk found no rule for it, and this one has changed nothing that it is made
-// from.
-inline bool Walker::IsSettled(Id id) const {
-  if (!module_[id].has(Node::kSettled) || module_[id].op == Op::OpSelect) return false;
-  for (const uint32_t operand : module_.operand_words(id)) {
-    const Node& node = module_[Id{operand}];
-    const bool opaque = node.op == Op::OpLoad || node.op == Op::OpPhi || node.has(Node::kGlobal);
-    if (opaque ? module_[node.link].op != node.op : !node.has(Node::kSettled)) return false;
-  }
-  return true;
-}
-
 void Walker::WalkInstruction(Id id) {
   const Op op = module_[id].op;
   if (ir::HasTrait(op, ir::kReusable)) return Compute(id);
@@ -217,11 +205,8 @@ void Walker::Compute(Id id) {
   const uint32_t before = out_.position();
   const Id copy = CopyMapped(id);
   if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
-  const bool settled = IsSettled(id);
-  const Id value = settled ? out_.Reuse(copy) : out_.Add(copy);
+  const Id value = out_.Add(copy);
   Bind(id, value);
-  if (!settled || value != copy) module_[id].flags &= ~Node::kSettled;
-  if (out_.position() != before && value == copy) module_[copy].flags |= Node::kSettled;
   const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;
   if (!into_local) size_ += out_.position() - before;
   // An index into local memory that is not a literal would have kept the chain and the access.

@@ -9,7 +9,7 @@ namespace spvfold::passes {
 
 enum class Stage {
   kExpand,  // Inlines calls and unrolls loops too.
-  kTidy,    // Turns small branches into selects too.
+  kFollowUp,
 };
 
 struct Walked {

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "ir/constants.h"
-#include "ir/traits.h"
-
 #include "passes/walker.h"
 
 namespace spvfold::passes {
@@ -19,17 +17,6 @@ namespace {
 
 // The instructions of a selection beside those of its arms.
 constexpr uint32_t kSelectionSize = 5;
-
-// Scalar operations that a select may take from under a branch. A select is arithmetic and a phi is
-// not, so each lane of one counts as several.
-constexpr uint32_t kSelectBudget = 4;
-constexpr uint32_t kSelectLaneCost = 3;
-
-bool Spend(uint32_t& budget, uint32_t cost) {
-  if (cost > budget) return false;
-  budget -= cost;
-  return true;
-}
 
 }  // namespace
 
@@ -90,10 +77,6 @@ void Walker::WalkIf(Id id) {
     }
     return WalkRegion(construct.region(*truth ? 0 : 1), construct.merge);
   }
-  uint32_t budget = kSelectBudget;
-  if (stage_ == Stage::kTidy && out_.Enabled(PassRule::kIfToSelect) && CanSelect(id, budget)) {
-    return Select(id, condition);
-  }
   RebuildIf(id, condition);
 }
 
@@ -122,63 +105,6 @@ void Walker::RebuildIf(Id id, Id condition) {
   size_ += kSelectionSize;
   AppendConstruct(id, condition, merge, regions, negated ? 1 : UINT32_MAX);
   joins_.Merge();
-}
-
-bool Walker::CanSpeculate(Id id, uint32_t& budget) const {
-  const Op op = module_[id].op;
-  if (op == Op::If) return CanSelect(id, budget);
-  const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
-  return IsSpeculatable(module_, id) && Spend(budget, free ? 0 : module_.type_of(id).shape.lanes());
-}
-
-bool Walker::CanSelect(Id id, uint32_t& budget) const {
-  constexpr uint32_t kDontFlatten = 2;
-  const Construct construct = module_.construct(id);
-  if (module_[construct.merge].edges != 2 || module_[construct.merge].phis.size == 0 ||
-      (module_.literal(id, Construct::kLiterals) & kDontFlatten) != 0) {
-    return false;
-  }
-  for (const Id phi : module_.ids(module_[construct.merge].phis)) {
-    const ir::Type& type = module_.type_of(phi);
-    const bool ordinary =
-        type.numeric && type.shape.columns == 1 && type.shape.kind <= eval::Kind::kFloat;
-    // What happens to an invariant value must not depend on what else the arms hold.
-    if (!ordinary || module_[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
-        !Spend(budget, kSelectLaneCost * type.shape.lanes())) {
-      return false;
-    }
-  }
-  for (uint32_t arm = 0; arm < 2; ++arm) {
-    const std::span<const Id> nodes = module_.ids(module_[construct.region(arm)].nodes);
-    if (nodes.empty() || nodes.size() > 16 || module_.exit(nodes.back()).label != construct.merge)
-      return false;
-    for (const Id node : nodes.first(nodes.size() - 1)) {
-      if (!CanSpeculate(node, budget)) return false;
-    }
-  }
-  return true;
-}
-
-void Walker::Select(Id id, Id condition) {
-  const Construct construct = module_.construct(id);
-  out_.Note(PassRule::kIfToSelect, id);
-  uint32_t edges[2];
-  for (uint32_t arm = 0; arm < 2; ++arm) {
-    const ir::Range nodes = module_[construct.region(arm)].nodes;
-    for (uint32_t i = 0; i + 1 < nodes.size; ++i) {
-      const Id node = module_.at(nodes, i);
-      module_[node].op == Op::If ? WalkIf(node) : WalkInstruction(node);
-    }
-    edges[arm] = module_.exit(module_.last(construct.region(arm))).edge;
-  }
-  const ir::Range phis = module_[construct.merge].phis;
-  for (uint32_t i = 0; i < phis.size; ++i) {
-    const Id phi = module_.at(phis, i);
-    out_.Replacing(phi);
-    const Id value = out_.Select(condition, Map(module_.operand(phi, edges[0])),
-                                 Map(module_.operand(phi, edges[1])));
-    Bind(phi, out_.KeepNonUniform(phi, value));
-  }
 }
 
 void Walker::WalkSwitch(Id id) {

@@ -1,11 +1,10 @@
 // The walk through a Loop: it is run if constants decide when it ends, and rebuilt otherwise.
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "ir/constants.h"
 #include "passes/limits.h"
+#include "passes/steady_phi.h"
 #include "passes/walker.h"
 
 namespace spvfold::passes {
@@ -29,58 +28,6 @@ constexpr uint64_t kFreeFills = 32;
 // An attempt that took more steps than this is not repeated often.
 constexpr uint64_t kCheapAttempt = 64;
 constexpr uint8_t kMaxFailures = 3;
-
-// Tests whether a header phi that starts with some value comes round with the same one.
-class SteadyTest {
- public:
-  SteadyTest(rules::Builder& builder, Id first_in_loop, Id initial)
-      : builder_(builder), module_(builder.module()), first_(first_in_loop), initial_(initial) {}
-
-  // Phis are taken to hold the value, and then shown to.
-  bool Holds(Id id) {
-    if (IsOutside(id)) return module_[id].link == initial_ || module_[id].op == Op::OpUndef;
-    if (std::find(assumed_.begin(), assumed_.begin() + count_, id) != assumed_.begin() + count_)
-      return true;
-    if (module_[id].op != Op::OpPhi) {
-      eval::Value expected;
-      eval::Value found;
-      return ReadConstant(module_, initial_, expected) && Evaluate(id, found) &&
-             found.shape == expected.shape &&
-             std::equal(found.lanes.begin(), found.lanes.begin() + found.shape.lanes(),
-                        expected.lanes.begin());
-    }
-    if (count_ == assumed_.size()) return false;
-    assumed_[count_++] = id;
-    for (uint32_t i = 0; i < module_[id].id_count; ++i) {
-      if (!Holds(module_.operand(id, i))) return false;
-    }
-    return true;
-  }
-
- private:
-  bool IsOutside(Id id) const { return id < first_ || module_[id].has(ir::Node::kGlobal); }
-
-  bool Evaluate(Id id, eval::Value& result) {
-    if (IsOutside(id)) return ReadConstant(module_, module_[id].link, result);
-    if (module_[id].op == Op::OpPhi) return Holds(id) && ReadConstant(module_, initial_, result);
-    std::array<eval::Value, 3> operands;
-    const uint32_t count = module_[id].id_count;
-    if (fuel_-- <= 0 || count > operands.size() || !module_.type_of(id).numeric) return false;
-    for (uint32_t i = 0; i < count; ++i) {
-      if (!Evaluate(module_.operand(id, i), operands[i])) return false;
-    }
-    result.shape = module_.type_of(id).shape;
-    return builder_.Evaluate(id, std::span(operands).first(count), std::span(&result, 1));
-  }
-
-  rules::Builder& builder_;
-  const ir::Module& module_;
-  Id first_;
-  Id initial_;
-  std::array<Id, 16> assumed_;
-  size_t count_ = 0;
-  int fuel_ = 8;
-};
 
 }  // namespace
 
@@ -106,7 +53,6 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   if ((control & kDontUnrollControl) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
-
   const bool straight = attempt.looping_iterations == 0 && !attempt.branches;
   if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
@@ -196,7 +142,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   for (const Id phi : inputs) {
     const Id initial = Map(module_.operand(phi, 0));
     const bool steady =
-        out_.Enabled(PassRule::kSteadyPhi) && SteadyTest(out_, first, initial).Holds(phi);
+        out_.Enabled(PassRule::kSteadyPhi) && IsSteadyPhi(out_, phi, first, initial);
     if (steady) out_.Note(PassRule::kSteadyPhi, phi);
     outputs.push_back(steady ? Id{} : AddHeaderPhi(initial, module_[phi].attributes));
     Bind(phi, steady ? out_.KeepNonUniform(phi, initial) : outputs.back());

@@ -55,7 +55,6 @@ class Walker {
   // `taken` is the merge of an If whose arm this is, if the arm is walked in place of the If.
   void WalkRegion(ir::RegionId region, ir::LabelId taken = {});
   [[gnu::noinline]] void WalkConstruct(ir::Id id);
-  bool IsSettled(ir::Id id) const;
   void WalkInstruction(ir::Id id);
   // Out of line, so that the common instructions do not pay for their registers.
   [[gnu::noinline]] void WalkOther(ir::Id id);
@@ -78,9 +77,6 @@ class Walker {
   void WalkScope(ir::LabelId merge, ir::RegionId region);
   void WalkIf(ir::Id id);
   void RebuildIf(ir::Id id, ir::Id condition);
-  bool CanSpeculate(ir::Id id, uint32_t& budget) const;
-  bool CanSelect(ir::Id id, uint32_t& budget) const;
-  void Select(ir::Id id, ir::Id condition);
   void WalkSwitch(ir::Id id);
   void TakeCase(ir::Id id, uint64_t selector);
   void AppendConstruct(ir::Id from, ir::Id subject, JoinId merge,

@@ -255,14 +255,21 @@ inline Id Builder::Twin(Id id) {
   return values_.FindOrAdd(module_.Hash(id), equal, id, now());
 }
 
+inline Id Builder::Share(Id id) {
+  const Id twin = Twin(id);
+  if (!twin) return Append(id);
+  Note(PassRule::kReuse, twin);
+  Drop(id);
+  return twin;
+}
+
+Id Builder::Keep(Id id) { return module_[id].has(Node::kShareable) ? Share(id) : Append(id); }
+
 Id Builder::Reuse(Id id) {
-  if (const Id twin = Enabled(PassRule::kReuse) && PrepareReuse(id) ? Twin(id) : Id{}) {
-    Note(PassRule::kReuse, twin);
-    Drop(id);
-    return twin;
-  }
   if (IsPartlyConstant(id)) module_[id].flags |= Node::kPartlyConstant;
-  return Append(id);
+  if (!Enabled(PassRule::kReuse) || !PrepareReuse(id)) return Append(id);
+  module_[id].flags |= Node::kShareable;
+  return Share(id);
 }
 
 inline bool Builder::IsPartlyConstant(Id id) const {
@@ -293,8 +300,7 @@ void Builder::Assume(Id condition, bool truth) {
   if (Truth(condition) || module_[condition].op == Op::OpUndef) return;
   const uint16_t flag = truth ? Node::kKnownTrue : Node::kKnownFalse;
   module_[condition].flags |= flag;
-  // A fact needs a moment of its own, to be told from those before it.
-  module_.Add(Op::OpNop, {}, {});
+  Tick();
   assumptions_.push_back({condition, now(), flag});
 }
 

@@ -38,6 +38,9 @@ class Builder {
   ir::Id Add(ir::Id id);
   // The same, without the rules.
   ir::Id Reuse(ir::Id id);
+  // The same, for a node that has been through the builder and is still in the same order with all
+  // that writes memory.
+  ir::Id Keep(ir::Id id);
   // The same, exactly as it is.
   ir::Id Append(ir::Id id) {
     pending_.push_back(id);
@@ -116,6 +119,8 @@ class Builder {
   // --- Dominance. Time is the size of the node arena.
 
   uint32_t now() const { return module_.size(); }
+  // Gives a time that is before all that comes next, and not before any that has been.
+  uint32_t Tick() { return module_.Add(Op::OpNop, {}, {}).index; }
   // Withdraws the values and assumptions made since `time`: they no longer dominate.
   void Forget(uint32_t time);
   void Assume(ir::Id condition, bool truth);
@@ -162,6 +167,7 @@ class Builder {
   bool PrepareReuse(ir::Id id);
   bool SameValue(ir::Id a, ir::Id b) const;
   ir::Id Twin(ir::Id id);
+  ir::Id Share(ir::Id id);
   bool IsPartlyConstant(ir::Id id) const;
 
   ir::Module& module_;

@@ -1,0 +1,65 @@
+#include "passes/selects.h"
+
+#include "ir/traits.h"
+
+namespace spvfold::passes {
+namespace {
+
+using ir::Id;
+
+// Scalar operations that a select may take from under a branch. A select is arithmetic and a phi is
+// not, so each lane of one counts as several.
+constexpr uint32_t kSelectBudget = 4;
+constexpr uint32_t kSelectLaneCost = 3;
+
+bool Spend(uint32_t& budget, uint32_t cost) {
+  if (cost > budget) return false;
+  budget -= cost;
+  return true;
+}
+
+bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget);
+
+bool CanSpeculate(const ir::Module& module, Id id, uint32_t& budget) {
+  const Op op = module[id].op;
+  if (op == Op::If) return FitsBudget(module, id, budget);
+  const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
+  return IsSpeculatable(module, id) && Spend(budget, free ? 0 : module.type_of(id).shape.lanes());
+}
+
+bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget) {
+  constexpr uint32_t kDontFlatten = 2;
+  const ir::Construct construct = module.construct(id);
+  if (module[construct.merge].edges != 2 || module[construct.merge].phis.size == 0 ||
+      (module.literal(id, ir::Construct::kLiterals) & kDontFlatten) != 0) {
+    return false;
+  }
+  for (const Id phi : module.ids(module[construct.merge].phis)) {
+    const ir::Type& type = module.type_of(phi);
+    const bool ordinary =
+        type.numeric && type.shape.columns == 1 && type.shape.kind <= eval::Kind::kFloat;
+    // What happens to an invariant value must not depend on what else the arms hold.
+    if (!ordinary || module[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
+        !Spend(budget, kSelectLaneCost * type.shape.lanes())) {
+      return false;
+    }
+  }
+  for (uint32_t arm = 0; arm < 2; ++arm) {
+    const std::span<const Id> nodes = module.ids(module[construct.region(arm)].nodes);
+    if (nodes.empty() || nodes.size() > 16 || module.exit(nodes.back()).label != construct.merge)
+      return false;
+    for (const Id node : nodes.first(nodes.size() - 1)) {
+      if (!CanSpeculate(module, node, budget)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool CanSelect(const ir::Module& module, Id id) {
+  uint32_t budget = kSelectBudget;
+  return FitsBudget(module, id, budget);
+}
+
+}  // namespace spvfold::passes

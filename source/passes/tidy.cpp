@@ -1,0 +1,199 @@
+#include "passes/tidy.h"
+
+#include <algorithm>
+
+#include "ir/traits.h"
+#include "passes/selects.h"
+#include "passes/steady_phi.h"
+
+namespace spvfold::passes {
+namespace {
+
+using ir::Construct;
+using ir::Id;
+using ir::Node;
+using rules::PassRule;
+
+// The `aux` of a local variable that has a run-time index.
+constexpr uint32_t kIndexed = UINT32_MAX;
+
+// A node that has been replaced leaves its region, and its `link` is the replacement.
+class Tidier {
+ public:
+  explicit Tidier(rules::Builder& builder) : out_(builder), module_(builder.module()) {}
+
+  void Run(const ir::Function& function, const ir::FloatControls& controls) {
+    out_.BeginFunction(controls);
+    for (const Id parameter : function.parameters) module_[parameter].link = parameter;
+    VisitRegion(function.body, /*is_header=*/false);
+  }
+
+  Tidied Finish() {
+    for (const Id variable : loaded_.view()) {
+      result_.left_variables |= module_[variable].aux != kIndexed &&
+                                module_.type(module_.type_of(variable).element).leaves != 0;
+    }
+    return result_;
+  }
+
+ private:
+  Id Map(Id id) const { return module_[id].link; }
+
+  void Replace(Id id, Id value) {
+    module_[id].link = value;
+    result_.made_constants |= module_[value].has(Node::kConstant);
+    result_.left_dead_code |= module_[id].op != Op::OpCopyObject;
+  }
+
+  // Gives the node its operands' replacements. Says whether the rules should see it again.
+  bool Relink(Id id) {
+    uint16_t flags = 0;
+    for (uint32_t i = 0; i < module_[id].id_count; ++i) {
+      const Id operand = module_.operand(id, i);
+      flags |= module_[operand].flags;
+      if (Map(operand) == operand) continue;
+      module_.set_operand(id, i, Map(operand));
+      module_[id].flags |= Node::kChanged;
+    }
+    return ((flags | module_[id].flags) & Node::kChanged) != 0;
+  }
+
+  void VisitRegion(ir::RegionId region, bool is_header) {
+    const uint32_t start = out_.position();
+    const uint32_t time = out_.Tick();
+    if (!is_header) VisitPhis(module_[region].entry);
+    Visit(module_[region].nodes);
+    module_[region].nodes = out_.Seal(start);
+    out_.Forget(time);
+  }
+
+  void Visit(ir::Range nodes) {
+    for (uint32_t i = 0; i < nodes.size; ++i) {
+      const Id id = module_.at(nodes, i);
+      const bool changed = Relink(id);
+      const Op op = module_[id].op;
+      if (ir::IsConstruct(op)) {
+        VisitConstruct(id);
+        continue;
+      }
+      if (op == Op::OpLoad || ir::IsAccessChain(op)) NoteAccess(id);
+      // What a load or an image read may be shared with is known only to the walk.
+      const bool computes = ir::HasTrait(op, ir::kReusable) && !ir::HasTrait(op, ir::kReadsImage);
+      const Id value = changed && computes ? out_.Add(id) : out_.Keep(id);
+      if (value == id) continue;
+      if (op != Op::OpCopyObject && !module_[value].has(Node::kGlobal))
+        module_[value].flags |= Node::kChanged;
+      Replace(id, value);
+    }
+  }
+
+  void NoteAccess(Id id) {
+    const Id variable = PointerRoot(module_, module_.operand(id, 0));
+    if (!module_[variable].has(Node::kLocalMemory) || module_[variable].has(Node::kReadOnly))
+      return;
+    if (module_[id].op == Op::OpLoad) return loaded_.push_back(variable);
+    for (const uint32_t index : module_.operand_words(id).subspan(1)) {
+      if (!module_[Id{index}].has(Node::kConstant)) module_[variable].aux = kIndexed;
+    }
+  }
+
+  // Removes the phis for which `replacement` gives a value.
+  template <typename Replacement>
+  void FilterPhis(ir::LabelId label, Replacement replacement) {
+    const ir::Range phis = module_[label].phis;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < phis.size; ++i) {
+      const Id phi = module_.at(phis, i);
+      if (const Id value = replacement(phi)) {
+        Replace(phi, out_.KeepNonUniform(phi, value));
+      } else {
+        module_.ids(phis)[kept++] = phi;
+      }
+    }
+    module_[label].phis.size = kept;
+  }
+
+  // Every edge of the label has been visited.
+  void VisitPhis(ir::LabelId label) {
+    FilterPhis(label, [&](Id phi) {
+      if (!Relink(phi)) return Id{};
+      const std::span<const uint32_t> values = module_.operand_words(phi);
+      const bool same = std::ranges::all_of(values, [&](uint32_t v) { return v == values[0]; });
+      return same ? module_.operand(phi, 0) : Id{};
+    });
+  }
+
+  void RemoveSteadyPhis(ir::LabelId header) {
+    if (!out_.Enabled(PassRule::kSteadyPhi) || module_[header].phis.size == 0) return;
+    const Id first = std::ranges::min(module_.ids(module_[header].phis), std::less<Id>());
+    FilterPhis(header, [&](Id phi) {
+      const Id initial = Map(module_.operand(phi, 0));
+      if (!IsSteadyPhi(out_, phi, first, initial)) return Id{};
+      out_.Note(PassRule::kSteadyPhi, phi);
+      return initial;
+    });
+  }
+
+  void VisitConstruct(Id id) {
+    const Construct construct = module_.construct(id);
+    if (module_[id].op == Op::If && out_.Enabled(PassRule::kIfToSelect) && CanSelect(module_, id)) {
+      return Select(id);
+    }
+    const bool loop = module_[id].op == Op::Loop;
+    const ir::LabelId header = loop ? module_[construct.region(0)].entry : ir::LabelId{};
+    RemoveSteadyPhis(header);
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      VisitRegion(construct.region(i), loop && i == 0);
+    for (const Id phi : module_.ids(module_[header].phis)) Relink(phi);
+    out_.Append(id);
+    VisitPhis(construct.merge);
+  }
+
+  void Select(Id id) {
+    const Construct construct = module_.construct(id);
+    out_.Note(PassRule::kIfToSelect, id);
+    uint32_t edges[2];
+    for (uint32_t arm = 0; arm < 2; ++arm) {
+      const ir::Range nodes = module_[construct.region(arm)].nodes;
+      Visit({nodes.begin, nodes.size - 1});
+      edges[arm] = module_.exit(module_.last(construct.region(arm))).edge;
+    }
+    const ir::Range phis = module_[construct.merge].phis;
+    for (uint32_t i = 0; i < phis.size; ++i) {
+      const Id phi = module_.at(phis, i);
+      out_.Replacing(phi);
+      const Id condition = module_.operand(id, 0);
+      const Id value = out_.Select(condition, Map(module_.operand(phi, edges[0])),
+                                   Map(module_.operand(phi, edges[1])));
+      // A plain select uses all that the branch did.
+      const bool plain = module_[value].op == Op::OpSelect &&
+                         module_.operand(value, 0) == condition &&
+                         module_.operand(value, 1) == Map(module_.operand(phi, edges[0])) &&
+                         module_.operand(value, 2) == Map(module_.operand(phi, edges[1]));
+      const Id result = out_.KeepNonUniform(phi, value);
+      if (plain) {
+        module_[phi].link = result;
+      } else {
+        Replace(phi, result);
+      }
+    }
+  }
+
+  rules::Builder& out_;
+  ir::Module& module_;
+  Arena<Id> loaded_;  // Local variables, with repeats.
+  Tidied result_;
+};
+
+}  // namespace
+
+Tidied Tidy(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
+  Tidier tidier(builder);
+  for (size_t i = 0; i < controls.size(); ++i) {
+    const ir::Function& function = builder.module().functions[i];
+    if (function.live && function.structured) tidier.Run(function, controls[i]);
+  }
+  return tidier.Finish();
+}
+
+}  // namespace spvfold::passes
