@@ -99,10 +99,10 @@ bool Decoder::BadId(uint32_t id, const char* fault) {
   return Fail("%" + std::to_string(id) + " " + fault + At(offset));
 }
 
-// An operand of the next node. None until the end, if it is defined later.
-inline Id Decoder::Resolve(uint32_t id, uint32_t operand) {
+// An operand of a node. None until the end, if it is defined later.
+inline Id Decoder::Resolve(uint32_t id, Id user, uint32_t operand) {
   const Id node = Lookup(id);
-  if (!node) forward_.push_back({{module_.size()}, operand, id});
+  if (!node) forward_.push_back({user, operand, id});
   return node;
 }
 
@@ -121,11 +121,11 @@ inline bool Decoder::IsType(Id node) const {
     return {};
   }
   const uint32_t count = size - layout.head;
-  const Id id =
-      module_.Add(op, type, std::min<uint32_t>(count, layout.max_ids), {words + layout.head, count},
-                  [&](uint32_t operand, uint32_t i) { return Resolve(operand, i); });
-  module_[id].origin = id;
+  const Id id{module_.size()};
   module_.sources.push_back({.result = result, .offset = offset, .line = line});
+  module_.AddFromInput(op, type, offset + layout.head, count,
+                       std::min<uint32_t>(count, layout.max_ids),
+                       [&](uint32_t operand, uint32_t i) { return Resolve(operand, id, i); });
   if (layout.result != 0) nodes_by_id_[result] = id;
   return id;
 }
@@ -236,7 +236,7 @@ bool Decoder::SplitMixed(Words operands) {
       continue;
     }
     interleaved |= !literals_.empty();
-    ids_.push_back(Resolve(operands[i], static_cast<uint32_t>(ids_.size())));
+    ids_.push_back(Resolve(operands[i], {module_.size()}, static_cast<uint32_t>(ids_.size())));
   }
   if (!interleaved) return false;
   for (size_t i = 0; i < operands.size(); ++i) {

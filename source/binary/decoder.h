@@ -60,7 +60,7 @@ class Decoder {
   bool Classify(Op op, Words operands);
   bool ClassifySwitch(Words operands);
   bool SplitMixed(Words operands);
-  ir::Id Resolve(uint32_t id, uint32_t operand);
+  ir::Id Resolve(uint32_t id, ir::Id user, uint32_t operand);
   bool IsType(ir::Id node) const;
   ir::Id Finish(ir::Id id, Words words, uint16_t flags);
   bool Define(uint32_t result, ir::Id node);

@@ -36,7 +36,6 @@ class Reader {
   Reader(Bodies bodies, ir::Module& module)
       : words_(module.words), bodies_(bodies), module_(module), in_(module, reading_) {
     const size_t expected = words_.size() / 4;
-    module_.Reserve(expected * 4, words_.size() * 3);
     module_.sources.reserve(expected);
     body_nodes_.reserve(expected);
     module_.annotations.reserve(expected / 4);
@@ -330,8 +329,8 @@ class Reader {
 }  // namespace
 
 Reading Read(Words words, Bodies bodies, ir::Module& module) {
-  module.words = words;
   if (Status status = CheckHeader(words); !status.ok()) return {std::move(status)};
+  module.LoadWords(words);
   return Reader(bodies, module).Run();
 }
 

@@ -33,14 +33,14 @@ Status ReadAll(int descriptor, std::string& bytes) {
   const size_t expected = S_ISREG(info.st_mode) ? info.st_size : kFirstReadBytes;
   if (expected > kMaxFileBytes) return TooLarge();
 
-  // The spare byte lets the read that finds the end go without growing the buffer.
+  // The spare byte shows whether the file has grown.
   bytes.resize(expected + 1);
   for (size_t size = 0; size <= kMaxFileBytes;) {
     if (size == bytes.size()) bytes.resize(std::min(2 * size, kMaxFileBytes + 1));
     const ssize_t count = read(descriptor, bytes.data() + size, bytes.size() - size);
     if (count < 0 && errno != EINTR) return SystemError();
     if (count > 0) size += count;
-    if (count == 0) {
+    if (count == 0 || (S_ISREG(info.st_mode) && count > 0 && size == expected)) {
       bytes.resize(size);
       return {};
     }

@@ -10,12 +10,15 @@ Module::Module() : sources(1), annotations(1), types(1) {
   regions_.push_back({});
 }
 
-void Module::Reserve(size_t node_count, size_t word_count) {
-  nodes_.reserve(node_count);
-  pool_.reserve(word_count);
-  order_.reserve(node_count);
-  labels_.reserve(node_count / 8);
-  regions_.reserve(node_count / 8);
+void Module::LoadWords(std::span<const uint32_t> input) {
+  words = input;
+  // Folding usually makes a node for each word, and growing would copy them all.
+  nodes_.reserve(input.size());
+  order_.reserve(input.size());
+  labels_.reserve(input.size() / 8);
+  regions_.reserve(input.size() / 8);
+  pool_.reserve(3 * input.size());
+  pool_.Append(input);
 }
 
 void Module::Forward(Id id, Id value) {

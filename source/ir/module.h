@@ -176,21 +176,23 @@ class Module {
          std::initializer_list<uint32_t> literals = {}) {
     return Add(op, type, std::span(ids), std::span(literals));
   }
-  // From operand words of which the first `id_count` are ids, as `resolve(word, index)` gives them.
+  // Puts the input's words at the start of the pool, before any node is added.
+  void LoadWords(std::span<const uint32_t> input);
+  // A node whose operands are the input's words from `first` on, where they lie. The first
+  // `id_count` of them become `resolve(word, index)`.
   template <typename Resolve>
-  Id Add(Op op, Id type, size_t id_count, std::span<const uint32_t> operands, Resolve resolve) {
-    const auto first = static_cast<uint32_t>(pool_.size());
-    uint32_t* const next = pool_.Extend(operands.size());
-    uint32_t i = 0;
-    for (; i < id_count; ++i) next[i] = resolve(operands[i], i).index;
-    for (; i < operands.size(); ++i) next[i] = operands[i];
+  Id AddFromInput(Op op, Id type, uint32_t first, uint32_t count, uint32_t id_count,
+                  Resolve resolve) {
     const Id id{size()};
     *nodes_.Extend(1) = {.op = op,
                          .id_count = static_cast<uint16_t>(id_count),
-                         .literal_count = static_cast<uint16_t>(operands.size() - id_count),
+                         .literal_count = static_cast<uint16_t>(count - id_count),
                          .type = type,
                          .first = first,
+                         .origin = id,
                          .link = id};
+    uint32_t* const operands = pool_.data() + first;
+    for (uint32_t i = 0; i < id_count; ++i) operands[i] = resolve(operands[i], i).index;
     return id;
   }
   void SetOperands(Id id, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
@@ -263,7 +265,6 @@ class Module {
     }
     return true;
   }
-  void Reserve(size_t node_count, size_t word_count);
   void ReserveGlobals(size_t count) { interned_.Reserve(count); }
 
   // --- Types.

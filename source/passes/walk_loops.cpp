@@ -1,8 +1,11 @@
 // The walk through a Loop: it is run if constants decide when it ends, and rebuilt otherwise.
 
 #include <algorithm>
+#include <optional>
+#include <tuple>
 #include <utility>
 
+#include "ir/traits.h"
 #include "passes/limits.h"
 #include "passes/steady_phi.h"
 #include "passes/walker.h"
@@ -35,15 +38,67 @@ void Walker::WalkLoop(Id id) {
   LoopFacts& facts = facts_.loops[module_[id].aux];
   const bool may_unroll =
       stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
-  if ((may_unroll || facts.runs_once) && Unroll(id, facts.runs_once)) return;
-  if (attempt_ != nullptr && attempt_->looping_iterations != 0 && !attempt_->any_size) {
+  const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
+  const bool promising = may_unroll && forecast != Forecast::kUndecided;
+  if ((promising || facts.runs_once) && Unroll(id, facts.runs_once, forecast)) return;
+  if (attempt_ != nullptr && attempt_->repeats && !attempt_->any_size) {
     // Copies of an inner loop fold no further, so the loop around this one is better kept.
     attempt_->hopeless = attempt_->too_large = true;
     return;
   }
   if (RebuildLoop(id, /*must_repeat=*/!facts.runs_once)) return;
   facts.runs_once = true;
-  if (!Unroll(id, true)) RebuildLoop(id, false);
+  if (!Unroll(id, true, Forecast::kNone)) RebuildLoop(id, false);
+}
+
+// Walks a region's loads, stores and arithmetic up to its first other node, and gives that.
+Id Walker::WalkPrefix(ir::RegionId region) {
+  const ir::Range nodes = module_[region].nodes;
+  for (uint32_t i = 0; i < nodes.size; ++i, ++steps_) {
+    const Id id = module_.at(nodes, i);
+    const Op op = module_[id].op;
+    if (op != Op::OpLoad && op != Op::OpStore && !ir::HasTrait(op, ir::kReusable)) return id;
+    WalkInstruction(id);
+  }
+  return {};
+}
+
+// Runs the test at the top, the continue construct and the test again, and undoes them. That is far
+// cheaper than a trial that fails, and since it leaves the body out, only a guess at what repeats.
+Walker::Forecast Walker::Foresee(Id id) {
+  const Construct loop = module_.construct(id);
+  const ir::Range phis = module_[module_[loop.region(0)].entry].phis;
+  const auto passes_test = [&]() -> Forecast {
+    const Id test = WalkPrefix(loop.region(0));
+    if (module_[test].op != Op::If) return Forecast::kNone;
+    const auto leaves = [&](uint32_t arm) {
+      const ir::RegionId region = module_.construct(test).region(arm);
+      return module_[region].nodes.size == 1 &&
+             module_.exit(module_.last(region)).label == loop.merge;
+    };
+    if (leaves(0) == leaves(1)) return Forecast::kNone;
+    const std::optional<bool> truth = out_.Truth(Map(module_.operand(test, 0)));
+    return !truth                ? Forecast::kUndecided
+           : *truth == leaves(1) ? Forecast::kRepeats
+                                 : Forecast::kNone;
+  };
+
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const std::tuple counts(size_, filled_, visited_);
+  environment_.Open();
+  for (const Id phi : module_.ids(phis)) Bind(phi, Map(module_.operand(phi, 0)));
+  Forecast forecast = passes_test();
+  if (forecast == Forecast::kRepeats) {
+    // With phis, the continue construct may use values of the body.
+    const bool steps = phis.size == 0 && module_[module_[loop.region(1)].entry].phis.size == 0 &&
+                       module_[WalkPrefix(loop.region(1))].op == Op::Exit;
+    if (!steps || passes_test() != Forecast::kRepeats) forecast = Forecast::kNone;
+  }
+  environment_.Rollback();
+  environment_.Close();
+  out_.Restore(checkpoint);
+  std::tie(size_, filled_, visited_) = counts;
+  return forecast;
 }
 
 // The size up to which the loop is better run.
@@ -53,7 +108,7 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   if ((control & kDontUnrollControl) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
-  const bool straight = attempt.looping_iterations == 0 && !attempt.branches;
+  const bool straight = !attempt.holds_loop && !attempt.branches;
   if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
 }
@@ -66,7 +121,7 @@ void Walker::WalkIteration(const Construct& loop) {
   joins_.CloseScope();
 }
 
-bool Walker::Unroll(Id id, bool forced) {
+bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   const Construct loop = module_.construct(id);
   LoopFacts& facts = facts_.loops[module_[id].aux];
   const rules::Builder::Checkpoint checkpoint = out_.Save();
@@ -78,7 +133,10 @@ bool Walker::Unroll(Id id, bool forced) {
     Bind(phi, Map(module_.operand(phi, 0)));
   }
   const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
-  Attempt attempt{.merge = loop.merge, .next = module_[loop.region(1)].entry, .forced = forced};
+  Attempt attempt{.merge = loop.merge,
+                  .next = module_[loop.region(1)].entry,
+                  .forced = forced,
+                  .repeats = forecast == Forecast::kRepeats};
   // What happens to an invariant value must not depend on what else the loop computes.
   attempt.any_size = facts.feeds_invariant;
   Attempt* const outer = std::exchange(attempt_, &attempt);
@@ -91,7 +149,8 @@ bool Walker::Unroll(Id id, bool forced) {
     WalkIteration(loop);
     if (stopped()) break;
     attempt.forced = false;
-    attempt.looping_iterations += loops_ != loops_before ? 1 : 0;
+    attempt.holds_loop |= loops_ != loops_before;
+    attempt.repeats |= attempt.holds_loop;
     attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
     const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
     // A value that leaks would have to come from whichever iteration left.

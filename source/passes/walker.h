@@ -23,18 +23,25 @@ class Walker {
  private:
   using JoinId = Joins::JoinId;
 
+  enum class Forecast {
+    kNone,
+    kUndecided,  // No constant decides the first test.
+    kRepeats,    // The body seems to run twice or more.
+  };
+
   // The loop that is being unrolled.
   struct Attempt {
     ir::LabelId merge;
     ir::LabelId next;
     bool forced = false;    // Its first iteration is walked whatever it holds.
+    bool repeats = false;   // A loop that is left in would be copied.
     bool decided = false;   // Constants have decided a test for leaving, in this iteration.
     bool branches = false;  // A break or continue is left in.
     bool hopeless = false;
     bool too_large = false;
     bool any_size = false;
-    uint32_t looping_iterations = 0;  // Those that left a loop.
-    uint64_t longest_iteration = 0;   // In instructions visited.
+    bool holds_loop = false;
+    uint64_t longest_iteration = 0;  // In instructions visited.
   };
 
   ir::Id Map(ir::Id id) const { return module_[id].link; }
@@ -84,7 +91,9 @@ class Walker {
 
   // Loops.
   void WalkLoop(ir::Id id);
-  bool Unroll(ir::Id id, bool forced);
+  ir::Id WalkPrefix(ir::RegionId region);
+  Forecast Foresee(ir::Id id);
+  bool Unroll(ir::Id id, bool forced, Forecast forecast);
   uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt) const;
   void WalkIteration(const ir::Construct& loop);
   bool RebuildLoop(ir::Id id, bool must_repeat);
