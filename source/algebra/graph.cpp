@@ -13,7 +13,8 @@ using ir::Id;
 
 bool Graph::Open(const ir::Function& function) {
   has_arithmetic_ = has_matrix_product_ = false;
-  vertices_.resize(module_.size());
+  numbers_.reserve(2 * size_t{module_.size()});
+  numbers_.resize(module_.size());
   regions_.clear();
   carried_phis_.clear();
   last_ = {};
@@ -49,20 +50,37 @@ void Graph::ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t l
   }
 }
 
+inline Vertex& Graph::Enter(Id id) {
+  uint32_t& number = numbers_[id.index];
+  if (number == 0) {
+    number = static_cast<uint32_t>(vertices_.size());
+    vertices_.push_back({});
+  }
+  return vertices_[number];
+}
+
+void Graph::Use(Id id) {
+  numbers_.resize(module_.size());
+  ++Enter(id).uses;
+}
+
 inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
-  Vertex& vertex = (*this)[id];
+  const Op op = module_[id].op;
+  const bool candidate = MayHaveRole(module_, id) && (structured_ || op != Op::OpPhi);
+  const Role role = candidate ? RoleOf(value(id)) : Role::kOpaque;
+  const bool opaque = role == Role::kOpaque;
+  for (const uint32_t word : module_.operand_words(id)) {
+    Vertex& operand = Enter({word});
+    ++operand.uses;
+    operand.exposed |= opaque;
+    operand.demanded |= opaque ? kEveryLane : 0;
+  }
+  Vertex& vertex = Enter(id);
+  vertex.role = role;
   vertex.position = ++position_;
   vertex.block = block;
   vertex.loop = loop;
-  const Op op = module_[id].op;
   has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
-  if (MayHaveRole(module_, id) && (structured_ || op != Op::OpPhi)) vertex.role = RoleOf(value(id));
-  const bool opaque = vertex.role == Role::kOpaque;
-  for (const uint32_t operand : module_.operand_words(id)) {
-    ++vertices_[operand].uses;
-    vertices_[operand].exposed |= opaque;
-    vertices_[operand].demanded |= opaque ? kEveryLane : 0;
-  }
   if (opaque) return;
   vertex.previous = std::exchange(last_, id);
   has_arithmetic_ |= vertex.role == Role::kArithmetic;
@@ -110,7 +128,9 @@ OperandLane Graph::Source(Id move, int lane) const {
 Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
                  std::span<const uint32_t> literals) {
   const Id id = builder_.Draft(op, type, ids, literals);
-  vertices_.resize(module_.size());
+  numbers_.resize(module_.size());
+  Enter(id);
+  for (const Id operand : ids) Use(operand);
   Vertex& next = (*this)[anchor];
   (*this)[id] = {.previous = next.previous,
                  .position = next.position,
@@ -118,7 +138,6 @@ Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
                  .loop = next.loop,
                  .inserted = true};
   next.previous = id;
-  for (const uint32_t operand : module_.operand_words(id)) ++vertices_[operand].uses;
   (*this)[id].role = RoleOf(value(id));
   module_[id].flags |= ir::Node::kChanged;
   changed_ = true;
@@ -140,8 +159,7 @@ Id Graph::InsertSwizzle(Id anchor, Id source, std::span<const uint32_t> lanes) {
 }
 
 void Graph::Replace(Id id, Id value) {
-  vertices_.resize(module_.size());
-  ++(*this)[value].uses;
+  Use(value);
   for (const uint32_t operand : module_.operand_words(id)) Release({operand});
   module_.Forward(id, value);
   (*this)[id].role = RoleOf(this->value(id));
@@ -150,8 +168,7 @@ void Graph::Replace(Id id, Id value) {
 }
 
 void Graph::SetOperand(Id id, uint32_t i, Id value) {
-  vertices_.resize(module_.size());
-  ++(*this)[value].uses;
+  Use(value);
   Release(module_.operand(id, i));
   module_.set_operand(id, i, value);
   module_[id].flags |= ir::Node::kChanged;

@@ -58,7 +58,10 @@ struct OperandLane {
 
 class Graph {
  public:
-  explicit Graph(rules::Builder& builder) : builder_(builder), module_(builder.module()) {}
+  explicit Graph(rules::Builder& builder) : builder_(builder), module_(builder.module()) {
+    vertices_.reserve(module_.size() / 2);
+    vertices_.push_back({});
+  }
 
   // False if the function has no float arithmetic, and so nothing to gain.
   bool Open(const ir::Function& function);
@@ -69,8 +72,9 @@ class Graph {
   ir::Module& module() const { return module_; }
   ir::Value value(ir::Id id) const { return {module_, id}; }
   eval::Shape shape(ir::Id id) const { return module_.type_of(id).shape; }
-  Vertex& operator[](ir::Id id) { return vertices_[id.index]; }
-  const Vertex& operator[](ir::Id id) const { return vertices_[id.index]; }
+  // Nodes that the function neither holds nor uses share one vertex, which means nothing.
+  Vertex& operator[](ir::Id id) { return vertices_[numbers_[id.index]]; }
+  const Vertex& operator[](ir::Id id) const { return vertices_[numbers_[id.index]]; }
 
   ir::Id last() const { return last_; }
   uint32_t size() const { return position_; }
@@ -106,12 +110,15 @@ class Graph {
   void Scan(ir::RegionId region, uint32_t loop);
   void ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop);
   void Link(ir::Id id, uint32_t block, uint32_t loop);
+  Vertex& Enter(ir::Id id);
+  void Use(ir::Id id);
   void Release(ir::Id id);
   void Splice(ir::RegionId region);
 
   rules::Builder& builder_;
   ir::Module& module_;
-  std::vector<Vertex> vertices_;  // By node.
+  Arena<Vertex> vertices_;
+  std::vector<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
   std::vector<ir::RegionId> regions_;
   std::vector<ir::Id> carried_phis_;
   std::vector<ir::Id> scratch_;

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <system_error>
 
@@ -88,9 +89,15 @@ Status Replace(const std::string& path, std::optional<mode_t> old_mode, std::str
 // A rebuild mostly makes what is there already, and replacing a file costs about as much as folding
 // it. The time stamp still moves, since build tools go by it.
 bool TouchIfSame(const std::string& path, const struct stat& info, std::string_view bytes) {
-  std::string old;
-  return static_cast<size_t>(info.st_size) == bytes.size() && ReadFile(path, old).ok() &&
-         old == bytes && utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
+  if (static_cast<size_t>(info.st_size) != bytes.size()) return false;
+  const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const auto old = std::make_unique_for_overwrite<char[]>(bytes.size() + 1);
+  const ssize_t count = read(descriptor, old.get(), bytes.size() + 1);
+  const bool touched = count >= 0 && std::string_view(old.get(), count) == bytes &&
+                       futimens(descriptor, nullptr) == 0;
+  close(descriptor);
+  return touched;
 }
 
 // Unlike fs::canonical, this also follows a link to a file that is yet to be made.
@@ -104,8 +111,12 @@ fs::path FollowLinks(fs::path path) {
 
 // As /dev/stdout is, also when the shell has pointed it at a file.
 bool IsStandardOutput(const struct stat& info) {
-  struct stat out {};
-  return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == info.st_dev && out.st_ino == info.st_ino;
+  static const std::optional<struct stat> out = []() -> std::optional<struct stat> {
+    struct stat found {};
+    return fstat(STDOUT_FILENO, &found) == 0 ? std::optional(found) : std::nullopt;
+  }
+  ();
+  return out && out->st_dev == info.st_dev && out->st_ino == info.st_ino;
 }
 
 Status DecodeUtf16(std::string& bytes) {
@@ -162,9 +173,9 @@ Status WriteFile(const std::string& path, std::string_view bytes) {
   }
   if (IsStandardOutput(info)) return WriteAll(STDOUT_FILENO, bytes);
   if (!S_ISREG(info.st_mode)) return WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
+  if (TouchIfSame(path, info, bytes)) return {};
   // Renaming would get around a read-only file's protection.
   if (access(path.c_str(), W_OK) != 0) return SystemError();
-  if (TouchIfSame(path, info, bytes)) return {};
   return Replace(FollowLinks(path), info.st_mode, bytes);
 }
 

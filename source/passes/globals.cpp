@@ -91,6 +91,7 @@ Id FoldSpecExpression(Builder& builder, Id id) {
   Module& module = builder.module();
   const Node node = module[id];
   std::vector<Id> operands;
+  operands.reserve(node.id_count);
   for (const uint32_t operand : module.operand_words(id)) operands.push_back({operand});
   if (node.op != Op::OpSpecConstantOp) {
     const uint32_t count = module.type(node.type).count;

@@ -17,7 +17,8 @@ constexpr uint32_t kMaxDistance = 512;
 class Hoister {
  public:
   explicit Hoister(rules::Builder& builder)
-      : builder_(builder), module_(builder.module()), homes_(module_.size()) {
+      : builder_(builder), module_(builder.module()), place_of_(module_.size()) {
+    homes_.Extend(module_.size());
     values_.Reserve(module_.size() / 16);
   }
 
@@ -44,7 +45,6 @@ class Hoister {
     bool changed = false;
   };
   struct Home {
-    uint32_t place = 0;
     uint32_t time = 0;  // Of its latest repeat.
     Id before;          // The construct that it has been moved in front of.
   };
@@ -54,7 +54,7 @@ class Hoister {
   };
 
   void DefinePhis(ir::LabelId label, uint32_t place) {
-    for (const Id phi : module_.ids(module_[label].phis)) homes_[phi.index].place = place;
+    for (const Id phi : module_.ids(module_[label].phis)) place_of_[phi.index] = place;
   }
 
   void Scan(ir::RegionId region, uint32_t parent, Id owner) {
@@ -62,7 +62,8 @@ class Hoister {
     places_.push_back({region, parent, owner, true});
     DefinePhis(module_[region].entry, place);
     for (const Id id : module_.ids(module_[region].nodes)) {
-      homes_[id.index] = {place, ++time_, {}};
+      place_of_[id.index] = place;
+      homes_[id.index] = {++time_, {}};
       if (ir::IsConstruct(module_[id].op)) {
         const ir::Construct construct = module_.construct(id);
         for (uint32_t i = 0; i < construct.region_count; ++i) Scan(construct.region(i), place, id);
@@ -76,7 +77,7 @@ class Hoister {
   }
 
   bool IsOpen(Id value) const {
-    const uint32_t place = homes_[value.index].place;
+    const uint32_t place = place_of_[value.index];
     return place < places_.size() && places_[place].open;
   }
 
@@ -102,11 +103,11 @@ class Hoister {
     Home& home = homes_[twin.index];
     home.time = time_;
     if (!IsOpen(twin)) {
-      places_[home.place].changed = true;
-      for (; !places_[home.place].open; home.place = places_[home.place].parent) {
-        home.before = places_[home.place].construct;
-      }
-      places_[home.place].changed = true;
+      uint32_t& place = place_of_[twin.index];
+      places_[place].changed = true;
+      for (; !places_[place].open; place = places_[place].parent)
+        home.before = places_[place].construct;
+      places_[place].changed = true;
       moves_.push_back({home.before, twin});
     }
     builder_.Note(rules::PassRule::kHoist, twin);
@@ -125,15 +126,16 @@ class Hoister {
       }
       if (!homes_[id.index].before) nodes_.push_back(id);
     }
-    module_[place.region].nodes = module_.AddRange(nodes_);
+    module_[place.region].nodes = module_.AddRange(nodes_.view());
   }
 
   rules::Builder& builder_;
   Module& module_;
-  std::vector<Home> homes_;  // By node. Globals, variables and parameters are in place 0.
-  Arena<Place> places_;      // The regions of this function, in the order in which they open.
+  std::vector<uint32_t> place_of_;  // By node. Globals, variables and parameters are in place 0.
+  Arena<Home> homes_;               // By node, for those that have been scanned.
+  Arena<Place> places_;  // The regions of this function, in the order in which they open.
   std::vector<Move> moves_;
-  std::vector<Id> nodes_;
+  Arena<Id> nodes_;
   ir::NodeSet values_;
   uint32_t time_ = 0;
 };

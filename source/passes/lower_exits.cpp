@@ -45,6 +45,12 @@ class Lowering {
     std::set<LabelId> crossing;
   };
 
+  Nodes RoomFor(RegionId region) const {
+    Nodes nodes;
+    nodes.reserve(module_[region].nodes.size + 4);
+    return nodes;
+  }
+
   bool IsBreakable(Id id) const {
     return ir::IsConstruct(module_[id].op) && module_[id].op != Op::If;
   }
@@ -125,7 +131,7 @@ class Lowering {
   }
 
   void Reroute(RegionId region) {
-    Nodes nodes;
+    Nodes nodes = RoomFor(region);
     for (const Id id : module_.List(module_[region].nodes)) {
       const ir::Exit exit = module_.exit(id);
       if (ir::IsConstruct(module_[id].op)) {
@@ -222,7 +228,7 @@ class Lowering {
 
   void LoadLeaks(RegionId region) {
     DefinePhis(module_[region].entry);
-    Nodes nodes;
+    Nodes nodes = RoomFor(region);
     for (const Id id : module_.List(module_[region].nodes)) {
       for (uint32_t i = 0; i < module_[id].id_count; ++i) ReachOperand(id, i, nodes);
       ReachEdge(module_.exit(id), nodes);
@@ -253,7 +259,7 @@ class Lowering {
   }
 
   void StoreLeaks(RegionId region) {
-    Nodes nodes;
+    Nodes nodes = RoomFor(region);
     for (const Id phi : module_.List(module_[module_[region].entry].phis)) StoreLeak(phi, nodes);
     for (const Id id : module_.List(module_[region].nodes)) {
       nodes.push_back(id);
@@ -286,8 +292,8 @@ Lowered LowerExits(Module& module) {
   Lowered lowered = Lowered::kDirectly;
   for (ir::Function& function : module.functions) {
     if (!function.live || !function.structured) continue;
-    NestExits(module, function.body);
-    lowered = std::max(lowered, Lowering(module, function).Run());
+    if (NestExits(module, function.body))
+      lowered = std::max(lowered, Lowering(module, function).Run());
   }
   return lowered;
 }

@@ -108,23 +108,28 @@ bool Dissolve(Module& module, const Construct& scope, Nodes& into) {
 
 }  // namespace
 
-void NestExits(Module& module, ir::RegionId region) {
+bool NestExits(Module& module, ir::RegionId region) {
   const ir::Range range = module[region].nodes;
   bool has_scope = false;
+  bool left = false;
   for (uint32_t i = 0; i < range.size; ++i) {
     const Id id = module.at(range, i);
     if (!ir::IsConstruct(module[id].op)) continue;
     has_scope |= module[id].op == Op::Scope;
     const Construct construct = module.construct(id);
-    for (uint32_t r = 0; r < construct.region_count; ++r) NestExits(module, construct.region(r));
+    for (uint32_t r = 0; r < construct.region_count; ++r)
+      left |= NestExits(module, construct.region(r));
   }
-  if (!has_scope) return;
+  if (!has_scope) return left;
   Nodes nodes;
   for (const Id id : module.List(range)) {
-    if (module[id].op != Op::Scope || !Dissolve(module, module.construct(id), nodes))
-      nodes.push_back(id);
+    const bool scope = module[id].op == Op::Scope;
+    if (scope && Dissolve(module, module.construct(id), nodes)) continue;
+    nodes.push_back(id);
+    left |= scope;
   }
   module[region].nodes = module.AddRange(nodes);
+  return left;
 }
 
 }  // namespace spvfold::passes

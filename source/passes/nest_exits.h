@@ -6,6 +6,7 @@ namespace spvfold::passes {
 
 // Removes each Scope whose few exits can all become ends of arms: in `if (c) exit; rest`, the rest
 // moves into the other arm.
-void NestExits(ir::Module& module, ir::RegionId region);
+// Says whether any Scope is left.
+bool NestExits(ir::Module& module, ir::RegionId region);
 
 }  // namespace spvfold::passes

@@ -1,7 +1,5 @@
 #include "passes/sweep.h"
 
-#include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "ir/traits.h"
@@ -19,10 +17,8 @@ using ir::Node;
 class Sweeper {
  public:
   explicit Sweeper(Module& module)
-      : module_(module),
-        links_(module.size()),
-        live_(module.size()),
-        owners_(module.label_count()) {
+      : module_(module), states_(module.size()), owners_(module.label_count()) {
+    links_.Extend(module.size());
     work_.Extend(module.size() + size_t{1});
   }
 
@@ -38,45 +34,60 @@ class Sweeper {
   }
 
  private:
+  // Bits of a node's state. Most nodes are dead, so a link is written only when its bit is set.
+  static constexpr uint16_t kLive = 1;
+  static constexpr uint16_t kHasParent = 2;
+  static constexpr uint16_t kHasDependants = 4;
+
   struct Links {
     Id parent;
     Id first_dependant;
     Id next_dependant;
   };
 
-  bool IsLive(Id id) const { return live_[id.index] != 0; }
+  bool IsLive(Id id) const { return (states_[id.index] & kLive) != 0; }
 
+  // Without a branch, since nothing predicts whether a value has been seen.
   void Mark(Id id) {
-    // Without a branch, since nothing predicts whether a value has been seen.
     work_[work_size_] = id;
-    work_size_ += std::exchange(live_[id.index], 1) ^ 1U;
+    work_size_ += ~states_[id.index] & kLive;
+    states_[id.index] |= kLive;
+  }
+
+  void SetParent(Id id, Id parent) {
+    links_[id.index].parent = parent;
+    states_[id.index] |= kHasParent;
+  }
+
+  Id FirstDependant(Id id) const {
+    return (states_[id.index] & kHasDependants) != 0 ? links_[id.index].first_dependant : Id{};
   }
 
   void Depend(Id id, Id on) {
     if (IsLive(on)) return Mark(id);
-    links_[id.index].next_dependant = std::exchange(links_[on.index].first_dependant, id);
+    links_[id.index].next_dependant = FirstDependant(on);
+    links_[on.index].first_dependant = id;
+    states_[on.index] |= kHasDependants;
   }
 
   void Visit(Id id) {
-    const Links links = links_[id.index];
-    for (Id next = links.first_dependant; next; next = links_[next.index].next_dependant)
-      Mark(next);
+    for (Id next = FirstDependant(id); next; next = links_[next.index].next_dependant) Mark(next);
     if (const std::optional<uint32_t> function = FunctionIndex(module_, id)) {
       return Scan(module_.functions[*function].body, {}, {});
     }
     if (module_[id].has(Node::kGlobal)) return;
-    Mark(links.parent);
+    if ((states_[id.index] & kHasParent) != 0) Mark(links_[id.index].parent);
     for (const uint32_t operand : module_.operand_words(id)) Mark({operand});
   }
 
   void Own(ir::LabelId label, Id construct) {
     owners_[label.index] = construct;
-    for (const Id phi : module_.ids(module_[label].phis)) links_[phi.index].parent = construct;
+    for (const Id phi : module_.ids(module_[label].phis)) SetParent(phi, construct);
   }
 
   void Scan(ir::RegionId region, Id parent, Id loop) {
     for (const Id id : module_.ids(module_[region].nodes)) {
-      links_[id.index].parent = parent;
+      SetParent(id, parent);
       const Op op = module_[id].op;
       if (op == Op::Exit) {
         Depend(id, owners_[module_.exit(id).label.index]);
@@ -111,7 +122,7 @@ class Sweeper {
     uint32_t kept = 0;
     for (const Id id : ids) {
       ids[kept] = id;
-      kept += live_[id.index];
+      kept += states_[id.index] & kLive;
     }
     range.size = kept;
   }
@@ -128,9 +139,9 @@ class Sweeper {
   }
 
   Module& module_;
-  std::vector<Links> links_;
-  std::vector<uint16_t> live_;  // Not bytes, since a store of one may alias anything.
-  std::vector<Id> owners_;      // By label.
+  Arena<Links> links_;
+  std::vector<uint16_t> states_;
+  std::vector<Id> owners_;  // By label.
   Arena<Id> work_;
   size_t work_size_ = 0;
 };

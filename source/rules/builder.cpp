@@ -255,7 +255,7 @@ inline Id Builder::Twin(Id id) {
   return values_.FindOrAdd(module_.Hash(id), equal, id, now());
 }
 
-inline Id Builder::Share(Id id) {
+[[gnu::always_inline]] inline Id Builder::Share(Id id) {
   const Id twin = Twin(id);
   if (!twin) return Append(id);
   Note(PassRule::kReuse, twin);
