@@ -68,9 +68,12 @@ class Hoister {
         const ir::Construct construct = module_.construct(id);
         for (uint32_t i = 0; i < construct.region_count; ++i) Scan(construct.region(i), place, id);
         DefinePhis(construct.merge, place);
-      } else if (places_.size() > 2 && IsSpeculatable(module_, id) &&
-                 !module_[id].attributes.has(ir::Attributes::kFeedsInvariant)) {
-        Share(id);
+      } else if (places_.size() > 2) {
+        // Whether a load is harmless depends on its pointer.
+        if (module_[id].op == Op::OpLoad) SkipCopy(id, 0);
+        if (IsSpeculatable(module_, id) &&
+            !module_[id].attributes.has(ir::Attributes::kFeedsInvariant))
+          Share(id);
       }
     }
     places_[place].open = false;
@@ -81,16 +84,17 @@ class Hoister {
     return place < places_.size() && places_[place].open;
   }
 
+  void SkipCopy(Id id, uint32_t i) {
+    const Id operand = module_.operand(id, i);
+    if (module_[operand].op != Op::OpCopyObject || module_[operand].attributes.bits != 0) return;
+    module_.set_operand(id, i, module_.operand(operand, 0));
+    module_[id].flags |= ir::Node::kChanged;
+  }
+
   void Share(Id id) {
     // A value of a closed region may dominate, but not the front of its construct.
     for (uint32_t i = 0; i < module_[id].id_count; ++i) {
-      const Id operand = module_.operand(id, i);
-      const bool shared =
-          module_[operand].op == Op::OpCopyObject && module_[operand].attributes.bits == 0;
-      if (shared) {
-        module_.set_operand(id, i, module_.operand(operand, 0));
-        module_[id].flags |= ir::Node::kChanged;
-      }
+      SkipCopy(id, i);
       if (!IsOpen(module_.operand(id, i))) return;
     }
     Id& twin = values_.Entry(module_.Hash(id), [&](Id other) {

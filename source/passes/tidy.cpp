@@ -79,6 +79,8 @@ class Tidier {
       if (op == Op::OpLoad || ir::IsAccessChain(op)) NoteAccess(id);
       // What a load or an image read may be shared with is known only to the walk.
       const bool computes = ir::HasTrait(op, ir::kReusable) && !ir::HasTrait(op, ir::kReadsImage);
+      // Rules look several instructions back, but not through a load.
+      if (changed && computes) module_[id].flags |= Node::kChanged;
       const Id value = changed && computes ? out_.Add(id) : out_.Keep(id);
       if (value == id) continue;
       if (op != Op::OpCopyObject && !module_[value].has(Node::kGlobal))

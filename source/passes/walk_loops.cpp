@@ -68,6 +68,7 @@ Id Walker::WalkPrefix(ir::RegionId region) {
 Walker::Forecast Walker::Foresee(Id id) {
   const Construct loop = module_.construct(id);
   const ir::Range phis = module_[module_[loop.region(0)].entry].phis;
+  std::pair<Id, Id> compared;
   const auto passes_test = [&]() -> Forecast {
     const Id test = WalkPrefix(loop.region(0));
     if (module_[test].op != Op::If) return Forecast::kNone;
@@ -77,7 +78,9 @@ Walker::Forecast Walker::Foresee(Id id) {
              module_.exit(module_.last(region)).label == loop.merge;
     };
     if (leaves(0) == leaves(1)) return Forecast::kNone;
-    const std::optional<bool> truth = out_.Truth(Map(module_.operand(test, 0)));
+    const Id condition = module_.operand(test, 0);
+    compared = {Map(module_.operand(condition, 0)), Map(module_.operand(condition, 1))};
+    const std::optional<bool> truth = out_.Truth(Map(condition));
     return !truth                ? Forecast::kUndecided
            : *truth == leaves(1) ? Forecast::kRepeats
                                  : Forecast::kNone;
@@ -89,10 +92,13 @@ Walker::Forecast Walker::Foresee(Id id) {
   for (const Id phi : module_.ids(phis)) Bind(phi, Map(module_.operand(phi, 0)));
   Forecast forecast = passes_test();
   if (forecast == Forecast::kRepeats) {
+    const std::pair<Id, Id> first = compared;
     // With phis, the continue construct may use values of the body.
     const bool steps = phis.size == 0 && module_[module_[loop.region(1)].entry].phis.size == 0 &&
                        module_[WalkPrefix(loop.region(1))].op == Op::Exit;
-    if (!steps || passes_test() != Forecast::kRepeats) forecast = Forecast::kNone;
+    // If the same is compared again, it is the body that counts.
+    if (!steps || passes_test() != Forecast::kRepeats || compared == first)
+      forecast = Forecast::kNone;
   }
   environment_.Rollback();
   environment_.Close();
@@ -102,10 +108,12 @@ Walker::Forecast Walker::Foresee(Id id) {
 }
 
 // The size up to which the loop is better run.
-uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
+uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt, bool may_be_only) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
   if ((control & kDontUnrollControl) != 0) return 0;
+  // One iteration is never larger than the loop.
+  if (may_be_only) return UINT64_MAX;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
   const bool straight = !attempt.holds_loop && !attempt.branches;
@@ -141,7 +149,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   attempt.any_size = facts.feeds_invariant;
   Attempt* const outer = std::exchange(attempt_, &attempt);
 
-  while (!stopped()) {
+  for (bool may_be_only = !attempt.repeats; !stopped(); may_be_only = false) {
     const uint64_t size_before = size_;
     const uint64_t loops_before = loops_;
     const uint64_t visited_before = visited_;
@@ -158,7 +166,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
         (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
     attempt.too_large =
         !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
-                       grown > UnrollAllowance(id, attempt) || size_ > size_budget_);
+                       grown > UnrollAllowance(id, attempt, may_be_only) || size_ > size_budget_);
     // Outside the first walk only a single iteration is taken, since leaks are not known there.
     attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
   }

@@ -94,7 +94,10 @@ inline Id Builder::Simplify(Id id) {
 
 Id Builder::Rewrite(Id id, uint8_t traits) {
   const Op op = module_[id].op;
-  if (depth_ == kMaxRuleDepth) return {};
+  if (depth_ == kMaxRuleDepth) {
+    module_[id].flags |= Node::kChanged;
+    return {};
+  }
   if (!ir::HasTrait(op, ir::kMove) && !module_.type_of(id).numeric) return {};
   const Inheritance outer = inherited_;
   ++depth_;

@@ -116,10 +116,12 @@ Id RegroupToReuse(Builder& b, Value inst) {
     for (const uint32_t kept : {0, 1}) {
       const Id known = b.Find(inst.op(), inst.type_id(), inner[1 - kept], inst[1 - side]);
       if (!known || known == inner.id() || !b.Absorb(inner)) continue;
-      // Without the rules, or this one could turn it back.
+      // The rules see it only when it is tidied, or this one could turn it back at once.
       const Id operands[2] = {inner[kept].constant() ? known : inner[kept],
                               inner[kept].constant() ? inner[kept] : known};
-      return b.Reuse(b.Draft(inst.op(), inst.type_id(), operands));
+      const Id regrouped = b.Draft(inst.op(), inst.type_id(), operands);
+      b.module()[regrouped].flags |= ir::Node::kChanged;
+      return b.Reuse(regrouped);
     }
   }
   return {};

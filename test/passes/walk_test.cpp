@@ -89,6 +89,10 @@ constexpr WalkCase kCases[] = {
     {"MarkedLoopAroundALoopKeepsItsMark", nullptr, "OpLoopMerge 2 Unroll 1",
      "[[unroll]] for (uint i = 0u; i < 4u; ++i) for (uint j = 0u; j < (a[i] & 3u); ++j) o[j] += "
      "i;"},
+    {"OneIterationAroundALoopIsUnrolled", "unroll", "OpLoopMerge 1",
+     "for (uint i = 0u; i < 1u; ++i) for (uint j = 0u; j < (a[i] & 3u); ++j) o[j] += i;"},
+    {"OneIterationThatCountsInItsBodyIsToo", "unroll", "OpLoopMerge 1",
+     "uint i = 0u; while (i < 1u) { for (uint j = 0u; j < (a[i] & 3u); ++j) o[j] += i; ++i; }"},
     {"DontUnrollIsObeyed", nullptr, "OpLoopMerge 1",
      "[[dont_unroll]] for (uint i = 0u; i < 2u; ++i) o[i] = a[i];"},
     {"ShortLoopWithABreakIsUnrolled", "unroll", "OpLoopMerge 0",
@@ -111,6 +115,15 @@ constexpr WalkCase kCases[] = {
      "void swap(inout uint x, inout uint y) { uint t = x; x = y; y = t; }"},
     {"RepeatedArithmeticIsHoisted", "hoist", "OpIMul 1 OpBitwiseXor 1",
      "uint x = a[0]; if (x > 2u) { if (x < 9u) o[0] = x * x ^ 5u; } else { o[1] = x * x ^ 5u; }"},
+    {"RepeatedPushConstantIsLoadedOnce", "hoist", "OpLoad 2",
+     "if (a[0] > 2u) o[0] = p.k; else o[1] = p.k;",
+     "layout(push_constant) uniform P { uint k; } p;"},
+    {"PhiOfAHoistedValueGoesWithItsBranch", "hoist", "OpBranchConditional 0 OpSelect 0 OpIMul 2",
+     "uint x = a[0], y; if (x > 2u) y = x * x * x; else y = x * x * x; o[0] = y;"},
+    {"ConstantFromTheAlgebraTakesItsBranch", "algebra-linear-form", "OpBranchConditional 0",
+     "float x = f[0]; if (x * 2.0 + x * 2.0 - x * 4.0 > 1.0) o[0] = 1u; else o[1] = 2u;"},
+    {"PrivatePassedToACalleeIsPromoted", nullptr, "OpVariable 4", "g = a[0]; twice(g); o[0] = g;",
+     "uint g; void twice(inout uint x) { x *= 2u; }"},
     {"RepeatedDivisionIsNot", nullptr, "OpUDiv 2",
      "uint x = a[0]; if (x > 2u) o[0] = 9u / x; if (x == 1u) o[1] = 9u / x;"},
     {"DeadLoopGoes", nullptr, "OpLoopMerge 0",
@@ -185,6 +198,12 @@ TEST(AccessChains, AreMerged) {
 
 TEST(AccessChains, NeverGetANegativeConstantIndex) {
   const Words output = FoldValid(ComputeShader("int i = 2; i -= 3; if (a[0] > 9u) o[i] = 1u;"));
+  EXPECT_EQ(Count(output, "OpCopyObject"), 1);
+}
+
+TEST(AccessChains, NorOneThatTheAlgebraMakes) {
+  const Words output = FoldValid(ComputeShader(
+      "float x = f[0]; if (a[0] > 9u) o[int(x * 2.0 + x * 2.0 - x * 4.0) - 1] = 1u;"));
   EXPECT_EQ(Count(output, "OpCopyObject"), 1);
 }
 
