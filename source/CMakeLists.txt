@@ -32,7 +32,5 @@ endfunction()
 
 # Each folder includes only the folders before it.
 foreach(layer grammar kernels eval ir binary rules algebra passes verify api interop cli)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt")
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()

@@ -1,4 +1,4 @@
-# A shader compiler that links glslang and the folder.
+# A shader compiler that links glslang and spvfold.
 cmake_minimum_required(VERSION 3.21)
 project(mini-compiler CXX)
 

@@ -1,6 +1,7 @@
 // spvfold does at build time the arithmetic of a SPIR-V module that need not wait for the GPU.
 //
-// Every function is thread-safe, keeps no global state and throws nothing.
+// Every function is thread-safe and keeps no global state. Only ListRules can throw, and only if
+// memory runs out.
 #pragma once
 
 #include <cstddef>

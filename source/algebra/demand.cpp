@@ -10,9 +10,9 @@ using ir::Id;
 // A lane may need one pass for each loop that it goes round. Past this many, all are demanded.
 constexpr int kMaxPasses = 4;
 
-void DemandOperands(Graph& graph, Id id, LaneMask lanes) {
+void DemandOperands(Graph& graph, Id id) {
   for (const uint32_t operand : graph.module().operand_words(id))
-    graph[{operand}].demanded |= lanes;
+    graph[{operand}].demanded = kEveryLane;
 }
 
 void DemandSameLanes(Graph& graph, Id id, LaneMask lanes) {
@@ -43,7 +43,7 @@ void PassArithmetic(Graph& graph, Id id, LaneMask lanes) {
              lanes != AllLanes(graph.shape(id))) {
     DemandRowsAndColumns(graph, graph.value(id), lanes);
   } else {
-    DemandOperands(graph, id, kEveryLane);
+    DemandOperands(graph, id);
   }
 }
 
@@ -63,7 +63,7 @@ bool IsSteady(const Graph& graph, std::span<const LaneMask> before) {
 
 void PassDemand(Graph& graph, Id id) {
   const Role role = graph[id].role;
-  if (role == Role::kOpaque) return DemandOperands(graph, id, kEveryLane);
+  if (role == Role::kOpaque) return DemandOperands(graph, id);
   const LaneMask lanes = graph[id].demanded &= AllLanes(graph.shape(id));
   if (lanes == 0) return;
   if (role == Role::kArithmetic) return PassArithmetic(graph, id, lanes);
@@ -76,7 +76,7 @@ void PassDemand(Graph& graph, Id id) {
 }
 
 void DemandCarriedValues(Graph& graph) {
-  for (const Id phi : graph.carried_phis()) DemandOperands(graph, phi, kEveryLane);
+  for (const Id phi : graph.carried_phis()) DemandOperands(graph, phi);
 }
 
 void SolveDemand(Graph& graph) {

@@ -17,12 +17,6 @@ void Forms::Begin(const Options& options) {
   stopped_at_shared_ = false;
 }
 
-double Forms::Round(double value) const {
-  const int width = options_.shape.width;
-  if (width == 32) return static_cast<float>(value);
-  return width == 64 ? value : eval::ToDouble(eval::FromDouble(value, width), width);
-}
-
 Form Forms::Resolve(Term lane) {
   if (!lane.x) return {.offset = lane.coefficient, .known = true};
   if (!MayExpand(lane.x.node())) return Single(lane);
@@ -30,11 +24,11 @@ Form Forms::Resolve(Term lane) {
   const auto first = static_cast<uint32_t>(terms_.size());
   for (uint32_t i = 0; i < form.count; ++i) {
     Term term = terms_[form.first + i];
-    term.coefficient = Round(term.coefficient * lane.coefficient);
+    term.coefficient = RoundTo(options_.shape, term.coefficient * lane.coefficient);
     terms_.push_back(term);
   }
   form.first = first;
-  form.offset = form.offset == 0 ? 0 : Round(form.offset * lane.coefficient);
+  form.offset = form.offset == 0 ? 0 : RoundTo(options_.shape, form.offset * lane.coefficient);
   return form;
 }
 

@@ -61,7 +61,6 @@ class Forms {
   bool IsPlain(const Form& form) const;
   bool IsDifference(ir::Id id, const Summands& sum);
   bool HasLargeOffset(const Form& form) const;
-  double Round(double value) const;
 
   const Graph& graph_;
   const Shapes& shapes_;

@@ -48,7 +48,7 @@ struct Vertex {
   bool product : 1 = false;    // It multiplies run-time values.
   bool scales : 1 = false;     // It multiplies a run-time value by a constant.
   bool sparse : 1 = false;     // Constant lanes make some of its arithmetic needless.
-  bool settled : 1 = false;    // Synthesis made it, so there is no better form to look for.
+  bool settled : 1 = false;    // There is no better form to look for.
 };
 
 struct OperandLane {

@@ -105,17 +105,17 @@ void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
 }
 
 // Lane i of cross(a, b) is a[i + 1] * b[i + 2] - a[i + 2] * b[i + 1].
-bool Synthesizer::CutCross() {
-  if (rows_ != 3 || !means_.cross) return false;
+void Synthesizer::CutCross() {
+  if (rows_ != 3 || !means_.cross) return;
   std::array<Term, 3> plus;
   std::array<Term, 3> minus;
   for (int i = 0; i < 3; ++i) {
-    if (remaining_[i].Count(true) != 2) return false;
+    if (remaining_[i].Count(true) != 2) return;
     for (const Term& term : std::span(remaining_[i].terms).first(remaining_[i].count)) {
       if (term.y) (term.coefficient > 0 ? plus : minus)[i] = term;
     }
     const double scale = plus[0].coefficient;
-    if (scale == 0 || plus[i].coefficient != scale || minus[i].coefficient != -scale) return false;
+    if (scale == 0 || plus[i].coefficient != scale || minus[i].coefficient != -scale) return;
   }
   for (const Atom a1 : {plus[0].x, plus[0].y}) {
     const Atom b2 = Partner(plus[0], a1);
@@ -138,9 +138,8 @@ bool Synthesizer::CutCross() {
                                               remaining_[i].terms.begin()));
       }
     }
-    return true;
+    return;
   }
-  return false;
 }
 
 void Synthesizer::CutColumns(bool product) {

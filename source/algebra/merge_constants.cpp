@@ -64,11 +64,7 @@ void MergeConstants(Graph& graph, Id id) {
   }
   if (base == inst[0] || base == inst) return;
 
-  eval::Value value{inst.shape(), {}};
-  for (int i = 0; i < value.shape.rows; ++i) {
-    value.lanes[i] = eval::FromDouble((*total)[i], value.shape.width);
-  }
-  const Id constant = MakeConstant(graph.module(), inst.type_id(), value);
+  const Id constant = FloatConstant(graph.module(), inst.type_id(), *total);
   const Id merged = graph.Insert(id, scales ? OpFMul : OpFAdd, inst.type_id(), {base, constant});
   graph[merged].settled = true;
   builder.Note(rules::PassRule::kMergeConstants, id);

@@ -229,13 +229,7 @@ Id Plan::Realize(const Step& step, Id anchor, Id scalar_type) {
   ir::Module& module = graph_->module();
   const Id type =
       MatrixType(module, VectorType(module, scalar_type, step.shape.rows), step.shape.columns);
-  if (step.op == OpConstant) {
-    eval::Value value{module.type(type).shape, {}};
-    for (int i = 0; i < step.shape.rows; ++i) {
-      value.lanes[i] = eval::FromDouble(constants_[step.payload][i], value.shape.width);
-    }
-    return MakeConstant(module, type, value);
-  }
+  if (step.op == OpConstant) return FloatConstant(module, type, constants_[step.payload]);
   std::array<Id, kMaxRows> ids;
   std::array<uint32_t, kMaxRows> literals{};
   for (int i = 0; i < step.operand_count; ++i) ids[i] = nodes_[step.operands[i]];

@@ -57,7 +57,7 @@ class Orderer {
                : Make(OpMatrixTimesVector, type, matrix, vector);
   }
 
-  // Each case takes fewer operations for every shape of matrix.
+  // Each case takes no more operations, for every shape of matrix.
   Id Apply(Value inst) {
     const bool row = inst.is(OpVectorTimesMatrix);
     const Value matrix = inst[row ? 1 : 0];

@@ -7,7 +7,6 @@
 #include "algebra/gather_calls.h"
 #include "algebra/merge_constants.h"
 #include "algebra/roles.h"
-#include "ir/traits.h"
 #include "ir/types.h"
 
 namespace spvfold::algebra {

@@ -44,6 +44,11 @@ Magnitudes Magnitudes::Of(eval::Shape shape, bool relaxed) {
   return {format.smallest_normal(), format.largest()};
 }
 
+double RoundTo(eval::Shape shape, double value) {
+  if (shape.width == 32) return static_cast<float>(value);
+  return eval::ToDouble(eval::FromDouble(value, shape.width), shape.width);
+}
+
 void Shapes::Analyze() {
   order_.clear();
   for (Id id = graph_.last(); id; id = graph_[id].previous) {
@@ -190,7 +195,7 @@ Term Shapes::ComputedLane(Id id, int lane) {
   const eval::Shape shape = graph_.shape(id);
   if (total.coefficient == 0) return {};
   if (!Magnitudes::Of(shape, false).Hold(total.coefficient)) return itself;
-  return {eval::ToDouble(eval::FromDouble(total.coefficient, shape.width), shape.width)};
+  return {RoundTo(shape, total.coefficient)};
 }
 
 Summands Shapes::Expand(Id id, int lane) const {

@@ -53,6 +53,8 @@ struct Magnitudes {
   }
 };
 
+double RoundTo(eval::Shape shape, double value);
+
 // A scale moves out of a sum or a product only within these, lest that overflow without it.
 inline constexpr Magnitudes kMovableScales{0x1p-16, 0x1p16};
 

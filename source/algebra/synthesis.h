@@ -83,7 +83,7 @@ class Synthesizer {
   StepId Together(std::span<const Form> lanes);
 
   // Cutting into layers.
-  bool CutCross();
+  void CutCross();
   void CutColumns(bool product);
   void CutColumn(Atom atom, bool product);
   void CutRest(bool product);

@@ -8,10 +8,8 @@ target_link_libraries(spvfold_api PRIVATE nlohmann_json::nlohmann_json)
 add_library(spvfold)
 add_library(spvfold::spvfold ALIAS spvfold)
 foreach(layer grammar kernels eval ir binary rules algebra passes api)
-  if(TARGET spvfold_${layer})
-    target_sources(spvfold PRIVATE $<TARGET_OBJECTS:spvfold_${layer}>)
-    add_dependencies(spvfold spvfold_${layer})
-  endif()
+  target_sources(spvfold PRIVATE $<TARGET_OBJECTS:spvfold_${layer}>)
+  add_dependencies(spvfold spvfold_${layer})
 endforeach()
 set_target_properties(spvfold PROPERTIES
   LINKER_LANGUAGE CXX

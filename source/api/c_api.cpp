@@ -47,12 +47,13 @@ auto Guarded(const Make& make) noexcept -> decltype(make()) {
 }
 
 template <typename Change>
-void Set(spvfold_options* options, bool has_arguments, const Change& change) {
+void Set(spvfold_options* options, bool valid, const Change& change) {
   options->out_of_memory |= !Guarded([&] {
-    if (has_arguments) {
+    if (valid) {
       change(options->value);
     } else {
-      options->errors.push_back({spvfold::Severity::kError, "an option was set to NULL"});
+      options->errors.push_back(
+          {spvfold::Severity::kError, "an option was set to NULL or out of range"});
     }
     return true;
   });
@@ -83,8 +84,10 @@ spvfold_options* spvfold_options_create() {
 void spvfold_options_destroy(spvfold_options* options) { delete options; }
 
 void spvfold_options_set_float_mode(spvfold_options* options, spvfold_float_mode mode) {
-  options->value.float_mode =
-      mode == SPVFOLD_FLOAT_MODE_MODULE ? spvfold::FloatMode::kModule : spvfold::FloatMode::kExact;
+  const bool exact = mode == SPVFOLD_FLOAT_MODE_EXACT;
+  Set(options, exact || mode == SPVFOLD_FLOAT_MODE_MODULE, [&](auto& value) {
+    value.float_mode = exact ? spvfold::FloatMode::kExact : spvfold::FloatMode::kModule;
+  });
 }
 
 void spvfold_options_disable_rule(spvfold_options* options, const char* name) {
@@ -122,8 +125,10 @@ void spvfold_options_set_freeze_spec_constants(spvfold_options* options, bool fr
 
 void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
                                 const char* name) {
-  options->value.report = static_cast<spvfold::ReportFormat>(format);
-  Set(options, true, [&](auto& value) { value.report_name = OrEmpty(name); });
+  Set(options, format <= SPVFOLD_REPORT_JSON, [&](auto& value) {
+    value.report = static_cast<spvfold::ReportFormat>(format);
+    value.report_name = OrEmpty(name);
+  });
 }
 
 spvfold_result* spvfold_fold(const uint32_t* words, size_t word_count,

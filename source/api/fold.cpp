@@ -22,10 +22,6 @@ Result WithWarning(Result result, const std::string& message) {
   return result;
 }
 
-constexpr uint32_t SwapBytes(uint32_t word) {
-  return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
-}
-
 Status MakeSettings(const Options& options, rules::Settings& settings) {
   settings.exact = options.float_mode == FloatMode::kExact;
   const std::optional<kernels::Path> path = kernels::FindPath(options.cpu_path);
@@ -53,7 +49,7 @@ std::optional<Result> TryFold(ir::Module& module, const rules::Settings& setting
   std::optional<passes::Folded> folded = passes::Fold(module, settings, baking);
   if (!folded) return std::nullopt;
   if (!folded->status.ok()) return Failure(folded->status.message());
-  if (!folded->rules_fired && folded->words.size() >= module.words.size()) {
+  if (!folded->changed && folded->words.size() >= module.words.size()) {
     return Unchanged(module.words);
   }
   return Result{.ok = true, .words = std::move(folded->words)};
@@ -109,12 +105,12 @@ Result Failure(const std::string& message) {
 }
 
 bool IsSwapped(Words words) {
-  return !words.empty() && words[0] == SwapBytes(grammar::kMagicNumber);
+  return !words.empty() && words[0] == grammar::SwapBytes(grammar::kMagicNumber);
 }
 
 std::vector<uint32_t> InHostOrder(Words words) {
   std::vector<uint32_t> copy(words.begin(), words.end());
-  if (IsSwapped(words)) std::transform(copy.begin(), copy.end(), copy.begin(), SwapBytes);
+  if (IsSwapped(words)) std::transform(copy.begin(), copy.end(), copy.begin(), grammar::SwapBytes);
   return copy;
 }
 

@@ -81,7 +81,15 @@ Result Input::Bake(const Options& options) const {
 
 std::vector<UnknownName> Input::UnknownNames(const Options& options) const {
   const kernels::DefaultFloatState float_state;
-  return Resolve(module_, catalog_, options, {}).unknown;
+  Resolution all = Resolve(module_, catalog_, options, {});
+  if (all.status.ok()) return std::move(all.unknown);
+  // A bad value must not hide the names beside it.
+  std::vector<UnknownName> unknown;
+  for (const NamedValue& value : options.values) {
+    const Resolution one = Resolve(module_, catalog_, {.values = {value}}, {});
+    unknown.insert(unknown.end(), one.unknown.begin(), one.unknown.end());
+  }
+  return unknown;
 }
 
 Status Input::Supplied(const Options& options, SuppliedValues& values) const {

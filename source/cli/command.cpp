@@ -49,7 +49,10 @@ Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std:
   bool only_files = false;
   for (const std::string& argument : arguments) {
     only_files |= argument == "--";
-    if (only_files || !argument.starts_with(kConfigFlag)) {
+    if (!only_files && (argument.starts_with("-o=") || argument.starts_with("-j="))) {
+      // CLI11 would take the sign for a part of a short flag's value.
+      out.insert(out.end(), {argument.substr(0, 2), argument.substr(3)});
+    } else if (only_files || !argument.starts_with(kConfigFlag)) {
       out.push_back(argument);
     } else if (Status status = ReadConfig(argument.substr(kConfigFlag.size()), out); !status.ok()) {
       return Status::Error(argument + ": " + status.message());
@@ -192,8 +195,11 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
   if (Status status = ReadAssignments(command); !status.ok()) return status;
   PlanBaking(command);
-  if (command.action == Action::kListConstants && command.inputs.empty()) {
-    return Status::Error("--list-constants needs an input");
+  if (command.action == Action::kListConstants) {
+    if (command.inputs.empty()) return Status::Error("--list-constants needs an input");
+    if (!command.output.empty() || !command.out_dir.empty() || command.verify.enabled) {
+      return Status::Error("--list-constants only prints; leave out -o, --out-dir and --verify");
+    }
   }
   if (command.action != Action::kFold) return {};
   return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);

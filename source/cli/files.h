@@ -22,4 +22,9 @@ Status ReadText(const std::string& path, std::string& text);
 // Replaces the file whole or not at all, whenever the process fails or dies.
 Status WriteFile(const std::string& path, std::string_view bytes);
 
+// What messages call an input.
+inline std::string InputName(std::string_view path) {
+  return std::string(path == "-" ? "standard input" : path);
+}
+
 }  // namespace spvfold::cli

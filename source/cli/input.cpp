@@ -36,7 +36,7 @@ Status ReadWords(std::string_view bytes, std::vector<uint32_t>& words) {
   words.resize(bytes.size() / sizeof(uint32_t));
   std::memcpy(words.data(), bytes.data(), bytes.size());
   if (words[0] != grammar::kMagicNumber) {
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
+    for (uint32_t& word : words) word = grammar::SwapBytes(word);
   }
   return {};
 }
@@ -92,7 +92,7 @@ Status LoadModule(const std::string& path, const Command& command, std::vector<u
   if (Status status = ReadFile(path, bytes); !status.ok()) return status;
   if (bytes.empty()) return Status::Error("the file is empty");
   Status status = IsBinary(bytes) ? ReadWords(bytes, words) : ReadAssembly(bytes, command, words);
-  // The folder notices damage by itself. SPIRV-Tools may not, or may not say what it is.
+  // Folding notices damage by itself. SPIRV-Tools may not, or may not say what it is.
   const bool folds_first = command.action == Action::kFold && command.skip_validation &&
                            !command.steps.empty() && command.steps[0].folds();
   if (status.ok() && !folds_first) status = binary::CheckFraming(words).status;

@@ -96,7 +96,7 @@ class Pipeline {
 
 std::string FormatMessage(Severity severity, std::string_view path, std::string_view text) {
   std::string line = severity == Severity::kError ? "spirv-fold: error: " : "spirv-fold: warning: ";
-  if (!path.empty()) line.append(path == "-" ? "standard input" : path).append(": ");
+  if (!path.empty()) line.append(InputName(path)).append(": ");
   return line.append(text).append("\n");
 }
 
@@ -109,7 +109,7 @@ Outcome RunJob(const Command& command, const Job& job) {
     status = Status::Error("out of memory");
   }
   if (!status.ok()) {
-    if (outcome.code != ExitCode::kBadUsage) outcome.code = ExitCode::kBadInput;
+    outcome.code = ExitCode::kBadInput;
     outcome.log += FormatMessage(Severity::kError, job.input, status.message());
   }
   return outcome;

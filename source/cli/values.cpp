@@ -72,7 +72,7 @@ void PlanBaking(Command& command) {
 Status LoadValues(Command& command) {
   std::vector<NamedValue> values;
   for (const std::string& path : command.values_files) {
-    const std::string name = path == "-" ? "standard input" : path;
+    const std::string name = InputName(path);
     std::string text;
     if (const Status status = ReadText(path, text); !status.ok()) {
       return Status::Error(name + ": " + status.message());

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "api/input.h"
+#include "cli/files.h"
 #include "cli/input.h"
 #include "cli/pipeline.h"
 
@@ -103,6 +104,7 @@ Status ReadVerifyFlags(Command& command) {
   verify::Options& options = command.verify_options;
   if (PromisesEveryBit(command) && flags.tolerance.empty()) options = verify::Options::Exact();
   options.cpu_path = command.fold.cpu_path;
+  options.second_may_freeze = command.action == Action::kCompare;
 
   constexpr double kHuge = std::numeric_limits<double>::max();
   constexpr const char* kFraction = "a number that is not negative";
@@ -133,7 +135,7 @@ Status VerifyResult(const Command& command, const std::string& path,
   verify::Report report;
   if (Status status = CompareWithValues(command, input, result, report); !status.ok())
     return status;
-  outcome.log += (path == "-" ? "standard input" : path) + ": " + verify::Describe(report);
+  outcome.log += InputName(path) + ": " + verify::Describe(report);
   outcome.code = CodeFor(report.verdict);
   if (report.verdict != verify::Verdict::kDifferent) return {};
   return Status::Error("the result differs from the input, so it was not written");

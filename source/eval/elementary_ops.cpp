@@ -1,7 +1,6 @@
 // Elementary and special functions, correctly rounded at 16 and 32 bits.
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "eval/elementary.h"
 #include "eval/lanewise.h"

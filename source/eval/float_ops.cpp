@@ -1,6 +1,5 @@
 // Lane-wise float operations that are exact, round once, or follow a short formula.
 #include <cmath>
-#include <limits>
 
 #include "eval/accelerated.h"
 #include "eval/lanewise.h"

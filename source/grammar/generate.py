@@ -17,15 +17,13 @@ CONTROL_NODES = {name: 0x23F0 + i for i, name in enumerate("If Switch Loop Scope
 
 ENUMS = (
     "AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel "
-    "FPRoundingMode GroupOperation MemoryModel Scope StorageClass"
+    "FPRoundingMode GroupOperation Scope StorageClass"
 ).split()
 
 # Names that the code uses and that the oldest supported headers lack. They get no operand layout
 # there, so a module that holds such an opcode comes back unchanged.
 NEWER_NAMES = {
     "Op": {
-        "OpTypeUntypedPointerKHR": 4417,
-        "OpUntypedVariableKHR": 4418,
         "OpFmaKHR": 4427,
         "OpExtInstWithForwardRefsKHR": 4433,
         "OpTypeCooperativeMatrixKHR": 4456,
@@ -37,11 +35,10 @@ NEWER_NAMES = {
         "OpSpecConstantCompositeReplicateEXT": 4462,
         "OpCompositeConstructReplicateEXT": 4463,
         "OpAbortKHR": 5121,
-        "OpTypeVectorIdEXT": 5288,
     },
-    "Capability": {"FloatControls2": 6029, "ReplicatedCompositesEXT": 6024},
+    "Capability": {"FloatControls2": 6029},
     "Decoration": {"SaturatedToLargestFloat8NormalConversionEXT": 4216},
-    "ExecutionMode": {"MaximallyReconvergesKHR": 6023, "FPFastMathDefault": 6028},
+    "ExecutionMode": {"FPFastMathDefault": 6028},
 }
 
 QUANTIFIERS = {"": "kOne", "?": "kOptional", "*": "kAny"}

@@ -16,6 +16,10 @@ namespace spvfold::grammar {
 inline constexpr uint32_t kMagicNumber = 0x07230203;
 inline constexpr uint32_t kHeaderWords = 5;
 
+constexpr uint32_t SwapBytes(uint32_t word) {
+  return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
+}
+
 // "Operands" are the words after the result type and result id; for an extended instruction, after
 // the set and the instruction number too.
 struct OpInfo {

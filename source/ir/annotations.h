@@ -31,6 +31,10 @@ bool AnyDecoration(const Module& module, Id id, Test test) {
   return false;
 }
 
+inline bool IsDecorated(const Module& module, Id id) {
+  return AnyDecoration(module, id, [](const Decorated&) { return true; });
+}
+
 // The decoration's first operand, or 0 if it takes none.
 std::optional<uint32_t> FindDecoration(const Module& module, Id id, Decoration kind,
                                        uint32_t member = kNoMember);

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "eval/format.h"
 #include "ir/annotations.h"
 #include "ir/types.h"
 
@@ -129,6 +130,14 @@ Id NullConstant(Module& module, Id type) {
   return MarkConstant(module, module.Intern(Op::OpConstantNull, type, {}));
 }
 
+Id FloatConstant(Module& module, Id type, std::span<const double> lanes) {
+  eval::Value value{module.type(type).shape, {}};
+  for (int i = 0; i < value.shape.rows; ++i) {
+    value.lanes[i] = eval::FromDouble(lanes[i], value.shape.width);
+  }
+  return MakeConstant(module, type, value);
+}
+
 Id IndexConstant(Module& module, uint32_t index) {
   return ScalarConstant(module, IndexType(module), index);
 }
@@ -186,7 +195,7 @@ Id DeclareConstant(Module& module, Id id) {
     return respelled ? respelled : id;
   }
   // A decorated constant stays apart, or its decoration would spread to every equal value.
-  if (AnyDecoration(module, id, [](const Decorated&) { return true; })) {
+  if (IsDecorated(module, id)) {
     id = module.Copy(id, [](Id part) { return part; });
     module[id].flags = Node::kGlobal;
     module[id].attributes = {};

@@ -14,6 +14,8 @@ namespace spvfold::ir {
 // A scalar, vector or matrix with these bits in every lane.
 Id SplatConstant(Module& module, Id type, uint64_t bits);
 Id MakeConstant(Module& module, Id type, const eval::Value& value);
+// A float scalar or vector, from the first of these numbers.
+Id FloatConstant(Module& module, Id type, std::span<const double> lanes);
 Id NullConstant(Module& module, Id type);
 Id IndexConstant(Module& module, uint32_t index);
 Id Undef(Module& module, Id type);

@@ -328,7 +328,8 @@ class Module {
   }
   const Source& source(Id id) const { return sources[(*this)[id].origin.index]; }
   bool Has(Capability capability) const;
-  uint32_t version() const { return words[1]; }
+  // From SPIR-V 1.4, one condition can choose between whole vectors.
+  bool selects_by_scalar() const { return words[1] >= 0x10400; }
 
   std::span<const uint32_t> words;  // Must outlive the module.
   std::vector<Source> sources;      // By index, for the nodes of the input.

@@ -157,7 +157,7 @@ Id MakeType(Module& module, Op op, std::initializer_list<Id> ids,
 void DeclareType(Module& module, Id id) {
   Register(module, id);
   const Kind kind = module.type(id).kind;
-  const bool decorated = AnyDecoration(module, id, [](const Decorated&) { return true; });
+  const bool decorated = IsDecorated(module, id);
   if (module.type(id).numeric || (kind == Kind::kPointer && !decorated)) module.Intern(id);
 }
 

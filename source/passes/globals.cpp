@@ -117,7 +117,7 @@ Id DeclareSpecExpression(Builder& builder, Id id) {
   if (!builder.Enabled(rules::PassRule::kSpecConstantOp)) return id;
   const Id value = FoldSpecExpression(builder, id);
   if (!value) {
-    const bool plain = !AnyDecoration(module, id, [](const Decorated&) { return true; });
+    const bool plain = !IsDecorated(module, id);
     return plain ? module.Intern(id) : id;
   }
   builder.Note(rules::PassRule::kSpecConstantOp, id);

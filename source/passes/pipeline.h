@@ -14,7 +14,7 @@ namespace spvfold::passes {
 
 struct Folded {
   std::vector<uint32_t> words;
-  bool rules_fired = false;
+  bool changed = false;
   Status status;  // Why the baking could not be honoured.
 };
 

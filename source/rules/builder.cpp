@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "ir/constants.h"
 #include "ir/traits.h"
@@ -194,8 +195,7 @@ Id Builder::Extract(Id composite, uint32_t index) {
 
 Id Builder::Select(Id condition, Id when_true, Id when_false) {
   const uint32_t lanes = module_.type_of(when_true).shape.rows;
-  if (lanes != module_.type_of(condition).shape.rows && module_.version() < 0x10400) {
-    // Before SPIR-V 1.4 the condition needs as many lanes as the result.
+  if (lanes != module_.type_of(condition).shape.rows && !module_.selects_by_scalar()) {
     const Id type = VectorType(module_, module_[condition].type, lanes);
     condition = Make(Op::OpCompositeConstruct, type, std::vector(lanes, condition));
   }

@@ -5,7 +5,6 @@
 #include <initializer_list>
 #include <optional>
 #include <span>
-#include <vector>
 
 #include "ir/float_controls.h"
 #include "ir/module.h"
@@ -109,9 +108,8 @@ class Builder {
   // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
 
   uint32_t position() const { return static_cast<uint32_t>(pending_.size()); }
-  std::span<const ir::Id> Since(uint32_t start) const { return pending_.view().subspan(start); }
   ir::Range Seal(uint32_t start) {
-    const ir::Range range = module_.AddRange(Since(start));
+    const ir::Range range = module_.AddRange(pending_.view().subspan(start));
     pending_.Truncate(start);
     return range;
   }

@@ -122,8 +122,9 @@ struct Gate {
 
 Gate AsGate(Builder& b, Value weight, int depth) {
   if (depth == 0 || !b.Absorb(weight)) return {};
-  if (weight.is(OpSelect) && Number(weight[1]).value_or(2) + Number(weight[2]).value_or(2) == 1.0) {
-    if (IsZero(weight[1]) || IsZero(weight[2])) return {weight[0], IsZero(weight[2])};
+  if (weight.is(OpSelect)) {
+    if (Number(weight[1]) == 1.0 && IsZero(weight[2])) return {weight[0], true};
+    if (Number(weight[2]) == 1.0 && IsZero(weight[1])) return {weight[0], false};
   }
   if (weight.is(OpFSub) && Number(weight[0]) == 1.0) {
     const Gate inner = AsGate(b, weight[1], depth - 1);
@@ -223,7 +224,7 @@ constexpr Rule kRules[] = {
      "x - x is 0.",
      {OpFSub},
      MinusItself,
-     ir::kNotNaN | ir::kNotInf,
+     ir::kNotNaN | ir::kNotInf | kNoFlush,
      Rule::kSame},
     {"float-negate-twice", "-(-x) is x.", {OpFNegate}, NegateTwice, kNoFlush},
     {"float-absorb-negation",

@@ -1,6 +1,5 @@
 #include "rules/lanes.h"
 
-#include <algorithm>
 #include <array>
 
 #include "ir/constants.h"
@@ -188,7 +187,7 @@ class Gatherer {
 
   // From scalars and whole vectors. A construct may also trade a run of extracts for a shuffle.
   Id Construct() {
-    const bool may_shuffle = !instead_of_ || b_(instead_of_).is(Op::OpCompositeConstruct);
+    const bool may_shuffle = b_(instead_of_).is(Op::OpCompositeConstruct);
     Ids parts;
     uint32_t count = 0;
     for (uint32_t i = 0; i < size_;) {
@@ -201,8 +200,7 @@ class Gatherer {
       Id part = run > 1 && run <= 4 ? Run(i, run, may_shuffle) : Id{};
       if (!part) {
         run = 1;
-        part = lanes_[i].scalar || instead_of_ ? lanes_[i].scalar
-                                               : b_.Extract(vector, lanes_[i].index);
+        part = lanes_[i].scalar;
       }
       if (!part) return {};
       parts[count++] = part;

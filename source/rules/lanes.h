@@ -19,7 +19,7 @@ Lane TraceLane(Builder& builder, ir::Id vector, uint32_t index);
 
 // A vector of these lanes as a constant, an existing vector or a new instruction. None if that
 // would take more than `instead_of` does, or be the same instruction.
-ir::Id Gather(Builder& builder, ir::Id type, std::span<const Lane> lanes, ir::Id instead_of = {});
+ir::Id Gather(Builder& builder, ir::Id type, std::span<const Lane> lanes, ir::Id instead_of);
 
 // The scalar that fills every lane, or none.
 ir::Id SplatScalar(ir::Value vector);

@@ -117,8 +117,7 @@ Id SimplifySelectCondition(Builder& b, Value inst) {
   if (inst[2].is(OpSelect) && inst[2][0] == condition) {
     return b.Make(OpSelect, type, {condition, inst[1], inst[2][2]});
   }
-  // From SPIR-V 1.4 one condition can choose between whole vectors.
-  const Id scalar = b.module().version() >= 0x10400 ? SplatScalar(condition) : Id{};
+  const Id scalar = b.module().selects_by_scalar() ? SplatScalar(condition) : Id{};
   return scalar ? b.Make(OpSelect, type, {scalar, inst[1], inst[2]}) : Id{};
 }
 

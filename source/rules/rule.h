@@ -1,4 +1,4 @@
-// The rule table: every change that the folder makes has a name here.
+// The rule table: every change that the optimizer makes has a name here.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ struct Rule {
   std::string_view name;
   std::string_view summary;
   std::array<Op, 14> ops{};  // Up to the first OpNop.
-  // Gives the instruction's replacement, or none to decline. Null for a rule of a pass.
+  // Gives the instruction's replacement, or none to decline. Null unless it is a rewrite.
   ir::Id (*apply)(Builder&, ir::Value instruction) = nullptr;
   ir::Permissions needs = 0;
   uint8_t when = kAlways;                      // Any of these.

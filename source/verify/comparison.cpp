@@ -139,7 +139,7 @@ uint64_t Comparison::CompareBatch(LaneMask trials) {
 
 void Comparison::CompareOutputs(uint32_t trial, uint32_t invocation) {
   if (machines_[0].Discarded(trial, invocation) || machines_[1].Discarded(trial, invocation)) {
-    return Check({{trial, {InterfaceKey::Kind::kDiscard}, invocation}, kBool}, "discard");
+    return Check({{trial, {InterfaceKey::Kind::kDiscard}, invocation}, kBool}, kDiscardName);
   }
   for (Site site : outputs_) {
     site.address.trial = trial;

@@ -14,7 +14,8 @@ struct Noise {
   uint32_t result_ulps = 0;  // On the result of each operation that rounds.
   uint32_t input_ulps = 0;
 
-  // `ulps` counts places of a 32-bit float. Equal values with equal salts move alike.
+  // `ulps` counts places of the value's own width; a half moves by at most one. Equal values with
+  // equal salts move alike.
   uint64_t Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) const;
 };
 

@@ -65,7 +65,13 @@ Numbers Lowerer::TextureArguments(const Instruction& in, size_t mask_index, bool
   const uint32_t mask = in.operand(mask_index);
   if (mask & (kConstOffsets | kOffsets)) out_.Fail("a gather with four offsets");
   size_t next = mask_index + 1;
-  if (mask & (kBias | kLod)) put(kLevel, 1, floats(next++));
+  if (mask & (kBias | kLod)) {
+    // Level 0 is not what the derivatives would choose, and a level is not a bias.
+    const bool absolute = (mask & kLod) && in.op != Op::OpImageFetch && in.op != Op::OpImageRead;
+    const Numbers level = floats(next++);
+    put(kLevel, 1,
+        absolute ? out_.Map(Op::OpFAdd, {level, out_.Float(kFloatShape, 1.375)}) : level);
+  }
   if (mask & kGrad) put(kGradients, 3, floats(next++));
   if (mask & kGrad) put(kGradients + 3, 3, floats(next++));
   if (mask & (kConstOffset | kDynamicOffset)) put(kOffset, 3, floats(next++));
@@ -123,9 +129,13 @@ Slots Lowerer::Sample(const Instruction& in, bool extra_operand, bool projective
 }
 
 Slots Lowerer::QuerySize(const Instruction& in) {
+  const Pointer image = Get(in.operand(0)).pointer;
+  const bool bound = image.space == Pointer::Space::kBuffer;
+  const uint64_t key = bound ? program_.resources[image.variable].key.bits() : 0;
   Slots sizes;
   for (int axis = 0; axis < Shape(in.type).lanes(); ++axis) {
-    sizes.push_back(out_.Constant(kImageSize >> axis));
+    sizes.push_back(
+        out_.Constant((kImageSize >> axis) + 4 * static_cast<uint32_t>(Mix(key, axis) % 16)));
     if (in.op != Op::OpImageQuerySizeLod) continue;
     sizes.back() = out_.Word(Op::OpShiftRightLogical, sizes.back(), GetWord(in.operand(1)));
     sizes.back() = out_.Word(Op::GlslUMax, sizes.back(), out_.Constant(1));

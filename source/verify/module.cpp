@@ -5,10 +5,6 @@
 namespace spvfold::verify {
 namespace {
 
-uint32_t SwapBytes(uint32_t word) {
-  return word >> 24 | (word >> 8 & 0xFF00) | (word << 8 & 0xFF0000) | word << 24;
-}
-
 std::string Printable(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
@@ -25,7 +21,7 @@ Status Module::Parse(std::span<const uint32_t> words) {
   words_.assign(words.begin(), words.end());
   if (words_.size() < grammar::kHeaderWords) return Status::Error("too short for a SPIR-V module");
   if (words_[0] != grammar::kMagicNumber) {
-    std::transform(words_.begin(), words_.end(), words_.begin(), SwapBytes);
+    std::transform(words_.begin(), words_.end(), words_.begin(), grammar::SwapBytes);
   }
   if (words_[0] != grammar::kMagicNumber) return Status::Error("not a SPIR-V module");
 

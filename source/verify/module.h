@@ -1,4 +1,4 @@
-// The verifier's own view of a module's words. It shares nothing with the folder's reader.
+// The verifier's own view of a module's words. It shares nothing with the optimizer's reader.
 #pragma once
 
 #include <cstdint>

@@ -9,7 +9,7 @@
 namespace spvfold::verify {
 
 // The first keeps the defaults, apart from the fixed values. A default says nothing about the value
-// that a pipeline will supply, so the others vary the constants that both modules declare.
+// that a pipeline will supply, so the others vary the rest.
 std::vector<Specialization> ChooseSpecializations(const Module& first, const Module& second,
                                                   const Options& options);
 

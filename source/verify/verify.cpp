@@ -105,13 +105,16 @@ class Verifier {
     const std::vector<Specialization> all =
         ChooseSpecializations(modules_[0], modules_[1], options_);
     stores_results_ = false;
+    interfaces_ = {};
     Status status = CompareUnder(all[0], 1);
     // Nothing says that a varied value is one that the shader was written for, so such a run can
     // only add a difference.
-    for (size_t i = 1; i < all.size() && status.ok() && !findings_.has_fault(); ++i) {
+    for (size_t i = 1; i < all.size() && status.ok() && interfaces_.ok() && !findings_.has_fault();
+         ++i) {
       std::ignore = CompareUnder(all[i], kVariantShare);
     }
     if (!status.ok()) return status;
+    if (!interfaces_.ok()) return interfaces_;
     if (findings_.stalled_trials != 0) {
       return Status::Error("the second module runs past the step budget where the first does not");
     }
@@ -139,7 +142,7 @@ class Verifier {
     Inputs::FixedValues fixed;
     Status status = Prepare(0, specialization, first);
     if (status.ok()) status = Prepare(1, specialization, second);
-    if (status.ok()) status = CheckInterfaces(first, second);
+    if (status.ok()) status = interfaces_ = CheckInterfaces(first, second);
     if (status.ok()) status = LocateLeaves(modules_[0], first.types, options_.leaves, fixed);
     if (!status.ok()) return status;
     stores_results_ |= first.stores_results;
@@ -156,9 +159,13 @@ class Verifier {
     return status;
   }
 
+  // Discards count only where nothing else ever came out.
   uint64_t ValuesCompared() const {
+    const std::vector<OutputReport>& outputs = findings_.report.outputs;
     uint64_t count = 0;
-    for (const OutputReport& output : findings_.report.outputs) count += output.compared;
+    for (const OutputReport& output : outputs) {
+      if (output.name != kDiscardName || outputs.size() == 1) count += output.compared;
+    }
     return count;
   }
 
@@ -167,6 +174,7 @@ class Verifier {
   const EntryPoint* entries_[2] = {};
   Findings findings_;
   bool stores_results_ = false;
+  Status interfaces_;  // Whether they matched under the latest specialization.
 };
 
 }  // namespace

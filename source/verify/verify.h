@@ -41,6 +41,8 @@ struct Options {
   std::optional<Range<int64_t>> int_range;
   std::vector<FixedConstant> constants;
   std::vector<FixedLeaf> leaves;
+  // A specialization constant that the second module lacks is then taken to be at its default.
+  bool second_may_freeze = false;
   std::string cpu_path = "auto";
 
   static Options Exact() { return {.relative_tolerance = 0, .absolute_tolerance = 0}; }
@@ -48,6 +50,8 @@ struct Options {
 };
 
 enum class Verdict { kSame, kDifferent, kNotVerified };
+
+inline constexpr const char* kDiscardName = "discard";
 
 struct OutputReport {
   std::string name;

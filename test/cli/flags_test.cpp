@@ -30,6 +30,11 @@ TEST_F(FlagsTest, VersionNamesSpirvToolsToo) {
               AllOf(StartsWith("spirv-fold "), HasSubstr("SPIRV-Tools")));
 }
 
+TEST_F(FlagsTest, AShortFlagTakesItsValueAfterAnEqualsSignToo) {
+  EXPECT_THAT(Shell("spirv-fold in.spv -j=2 -o=out.spv"), SucceedsQuietly());
+  EXPECT_THAT(List(), testing::Contains("out.spv"));
+}
+
 TEST_F(FlagsTest, BadUsageSaysWhatToDo) {
   const std::pair<std::string, std::string> cases[] = {
       {"", "no input"},
@@ -38,6 +43,7 @@ TEST_F(FlagsTest, BadUsageSaysWhatToDo) {
       {"in.spv -o a -o b", "-o"},
       {"in.spv in.spvasm -o out", "use --out-dir"},
       {"in.spv -o a --out-dir b", "not both"},
+      {"--list-constants in.spv -o a", "only prints"},
       {"--out-dir out", "at least one input"},
       {"--out-dir out -", "standard input"},
       {"--out-dir out -j 0 in.spv", "-j"},

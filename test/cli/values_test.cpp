@@ -66,6 +66,7 @@ TEST_F(ValuesTest, InABatchANameNeedsOnlyOneModule) {
   const std::string batch = "spirv-fold -S --out-dir out a.spv b.spv in.spv ";
   EXPECT_THAT(Shell(batch + R"(--set COUNT=1 --set 'pc={"bias": 9, "gains": [1, 2]}')"),
               FailsWith(1, "unknown name `pc.gains`; did you mean `pc.gain`"));
+  EXPECT_THAT(Shell(batch + "--set COUNT=1.5 --set typo=1"), FailsWith(1, "unknown name `typo`"));
   EXPECT_THAT(List(), Not(testing::Contains("out")));
   EXPECT_THAT(Shell(batch + R"(--set COUNT=1 --set 'pc={"bias": 9, "gain": [1, 2]}')"),
               SucceedsQuietly());

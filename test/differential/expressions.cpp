@@ -82,7 +82,7 @@ std::vector<std::pair<std::string, GlslType>> GlslType::parts() const {
 }
 
 GlslType Expressions::AnyType() {
-  // The folder follows long arrays in another way than short ones.
+  // The walk follows long arrays in another way than short ones.
   if (dice_.OneIn(200)) return {Base::kInt, 1, 1, 256};
   return kTypes[dice_.Below(std::size(kTypes))];
 }

@@ -3,11 +3,11 @@
 //
 //   OpFAdd %vec2 (1 2) [OpFNegate %vec2 %v2]    an instruction, with a nested one in brackets
 //   Cross %vec3 %v3 %w3                         an instruction of GLSL.std.450
-//   2  2u  -2i  true  #2                        float, unsigned, signed and bool constants; a
-//   literal (1 2)  ((1 2) (3 4))                        a vector; a matrix, by columns null:mat2x3
-//   undef:vec3                     of any type %x %y %z  %v2 %v3 %w3 %v4  %m2              run-time
-//   floats, vectors and a matrix %a %b %c  %s  %p %q  %st %arr               run-time unsigned,
-//   signed, bools, a struct, an array
+//   2  2u  -2i  true  #2              float, unsigned, signed and bool constants; a literal
+//   (1 2)  ((1 2) (3 4))              a vector; a matrix, by columns
+//   null:mat2x3  undef:vec3           of any type
+//   %x %y %z  %v2 %v3 %w3 %v4  %m2    run-time floats, vectors and a matrix
+//   %a %b %c  %s  %p %q  %st %arr     run-time unsigned, signed, bools, a struct, an array
 //
 // Types are %float %uint %int %bool, %vecN %uvecN %bvecN, %matCxR, %struct and %twin (a float and a
 // vec2 each), %array (three floats), and %f64 and %u64 at any width.

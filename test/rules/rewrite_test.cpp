@@ -95,6 +95,7 @@ constexpr FoldCase kCases[] = {
     {"float-times-zero", "OpFMul %float %x 0", kUnchanged, kPreserve},
     {"float-minus-itself", "OpFSub %vec2 %v2 %v2", "(0 0)", kNoContraction},
     {"float-minus-itself", "OpFSub %float %x %x", kUnchanged, kPreserve},
+    {"float-minus-itself", "OpFSub %float %x %x", kUnchanged, kFlush},
     {"float-negate-twice", "OpFNegate %float [OpFNegate %float %x]", "%x", kExactMode},
     {"float-negate-twice", "OpFNegate %float [OpFNegate %float %x]", kUnchanged, kFlush},
     {"float-absorb-negation", "OpFAdd %float [OpFNegate %float %x] %y", "OpFSub %float %y %x", kExactMode},
@@ -109,6 +110,7 @@ constexpr FoldCase kCases[] = {
     {"mix-as-select", "FMix %float %x %y [Step %float 0.5 %z]", "OpSelect %float [OpFOrdLessThan %bool %z 0.5] %x %y"},
     {"mix-as-select", "FMix %float %x %y [OpFSub %float 1 [OpSelect %float %p 1 0]]", "OpSelect %float %p %x %y"},
     {"mix-as-select", "FMix %float %x %y [OpSelect %float %p 2 -1]", kUnchanged},
+    {"mix-as-select", "FMix %vec2 %v2 (3 4) [OpSelect %vec2 %p (0 -0.0) (-1 -1)]", kUnchanged},
     {"mix-as-select", "FMix %float %x %y [Step %float 0.5 %z]", kUnchanged, kPreserve},
     {"mix-with-zero", "FMix %vec2 (0 0) %v2 [OpCompositeConstruct %vec2 %z %z]", "OpVectorTimesScalar %vec2 %v2 %z"},
     {"mix-with-zero", "FMix %float %x 0 %z", "OpFMul %float %x [OpFSub %float 1 %z]"},
@@ -120,6 +122,7 @@ constexpr FoldCase kCases[] = {
     {"float-idempotent", "FClamp %float [FClamp %float %x 0 1] 0 1", "FClamp %float %x 0 1"},
     {"float-idempotent", "FClamp %float [FClamp %float %x 0 2] 0 1", kUnchanged},
     {"narrow-widened", "OpFConvert %float [OpFConvert %f64 %x]", "%x", kOnly32},
+    {"narrow-widened", "OpFConvert %float [OpFConvert %f64 %x]", kUnchanged, kOnly32 | kFlush},
 
     {"logic-known-operand", "OpLogicalAnd %bool true %p", "%p"},
     {"logic-known-operand", "OpLogicalEqual %bool %p false", "OpLogicalNot %bool %p"},
@@ -137,6 +140,7 @@ constexpr FoldCase kCases[] = {
     {"select-condition", "OpSelect %float %p [OpSelect %float %p %x %z] %y", "OpSelect %float %p %x %y"},
     {"select-condition", "OpSelect %float %p [OpSelect %float %q %x %z] %y", kUnchanged},
     {"compare-selected", "OpINotEqual %bool [OpSelect %uint %p 1u 0u] 0u", "%p"},
+    {"compare-selected", "OpINotEqual %bool [OpSelect %uint %p %a 0u] 0u", kUnchanged},
 };
 // clang-format on
 
@@ -145,6 +149,7 @@ INSTANTIATE_TEST_SUITE_P(Rewrite, FoldTest, testing::ValuesIn(kCases), CaseName)
 // The tests of eval, algebra and passes each walk their own part of the table likewise.
 TEST(RuleTable, HasACaseForEveryRewrite) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
+    // Pointers are tested in test/passes/walk_test.cpp.
     if (rule.apply == nullptr || rule.name.starts_with("algebra-") ||
         rule.ops[0] == Op::OpAccessChain)
       continue;

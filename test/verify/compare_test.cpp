@@ -117,6 +117,10 @@ TEST(Compare, TexturesDependOnEverythingThatSelectsATexel) {
                                  "texture(second, v.xy)",
                                  "texture(first, v.yx)",
                                  "texture(first, v.xy, v.z)",
+                                 "textureLod(first, v.xy, v.z)",
+                                 "textureLod(first, v.xy, 0)",
+                                 "vec4(textureSize(first, 0), v.xy)",
+                                 "vec4(textureSize(second, 0), v.xy)",
                                  "textureOffset(first, v.xy, ivec2(1, 0))",
                                  "textureProj(first, v.xyz)",
                                  "textureGather(first, v.xy, 0)",
@@ -191,6 +195,30 @@ TEST(Compare, VariesSpecializationConstants) {
       Compare(Fragment("color = v * k;", constant), Fragment("color = v * 7.0;", constant));
   EXPECT_THAT(report, IsDifferent());
   EXPECT_THAT(Describe(report), HasSubstr("k = 14"));
+}
+
+TEST(Compare, SeesAConstantThatWasFrozenUnlessThatIsAllowed) {
+  const test::Words open = Fragment("color = v * k;", "layout(constant_id = 4) const int k = 7;");
+  const test::Words frozen = Fragment("color = v * 7.0;");
+  EXPECT_THAT(Compare(open, frozen), IsDifferent());
+  EXPECT_THAT(Compare(open, frozen, {.second_may_freeze = true}), IsSame());
+}
+
+TEST(Compare, SeesAWorkgroupSizeThatWasFrozen) {
+  const auto shader = [](const std::string& size) {
+    return test::CompileGlsl("#version 450\nlayout(" + size + R"() in;
+      layout(constant_id = 0) const uint k = 1u;
+      layout(binding = 0) buffer B { uint r[]; };
+      void main() { r[gl_LocalInvocationIndex] = k; })");
+  };
+  EXPECT_THAT(Compare(shader("local_size_x_id = 0"), shader("local_size_x = 1")),
+              IsNotVerified("workgroup sizes"));
+}
+
+TEST(Compare, TakesNoDiscardForADefinedResult) {
+  const char* const body = "if (v.x > 0.5) discard; vec4 unset; color = unset;";
+  EXPECT_THAT(CompareBodies(body, body), IsNotVerified("no input gave"));
+  EXPECT_THAT(CompareBodies("discard;", "discard;"), IsSame());
 }
 
 TEST(Compare, NeverPassesWhatItCannotRun) {

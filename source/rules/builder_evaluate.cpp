@@ -4,7 +4,6 @@
 #include <array>
 
 #include "ir/constants.h"
-#include "ir/traits.h"
 #include "ir/types.h"
 #include "rules/builder.h"
 
