@@ -108,12 +108,10 @@ Walker::Forecast Walker::Foresee(Id id) {
 }
 
 // The size up to which the loop is better run.
-uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt, bool may_be_only) const {
+uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
   const LoopFacts& facts = facts_.loops[module_[id].aux];
   const uint32_t control = module_.literal(id, Construct::kLiterals);
   if ((control & kDontUnrollControl) != 0) return 0;
-  // One iteration is never larger than the loop.
-  if (may_be_only) return UINT64_MAX;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
   const bool straight = !attempt.holds_loop && !attempt.branches;
@@ -149,24 +147,34 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   attempt.any_size = facts.feeds_invariant;
   Attempt* const outer = std::exchange(attempt_, &attempt);
 
-  for (bool may_be_only = !attempt.repeats; !stopped(); may_be_only = false) {
+  // One iteration is never larger than the loop, so its size counts only if another follows.
+  const bool may_run_once = !attempt.repeats && UnrollAllowance(id, attempt) != 0;
+  const auto overgrown = [&] {
+    const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
+    return grown > UnrollAllowance(id, attempt);
+  };
+  for (bool first = true; !stopped(); first = false) {
     const uint64_t size_before = size_;
     const uint64_t loops_before = loops_;
     const uint64_t visited_before = visited_;
     attempt.decided = false;
     WalkIteration(loop);
-    if (stopped()) break;
+    if (stopped()) {
+      // A loop that tests at the bottom leaves in the midst of its last iteration.
+      if (!attempt.hopeless && !first && size_ != size_before && overgrown())
+        attempt.hopeless = attempt.too_large = true;
+      break;
+    }
     attempt.forced = false;
     attempt.holds_loop |= loops_ != loops_before;
     attempt.repeats |= attempt.holds_loop;
     attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
-    const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
     // A value that leaks would have to come from whichever iteration left.
     const bool unbounded =
         (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
     attempt.too_large =
         !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
-                       grown > UnrollAllowance(id, attempt, may_be_only) || size_ > size_budget_);
+                       (!(first && may_run_once) && overgrown()) || size_ > size_budget_);
     // Outside the first walk only a single iteration is taken, since leaks are not known there.
     attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
   }

@@ -94,7 +94,7 @@ class Walker {
   ir::Id WalkPrefix(ir::RegionId region);
   Forecast Foresee(ir::Id id);
   bool Unroll(ir::Id id, bool forced, Forecast forecast);
-  uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt, bool may_be_only) const;
+  uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt) const;
   void WalkIteration(const ir::Construct& loop);
   bool RebuildLoop(ir::Id id, bool must_repeat);
   ir::Id AddHeaderPhi(ir::Id initial, ir::Attributes attributes);

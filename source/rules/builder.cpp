@@ -22,6 +22,11 @@ constexpr uint32_t kMaxRuleDepth = 8;
 constexpr uint16_t kStrict =
     Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
 
+// A load's `aux` is the state of memory, and loads of one place may differ in nothing else.
+uint32_t ValueHash(const ir::Module& module, Id id) {
+  return module.Hash(id) + module[id].aux * 0x9e3779b1;
+}
+
 // The bits of Rule::When that an operand gives by its opcode. The last entry is for all the rest.
 constexpr auto kOperandTraits = [] {
   std::array<uint8_t, 256> traits{};
@@ -183,7 +188,7 @@ Id Builder::Find(Op op, Id type, Id a, Id b) {
   const Id operands[2] = {a, b};
   const Id draft = Draft(op, type, operands);
   const Id twin =
-      values_.Find(module_.Hash(draft), [&](Id other) { return SameValue(draft, other); });
+      values_.Find(ValueHash(module_, draft), [&](Id other) { return SameValue(draft, other); });
   module_.Discard(draft);
   return twin;
 }
@@ -255,7 +260,7 @@ bool Builder::SameValue(Id a, Id b) const {
 // An equal value that is available. If there is none, this one is from now on.
 inline Id Builder::Twin(Id id) {
   const auto equal = [&](Id other) { return SameValue(id, other); };
-  return values_.FindOrAdd(module_.Hash(id), equal, id, now());
+  return values_.FindOrAdd(ValueHash(module_, id), equal, id, now());
 }
 
 [[gnu::always_inline]] inline Id Builder::Share(Id id) {

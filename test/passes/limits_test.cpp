@@ -59,6 +59,17 @@ TEST(Limits, AnEndlessConstantLoopStaysALoop) {
   EXPECT_EQ(Count(output, "OpLoopMerge"), 1);
 }
 
+TEST(Limits, NestedLoopsOfTwoTripsDoNotDoubleAtEachLevel) {
+  std::string body = "x = sin(x) * x + f[1];";
+  for (int level = 0; level < 12; ++level) {
+    body =
+        std::string("{ int i = 0; do ").append("{ ").append(body).append(" } while (++i < 2); }");
+  }
+  const Words output = FoldValid(ComputeShader("float x = f[0];" + body + "v[0].x = x;"));
+  // The innermost few are no larger unrolled. All twelve would leave 4,096.
+  EXPECT_LE(Count(output, "Sin"), 32);
+}
+
 TEST(Limits, RecursionStaysACall) {
   const Words input = ComputeAssembly("%1 = OpFunctionCall %void %again\nOpReturn", "", "", R"(
     %again = OpFunction %void None %signature
