@@ -4,6 +4,13 @@
 
 namespace spvfold::ir {
 
+namespace {
+
+// A huge module may be mostly strings, so memory is not set aside on a guess beyond this.
+constexpr size_t kMaxExpectedNodes = size_t{1} << 22;
+
+}  // namespace
+
 Module::Module() : sources(1), annotations(1), types(1) {
   nodes_.push_back({});
   labels_.push_back({});
@@ -13,11 +20,12 @@ Module::Module() : sources(1), annotations(1), types(1) {
 void Module::LoadWords(std::span<const uint32_t> input) {
   words = input;
   // Folding usually makes a node for each word, and growing would copy them all.
-  nodes_.reserve(input.size());
-  order_.reserve(input.size());
-  labels_.reserve(input.size() / 8);
-  regions_.reserve(input.size() / 8);
-  pool_.reserve(3 * input.size());
+  const size_t expected = std::min(input.size(), kMaxExpectedNodes);
+  nodes_.reserve(expected);
+  order_.reserve(expected);
+  labels_.reserve(expected / 8);
+  regions_.reserve(expected / 8);
+  pool_.reserve(input.size() + 2 * expected);
   pool_.Append(input);
 }
 
