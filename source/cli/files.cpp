@@ -109,13 +109,14 @@ fs::path FollowLinks(fs::path path) {
   return path;
 }
 
+std::optional<struct stat> StatusOf(int descriptor) {
+  struct stat info {};
+  return fstat(descriptor, &info) == 0 ? std::optional(info) : std::nullopt;
+}
+
 // As /dev/stdout is, also when the shell has pointed it at a file.
 bool IsStandardOutput(const struct stat& info) {
-  static const std::optional<struct stat> out = []() -> std::optional<struct stat> {
-    struct stat found {};
-    return fstat(STDOUT_FILENO, &found) == 0 ? std::optional(found) : std::nullopt;
-  }
-  ();
+  static const std::optional<struct stat> out = StatusOf(STDOUT_FILENO);
   return out && out->st_dev == info.st_dev && out->st_ino == info.st_ino;
 }
 

@@ -32,16 +32,6 @@ class NodeSet {
     }
   }
 
-  // The node that `equal` accepts, or none.
-  template <typename Equal>
-  Id Find(uint32_t hash, Equal equal) const {
-    const size_t mask = slots_.size() - 1;
-    for (size_t i = hash & mask; !slots_.empty() && slots_[i].id; i = (i + 1) & mask) {
-      if (slots_[i].hash == hash && equal(slots_[i].id)) return slots_[i].id;
-    }
-    return {};
-  }
-
   void Reserve(size_t count) {
     size_t size = 256;
     while (size <= count * 2) size *= 2;

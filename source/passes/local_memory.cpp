@@ -32,8 +32,7 @@ LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment, cons
       environment_(environment),
       facts_(facts),
       steps_(steps),
-      root_count_(facts.roots.size()),
-      variables_(root_count_) {
+      variables_(facts.roots.size()) {
   for (RootId root = 1; root < facts.private_end; ++root) {
     Track(root, facts.roots[root].node);
     if (IsTracked(root))

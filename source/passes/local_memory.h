@@ -100,7 +100,7 @@ class LocalMemory {
   ir::Id Table(ir::Id constant, ir::Id origin);
   RootId WholeLeaf(ir::Id pointer, ir::Id type) const {
     const RootId root = module_[pointer].aux;
-    if (root >= root_count_) return 0;
+    if (root >= variables_.size()) return 0;
     const Variable& variable = variables_[root];
     const bool whole = variable.node == pointer && variable.leaves == 1 && variable.type == type &&
                        !variable.aggregate && variable.first_slot < environment_.size();
@@ -122,7 +122,6 @@ class LocalMemory {
   Environment& environment_;
   const Facts& facts_;
   uint64_t& steps_;
-  const size_t root_count_;
   std::vector<Variable> variables_;  // By root.
   std::vector<Variable> privates_;   // As every function finds them.
   std::vector<ir::Id> declared_;
