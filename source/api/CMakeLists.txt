@@ -1,8 +1,7 @@
 spvfold_add_layer(api
   SOURCES c_api.cpp catalog.cpp fold.cpp input.cpp json.cpp measure.cpp remarks.cpp
           report.cpp resolve.cpp scalars.cpp spvfold.cpp
-  DEPENDS spvfold_passes)
-target_link_libraries(spvfold_api PRIVATE nlohmann_json::nlohmann_json)
+  DEPENDS spvfold_passes nlohmann_json::nlohmann_json)
 
 # The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.
 add_library(spvfold)

@@ -1,16 +1,18 @@
-// The only file of the library that includes nlohmann/json, which is slow to compile.
 #include "api/json.h"
 
 #include <algorithm>
 #include <iterator>
 #include <nlohmann/json.hpp>
-#include <set>
 
 namespace spvfold::api {
 namespace {
 
 // Deeper than any type that can be baked.
 constexpr size_t kMaxDepth = 64;
+// How many bytes a message quotes on each side of a mistake.
+constexpr size_t kExcerptRadius = 40;
+// The documented id of json.exception.out_of_range.406.
+constexpr int kNumberOverflow = 406;
 
 // The parser tells its position only with an error, so this counts the lines as it reads them.
 struct LineCounter {
@@ -31,83 +33,70 @@ struct LineCounter {
   bool operator==(const LineCounter& other) const { return at == other.at; }
 };
 
-// Leaves the part after "[json.exception...] parse error at line 1, column 2: ".
-std::string Cause(std::string_view message) {
-  for (const std::string_view lead : {"] ", "column ", ": "}) {
-    const size_t found = message.find(lead);
-    if (found == std::string_view::npos) break;
-    message.remove_prefix(found + lead.size());
-  }
-  constexpr size_t kMaxLength = 200;
-  return Printable(message.substr(0, kMaxLength));
-}
-
-// The events of nlohmann's SAX interface.
-class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
+// The events of nlohmann's SAX interface. Its own tree builder takes a repeated key in silence,
+// reads -0 as 0, and tells where an error is only by throwing.
+class TreeBuilder final : public nlohmann::json_sax<Json> {
  public:
-  TreeBuilder(std::string_view text, Json& root) : text_(text), root_(root) {}
+  TreeBuilder(std::string_view text, Json& root, std::vector<uint32_t>* key_lines)
+      : text_(text), slot_(&root), key_lines_(key_lines) {}
 
   std::optional<JsonError> Run() {
-    nlohmann::json::sax_parse(LineCounter{text_.data(), &line_},
-                              LineCounter{text_.data() + text_.size(), &line_}, this,
-                              nlohmann::json::input_format_t::json, /*strict=*/true,
-                              /*ignore_comments=*/true);
+    // The parser would take a NUL for the end of the text.
+    if (const size_t nul = text_.find('\0'); nul != std::string_view::npos) {
+      return JsonError{LineAt(nul), "the text holds a NUL byte; save it as UTF-8"};
+    }
+    Json::sax_parse(LineCounter{text_.data(), &line_},
+                    LineCounter{text_.data() + text_.size(), &line_}, this,
+                    Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     return error_;
   }
 
-  bool null() override { return Add({.text = "null"}); }
-  bool boolean(bool value) override {
-    return Add({.kind = Json::Kind::kBool, .magnitude = value, .text = value ? "true" : "false"});
-  }
-  // Only a number with a minus sign comes here, so 0 is -0.
-  bool number_integer(int64_t value) override {
-    return AddInteger(true, 0 - static_cast<uint64_t>(value));
-  }
-  bool number_unsigned(uint64_t value) override { return AddInteger(false, value); }
-  bool number_float(double value, const std::string& spelling) override {
-    Json number{.kind = Json::Kind::kReal, .real = value, .text = spelling};
-    // The parser has put in the locale's decimal point.
-    std::replace(number.text.begin(), number.text.end(), ',', '.');
-    return Add(std::move(number));
-  }
-  bool string(std::string& value) override {
-    return Add({.kind = Json::Kind::kString, .text = value});
-  }
+  bool null() override { return Add(nullptr); }
+  bool boolean(bool value) override { return Add(value); }
+  // Only a number with a minus sign comes here.
+  bool number_integer(int64_t value) override { return value == 0 ? Add(-0.0) : Add(value); }
+  bool number_unsigned(uint64_t value) override { return Add(value); }
+  bool number_float(double value, const std::string& /*spelling*/) override { return Add(value); }
+  bool string(std::string& value) override { return Add(value); }
   bool binary(binary_t& /*value*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return Open(Json::Kind::kObject); }
-  bool start_array(size_t /*size*/) override { return Open(Json::Kind::kArray); }
-  bool end_object() override { return Close(); }
-  bool end_array() override { return Close(); }
+  bool start_object(size_t /*size*/) override { return Open(Json::object()); }
+  bool start_array(size_t /*size*/) override { return Open(Json::array()); }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    open_.pop_back();
+    return true;
+  }
 
   bool key(std::string& name) override {
-    key_ = name;
-    key_line_ = line_;
-    return open_.back().keys.insert(name).second || Fail(line_, Quoted(name) + " is given twice");
+    if (key_lines_ != nullptr && open_.size() == 1) key_lines_->push_back(line_);
+    const auto [member, is_new] = open_.back()->emplace(name, nullptr);
+    slot_ = &*member;
+    return is_new || Fail(line_, ToText(name) + " is given twice");
   }
 
   bool parse_error(size_t position, const std::string& /*token*/,
-                   const nlohmann::json::exception& error) override {
-    const std::string_view read = text_.substr(0, std::max<size_t>(position, 1) - 1);
+                   const Json::exception& error) override {
+    const size_t at = std::clamp<size_t>(position, 1, text_.size() + 1) - 1;
+    const std::string_view read = text_.substr(0, at), rest = text_.substr(at);
     const size_t last = read.find_last_not_of(" \t\r\n");
-    const bool closes =
-        read.size() < text_.size() && (text_[read.size()] == '}' || text_[read.size()] == ']');
-    if (closes && last != std::string_view::npos && read[last] == ',') {
+    if (rest.find_first_of("}]") == 0 && last != std::string_view::npos && read[last] == ',') {
       return Fail(LineAt(last), "JSON allows no comma after the last item");
     }
-    for (const std::string_view word : {"NaN", "Infinity"}) {
-      if (!text_.substr(read.size()).starts_with(word)) continue;
-      return Fail(LineAt(read.size()), "JSON has no " + std::string(word) +
-                                           R"(; write "nan", "inf" or "-inf" in quotes)");
+    for (const std::string word : {"NaN", "Infinity"}) {
+      if (!rest.starts_with(word)) continue;
+      return Fail(LineAt(at),
+                  "JSON has no " + word + R"(; write "nan", "inf" or "-inf" in quotes)");
     }
-    return Fail(LineAt(read.size()), Cause(error.what()));
+    if (rest.empty()) return Fail(LineAt(at), "syntax error: the text ends too early");
+    const size_t line_start = read.rfind('\n') + 1;
+    const size_t from = std::max(line_start, at - std::min(at, kExcerptRadius));
+    const size_t to = at + std::min(rest.find_first_of("\r\n"), kExcerptRadius);
+    return Fail(LineAt(at), (error.id == kNumberOverflow ? "number overflow" : "syntax error") +
+                                (" at column " + std::to_string(at - line_start + 1)) + " in `" +
+                                Printable(text_.substr(from, to - from)) + "`");
   }
 
  private:
-  struct Container {
-    Json* value;
-    std::set<std::string> keys;
-  };
-
   uint32_t LineAt(size_t offset) const {
     return 1 + static_cast<uint32_t>(std::count(text_.data(), text_.data() + offset, '\n'));
   }
@@ -117,70 +106,35 @@ class TreeBuilder final : public nlohmann::json_sax<nlohmann::json> {
     return false;
   }
 
-  Json& Place(Json value) {
-    if (open_.empty()) return root_ = std::move(value);
-    value.key = std::exchange(key_, {});
-    value.line = key_line_;
-    return open_.back().value->items.emplace_back(std::move(value));
-  }
-
   bool Add(Json value) {
-    Place(std::move(value));
+    if (!open_.empty() && open_.back()->is_array()) slot_ = &open_.back()->emplace_back();
+    *slot_ = std::move(value);
     return true;
   }
 
-  bool AddInteger(bool negative, uint64_t magnitude) {
-    const auto real = static_cast<double>(magnitude);
-    return Add({Json::Kind::kInteger, negative, magnitude, negative ? -real : real,
-                (negative ? "-" : "") + std::to_string(magnitude)});
-  }
-
-  bool Open(Json::Kind kind) {
-    if (open_.size() == kMaxDepth) return Fail(line_, "nested too deeply");
-    Json* const value = &Place({.kind = kind});
-    open_.push_back({value});
-    return true;
-  }
-
-  bool Close() {
-    open_.pop_back();
-    return true;
+  bool Open(Json container) {
+    Add(std::move(container));
+    open_.push_back(slot_);
+    return open_.size() <= kMaxDepth || Fail(line_, "nested too deeply");
   }
 
   std::string_view text_;
-  Json& root_;
-  std::vector<Container> open_;  // Only the innermost grows, so the pointers stay good.
-  std::string key_;
-  uint32_t key_line_ = 1;
+  Json* slot_;               // Of the latest key or value.
+  std::vector<Json*> open_;  // Only the innermost grows, so the pointers stay good.
+  std::vector<uint32_t>* key_lines_;
   uint32_t line_ = 1;
   std::optional<JsonError> error_;
 };
 
 }  // namespace
 
-std::optional<JsonError> ParseJson(std::string_view text, Json& value) {
-  // The parser would take a NUL for the end of the text.
-  if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
-    const auto line = static_cast<uint32_t>(1 + std::count(text.data(), text.data() + nul, '\n'));
-    return JsonError{line, "the text holds a NUL byte; save it as UTF-8"};
-  }
-  return TreeBuilder(text, value).Run();
+std::optional<JsonError> ParseJson(std::string_view text, Json& value,
+                                   std::vector<uint32_t>* key_lines) {
+  return TreeBuilder(text, value, key_lines).Run();
 }
 
 std::string ToText(const Json& value) {
-  if (value.kind == Json::Kind::kString) return Quoted(value.text);
-  const bool is_object = value.kind == Json::Kind::kObject;
-  if (!is_object && value.kind != Json::Kind::kArray) return value.text;
-  std::string text;
-  for (const Json& item : value.items) {
-    if (!text.empty()) text += ", ";
-    text += is_object ? Quoted(item.key) + ": " + ToText(item) : ToText(item);
-  }
-  return is_object ? "{" + text + "}" : "[" + text + "]";
-}
-
-std::string Quoted(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string Printable(std::string_view text) {

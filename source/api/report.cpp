@@ -1,7 +1,7 @@
 #include "api/report.h"
 
 #include <algorithm>
-#include <utility>
+#include <nlohmann/json.hpp>
 
 #include "api/json.h"
 
@@ -31,14 +31,13 @@ std::vector<Fired> CountRules(std::span<const rules::Event> log) {
   return fired;
 }
 
-template <typename Item, typename Format>
-std::string Join(const std::vector<Item>& items, const char* separator, Format format) {
+// --- Text.
+
+std::string List(const std::vector<std::string>& items) {
   std::string text;
-  for (const Item& item : items) text += (&item == items.data() ? "" : separator) + format(item);
+  for (const std::string& item : items) text += (text.empty() ? "" : ", ") + Printable(item);
   return text;
 }
-
-// --- Text.
 
 std::string RightAligned(const std::string& text) {
   constexpr size_t kColumns = 10;
@@ -51,9 +50,9 @@ std::string TextOf(const Remark& remark) {
     text += (remark.file.empty() ? "line " : Printable(remark.file) + ":") +
             std::to_string(remark.line) + ": ";
   }
-  text += Printable(remark.message) + " (" + Join(remark.instructions, ", ", Printable);
-  if (!remark.names.empty()) text += "; bake " + Join(remark.names, ", ", Printable);
-  if (!remark.rules.empty()) text += "; rule " + Join(remark.rules, ", ", Printable);
+  text += Printable(remark.message) + " (" + List(remark.instructions);
+  if (!remark.names.empty()) text += "; bake " + List(remark.names);
+  if (!remark.rules.empty()) text += "; rule " + List(remark.rules);
   return text + ")\n";
 }
 
@@ -79,50 +78,56 @@ std::string TextOf(const Report& report) {
 
 // --- JSON.
 
-std::string Object(const std::vector<std::pair<const char*, std::string>>& members) {
-  const auto format = [](const auto& member) { return Quoted(member.first) + ":" + member.second; };
-  return "{" + Join(members, ",", format) + "}";
+Json JsonOf(const Measure& measure) {
+  return {{"instructions", measure.instructions},
+          {"scalar_operations", measure.scalar_operations},
+          {"bytes", measure.bytes}};
 }
 
-template <typename Item, typename Format>
-std::string Array(const std::vector<Item>& items, Format format) {
-  return "[" + Join(items, ",", format) + "]";
+Json JsonOf(const Remark& remark) {
+  return {{"file", remark.file.empty() ? Json() : Json(remark.file)},
+          {"line", remark.line == 0 ? Json() : Json(remark.line)},
+          {"reason", remark.reason},
+          {"message", remark.message},
+          {"names", remark.names},
+          {"rules", remark.rules},
+          {"instructions", remark.instructions},
+          {"count", remark.count}};
 }
 
-std::string MeasureJson(const Measure& measure) {
-  return Object({{"instructions", std::to_string(measure.instructions)},
-                 {"scalar_operations", std::to_string(measure.scalar_operations)},
-                 {"bytes", std::to_string(measure.bytes)}});
-}
-
-std::string RuleJson(const Fired& rule) {
-  return Object({{"name", Quoted(rule.name)}, {"count", std::to_string(rule.count)}});
-}
-
-std::string RemarkJson(const Remark& remark) {
-  return Object({{"file", remark.file.empty() ? "null" : Quoted(remark.file)},
-                 {"line", remark.line == 0 ? "null" : std::to_string(remark.line)},
-                 {"reason", Quoted(remark.reason)},
-                 {"message", Quoted(remark.message)},
-                 {"names", Array(remark.names, Quoted)},
-                 {"rules", Array(remark.rules, Quoted)},
-                 {"instructions", Array(remark.instructions, Quoted)},
-                 {"count", std::to_string(remark.count)}});
-}
-
-std::string JsonOf(const Report& report) {
-  return Object({{"schema_version", std::to_string(kSchemaVersion)},
-                 {"module", Quoted(report.name)},
-                 {"before", MeasureJson(report.before)},
-                 {"after", MeasureJson(report.after)},
-                 {"rules", Array(CountRules(report.log), RuleJson)},
-                 {"remarks", Array(report.remarks, RemarkJson)}});
+Json JsonOf(const Report& report) {
+  Json json = {{"schema_version", kSchemaVersion}, {"module", report.name},
+               {"before", JsonOf(report.before)},  {"after", JsonOf(report.after)},
+               {"rules", Json::array()},           {"remarks", Json::array()}};
+  for (const Fired& rule : CountRules(report.log)) {
+    json["rules"].push_back({{"name", rule.name}, {"count", rule.count}});
+  }
+  for (const Remark& remark : report.remarks) json["remarks"].push_back(JsonOf(remark));
+  return json;
 }
 
 }  // namespace
 
 std::string FormatReport(const Report& report, ReportFormat format) {
-  return format == ReportFormat::kJson ? JsonOf(report) + "\n" : TextOf(report);
+  return format == ReportFormat::kJson ? ToText(JsonOf(report)) + "\n" : TextOf(report);
+}
+
+std::string FormatRules(ReportFormat format) {
+  const std::vector<RuleInfo> rules = ListRules();
+  size_t width = 0;
+  for (const RuleInfo& rule : rules) width = std::max(width, rule.name.size());
+  std::string text;
+  for (const auto& [name, instructions, needs, summary] : rules) {
+    if (format == ReportFormat::kJson) {
+      text += ToText(
+          {{"name", name}, {"instructions", instructions}, {"needs", needs}, {"summary", summary}});
+    } else {
+      text.append(name).append(width + 2 - name.size(), ' ').append(summary);
+      if (!needs.empty()) text += " [needs " + needs + "]";
+    }
+    text += "\n";
+  }
+  return text;
 }
 
 }  // namespace spvfold::api

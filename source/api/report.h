@@ -1,4 +1,4 @@
-// The report, as docs/report.md describes it.
+// The report, as docs/report.md describes it, and the list of rules.
 #pragma once
 
 #include <string>
@@ -21,5 +21,8 @@ struct Report {
 
 // Ends in a newline. As JSON it is one line.
 std::string FormatReport(const Report& report, ReportFormat format);
+
+// One rule a line, name first, so that grep and cut work on it.
+std::string FormatRules(ReportFormat format);
 
 }  // namespace spvfold::api

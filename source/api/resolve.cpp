@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <utility>
 
@@ -29,9 +30,8 @@ std::string Lead(const std::string& origin) { return origin.empty() ? "" : origi
 std::string Ticked(std::string_view name) { return "`" + Printable(name) + "`"; }
 
 std::string Describe(const Json& value) {
-  if (value.kind == Json::Kind::kObject) return "an object";
-  return value.kind == Json::Kind::kArray ? "an array of " + std::to_string(value.items.size())
-                                          : ToText(value);
+  if (value.is_object()) return "an object";
+  return value.is_array() ? "an array of " + std::to_string(value.size()) : ToText(value);
 }
 
 Status Mismatch(const Entry& entry, const std::string& name, const std::string& type,
@@ -49,7 +49,7 @@ Status ParseEntry(const NamedValue& given, Entry& entry) {
     return Status::Error(Lead(given.origin) + "the value of " + Ticked(given.name) +
                          " is not JSON: " + error->cause);
   }
-  entry.value = {.kind = Json::Kind::kString, .text = given.value};
+  entry.value = given.value;
   return {};
 }
 
@@ -248,9 +248,9 @@ class MemberResolver {
   Status AssignScalar(Id type_id, const std::string& name, const Json& value) {
     const ir::Type& type = module_.type(type_id);
     // A block cannot hold a bool, so compilers declare a uint in its place.
-    const bool is_flag = value.kind == Json::Kind::kBool && type.is(eval::Kind::kInt) &&
-                         !type.is_signed && type.shape.width == 32;
-    const std::optional<uint64_t> bits = is_flag ? value.magnitude : ScalarFromJson(value, type);
+    const bool is_flag = value.is_boolean() && type.is(eval::Kind::kInt) && !type.is_signed &&
+                         type.shape.width == 32;
+    const std::optional<uint64_t> bits = is_flag ? value.get<bool>() : ScalarFromJson(value, type);
     if (!bits) return Mismatch(entry_, name, NumericTypeName(type), ExpectedScalar(type), value);
 
     std::vector<passes::Baking::Variable>& variables = baking_.variables;
@@ -272,7 +272,7 @@ class MemberResolver {
                            " is not known; bake the specialization constant that decides it, or " +
                            "name single elements");
     }
-    if (value.kind != Json::Kind::kArray || value.items.size() != type.count) {
+    if (!value.is_array() || value.size() != type.count) {
       std::string expected = "an array of " + std::to_string(type.count);
       if (type.kind == Kind::kMatrix) {
         expected += " columns of " + std::to_string(type.shape.rows) + " numbers";
@@ -280,22 +280,21 @@ class MemberResolver {
       return Mismatch(entry_, name, TypeName(module_, type_id), expected, value);
     }
     for (uint32_t i = 0; i < type.count; ++i) {
-      Status status = AssignPart(type_id, i, name + "[" + std::to_string(i) + "]", value.items[i]);
+      Status status = AssignPart(type_id, i, name + "[" + std::to_string(i) + "]", value[i]);
       if (!status.ok()) return status;
     }
     return {};
   }
 
   Status AssignMembers(Id type, const std::string& name, const Json& value) {
-    if (value.kind != Json::Kind::kObject) {
+    if (!value.is_object()) {
       return Mismatch(entry_, name, TypeName(module_, type), "an object", value);
     }
-    for (const Json& item : value.items) {
-      const std::optional<uint32_t> member = FindMember(type, item.key);
+    for (const auto& [key, item] : value.items()) {
+      const std::optional<uint32_t> member = FindMember(type, key);
       if (!member || *member >= module_.type(type).count) {
-        Unknown(name + "." + item.key);
-      } else if (Status status = AssignPart(type, *member, name + "." + item.key, item);
-                 !status.ok()) {
+        Unknown(name + "." + key);
+      } else if (Status status = AssignPart(type, *member, name + "." + key, item); !status.ok()) {
         return status;
       }
     }

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <locale>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "eval/arithmetic.h"
@@ -25,19 +26,21 @@ std::optional<double> ParseReal(const std::string& text) {
 
 // A string may spell what JSON cannot: 0xff, .5, inf and nan. Null if it spells no number.
 Json NumberInString(const std::string& text) {
-  Json number{.kind = Json::Kind::kInteger, .negative = text.starts_with('-')};
-  std::string_view digits = std::string_view(text).substr(number.negative ? 1 : 0);
+  const bool negative = text.starts_with('-');
+  std::string_view digits = std::string_view(text).substr(negative ? 1 : 0);
   const bool hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
   digits.remove_prefix(hexadecimal ? 2 : 0);
   const char* const end = digits.data() + digits.size();
-  const auto [stop, error] =
-      std::from_chars(digits.data(), end, number.magnitude, hexadecimal ? 16 : 10);
+  uint64_t magnitude = 0;
+  const auto [stop, error] = std::from_chars(digits.data(), end, magnitude, hexadecimal ? 16 : 10);
   if (error == std::errc() && stop == end) {
-    number.real = std::copysign(static_cast<double>(number.magnitude), number.negative ? -1 : 1);
-    return number;
+    if (!negative) return magnitude;
+    // No int64_t is -0, or less than -2^63.
+    const auto integer = static_cast<int64_t>(0 - magnitude);
+    return integer < 0 ? Json(integer) : Json(-static_cast<double>(magnitude));
   }
   const std::optional<double> real = hexadecimal ? std::nullopt : ParseReal(text);
-  return real ? Json{.kind = Json::Kind::kReal, .real = *real} : Json{};
+  return real ? Json(*real) : Json();
 }
 
 uint64_t Largest(const ir::Type& type) {
@@ -49,15 +52,12 @@ uint64_t MostNegative(const ir::Type& type) { return type.is_signed ? Largest(ty
 std::optional<uint64_t> IntegerBits(const Json& number, const ir::Type& type) {
   // From here on a double may be some other integer than the one written.
   constexpr double kInexact = 0x1p53;
-  bool negative = number.negative;
-  uint64_t magnitude = number.magnitude;
-  if (number.kind == Json::Kind::kReal) {
-    if (std::trunc(number.real) != number.real || std::fabs(number.real) >= kInexact) return {};
-    negative = number.real < 0;
-    magnitude = static_cast<uint64_t>(std::fabs(number.real));
-  }
-  if (magnitude > (negative ? MostNegative(type) : Largest(type))) return std::nullopt;
-  return (negative ? 0 - magnitude : magnitude) & eval::LowBits(type.shape.width);
+  const auto real = number.get<double>();
+  if (number.is_number_float() && (std::trunc(real) != real || std::fabs(real) >= kInexact))
+    return {};
+  const uint64_t bits = real < 0 ? number.get<int64_t>() : number.get<uint64_t>();
+  if (real < 0 ? 0 - bits > MostNegative(type) : bits > Largest(type)) return std::nullopt;
+  return bits & eval::LowBits(type.shape.width);
 }
 
 std::optional<uint64_t> FloatBits(double real, eval::Format format) {
@@ -83,11 +83,12 @@ std::string FloatText(uint64_t bits, eval::Format format) {
 }  // namespace
 
 std::optional<uint64_t> ScalarFromJson(const Json& value, const ir::Type& type) {
-  if (value.kind == Json::Kind::kString) return ScalarFromJson(NumberInString(value.text), type);
-  if (value.kind == Json::Kind::kBool && type.is(Kind::kBool)) return value.magnitude;
-  if (value.kind != Json::Kind::kInteger && value.kind != Json::Kind::kReal) return std::nullopt;
-  return type.is(Kind::kBool) || type.is(Kind::kInt) ? IntegerBits(value, type)
-                                                     : FloatBits(value.real, FormatOf(type.shape));
+  if (value.is_string()) return ScalarFromJson(NumberInString(value.get<std::string>()), type);
+  if (value.is_boolean() && type.is(Kind::kBool)) return value.get<bool>();
+  if (!value.is_number()) return std::nullopt;
+  return type.is(Kind::kBool) || type.is(Kind::kInt)
+             ? IntegerBits(value, type)
+             : FloatBits(value.get<double>(), FormatOf(type.shape));
 }
 
 std::string ScalarToJson(uint64_t bits, const ir::Type& type) {

@@ -1,6 +1,7 @@
 // The public C++ API.
 #include "spvfold/spvfold.h"
 
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
@@ -32,14 +33,15 @@ Result ParseValuesFile(std::string_view json, std::string_view file_name,
   };
   const kernels::DefaultFloatState float_state;
   api::Json root;
-  if (const std::optional<api::JsonError> error = ParseJson(json, root)) {
+  std::vector<uint32_t> lines;
+  if (const std::optional<api::JsonError> error = api::ParseJson(json, root, &lines)) {
     return api::Failure(origin(error->line) + ": " + error->cause);
   }
-  if (root.kind != api::Json::Kind::kObject) {
+  if (!root.is_object()) {
     return api::Failure(origin(1) + R"(: expected one object, as in {"name": 1.5})");
   }
-  for (const api::Json& item : root.items) {
-    values.push_back({item.key, ToText(item), origin(item.line)});
+  for (auto line = lines.begin(); const auto& [name, value] : root.items()) {
+    values.push_back({name, api::ToText(value), origin(*line++)});
   }
   return {.ok = true};
 }

@@ -2,6 +2,10 @@ if(NOT SPVFOLD_BUILD_PROGRAM)
   return()
 endif()
 
+# A target apart, to keep the other dependencies off its include path: a conda prefix has an iconv.h
+# that hides the C library's.
+spvfold_add_layer(text SOURCES text.cpp DEPENDS Iconv::Iconv)
+
 add_executable(spirv-fold
   batch.cpp
   command.cpp
@@ -16,7 +20,7 @@ add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)
 target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-fold PRIVATE
-  spvfold_api spvfold_interop spvfold_verify CLI11::CLI11 Threads::Threads)
+  spvfold_api spvfold_interop spvfold_text spvfold_verify CLI11::CLI11 Threads::Threads)
 
 # CLI11 needs both, whatever a parent project has switched off.
 target_compile_options(spirv-fold PRIVATE -fexceptions -frtti)

@@ -13,7 +13,15 @@ namespace spvfold::cli {
 
 enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2, kNotVerified = 3 };
 
-enum class Action { kFold, kCompare, kListRules, kListConstants, kHelp, kVersion };
+enum class Action {
+  kFold,
+  kCompare,
+  kListRules,
+  kListRulesAsJson,
+  kListConstants,
+  kHelp,
+  kVersion
+};
 
 // A run of stock passes, or with no flags our own folding.
 struct Step {

@@ -7,11 +7,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <system_error>
+
+#include "cli/text.h"
 
 namespace spvfold::cli {
 namespace {
@@ -120,23 +121,6 @@ bool IsStandardOutput(const struct stat& info) {
   return out && out->st_dev == info.st_dev && out->st_ino == info.st_ino;
 }
 
-Status DecodeUtf16(std::string& bytes) {
-  if (bytes.size() % 2 != 0) return Status::Error("the UTF-16 text ends within a character");
-  const size_t high = bytes[0] == '\xFE' ? 0 : 1;
-  std::u16string units;
-  for (size_t i = 2; i < bytes.size(); i += 2) {
-    units += static_cast<char16_t>(uint8_t(bytes[i + high]) << 8 | uint8_t(bytes[i + 1 - high]));
-  }
-  try {
-    // A path is the standard library's only converter that is not deprecated.
-    const std::u8string text = fs::path(units).u8string();
-    bytes.assign(text.begin(), text.end());
-  } catch (const fs::filesystem_error&) {
-    return Status::Error("the text is not well-formed UTF-16");
-  }
-  return {};
-}
-
 }  // namespace
 
 Status ReadFile(const std::string& path, std::string& bytes) {
@@ -146,19 +130,6 @@ Status ReadFile(const std::string& path, std::string& bytes) {
   Status status = ReadAll(descriptor, bytes);
   close(descriptor);
   return status;
-}
-
-Status DecodeText(std::string& bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    if (Status status = DecodeUtf16(bytes); !status.ok()) return status;
-  }
-  size_t size = 0;
-  for (size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
-    if (bytes[i] == '\r' && bytes[i + 1] == '\n') continue;
-    bytes[size++] = bytes[i] == '\r' ? '\n' : bytes[i];
-  }
-  bytes.resize(size);
-  return {};
 }
 
 Status ReadText(const std::string& path, std::string& text) {

@@ -13,9 +13,6 @@ inline constexpr size_t kMaxFileMegabytes = 256;
 
 Status ReadFile(const std::string& path, std::string& bytes);
 
-// Turns UTF-8, or UTF-16 with a byte-order mark, into UTF-8 with no mark and "\n" line ends.
-Status DecodeText(std::string& bytes);
-
 // ReadFile, then DecodeText.
 Status ReadText(const std::string& path, std::string& text);
 

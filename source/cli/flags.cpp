@@ -47,6 +47,13 @@ class Group {
         ->group(heading_);
   }
 
+  // A flag that may be followed by =text or =json.
+  CLI::Option* Format(const std::string& name, const std::string& help) {
+    return app_.add_flag(name + "{text}", help)
+        ->check(CLI::IsMember({"text", "json"}))
+        ->group(heading_);
+  }
+
   // If it is repeated, the last one counts.
   template <typename T>
   CLI::Option* Value(const std::string& name, const std::string& placeholder, T& value,
@@ -90,7 +97,10 @@ void AddFoldingFlags(Group group, Command& command) {
   group
       .Call("--float-mode", "MODE", set_mode, "module: what it permits (default); exact: every bit")
       ->check(CLI::IsMember({"module", "exact"}));
-  group.Verb("--list-rules", command, Action::kListRules, "Print the rules");
+  group.Format("--list-rules", "Print the rules; =json adds their instructions")
+      ->each([&command](const std::string& format) {
+        command.action = format == "json" ? Action::kListRulesAsJson : Action::kListRules;
+      });
   group.Repeated("--disable-rule", "NAME", command.fold.disabled_rules, "Switch a rule off");
   group.Value("--cpu-path", "PATH", command.fold.cpu_path,
               "auto, reference or a vector target; the output is the same");

@@ -7,6 +7,7 @@
 
 #include "binary/framing.h"
 #include "cli/files.h"
+#include "cli/text.h"
 #include "grammar/grammar.h"
 
 namespace spvfold::cli {

@@ -6,6 +6,7 @@
 #include <malloc.h>
 #endif
 
+#include "api/report.h"
 #include "cli/batch.h"
 #include "cli/command.h"
 #include "cli/files.h"
@@ -24,19 +25,6 @@ ExitCode Print(std::string_view text) {
   const Status status = WriteFile("-", text);
   return status.ok() ? ExitCode::kDone
                      : Fail(ExitCode::kBadInput, "standard output", status.message());
-}
-
-// One rule a line, name first, so that grep and cut work on it.
-std::string RuleList() {
-  const std::vector<RuleInfo> rules = ListRules();
-  size_t width = 0;
-  for (const RuleInfo& rule : rules) width = std::max(width, rule.name.size());
-  std::string text;
-  for (const RuleInfo& rule : rules) {
-    text += rule.name + std::string(width + 2 - rule.name.size(), ' ') + rule.summary;
-    text += rule.needs.empty() ? "\n" : " [needs " + rule.needs + "]\n";
-  }
-  return text;
 }
 
 ExitCode PrintConstants(const Command& command) {
@@ -95,7 +83,9 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kVersion:
       return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
     case Action::kListRules:
-      return Print(RuleList());
+      return Print(api::FormatRules(ReportFormat::kText));
+    case Action::kListRulesAsJson:
+      return Print(api::FormatRules(ReportFormat::kJson));
     case Action::kCompare:
       return Compare(command);
     case Action::kListConstants:

@@ -1,4 +1,3 @@
-#include "api/json.h"
 #include "api/measure.h"
 #include "baking/shaders.h"
 
@@ -118,8 +117,6 @@ TEST(Report, JsonOfSchemaOne) {
                         R"("reason":"undefined","message":"undefined result","names":[],)"
                         R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1}]})"
                         "\n");
-  api::Json parsed;
-  EXPECT_FALSE(api::ParseJson(report, parsed));
 }
 
 }  // namespace

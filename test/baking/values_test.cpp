@@ -50,6 +50,21 @@ TEST(Values, ScalarsKeepEveryBit) {
   }
 }
 
+TEST(Values, AFileGivesTheSameBits) {
+  const NamedValue cases[] = {{"GAIN", "-0"},
+                              {"GAIN", "1.0000000596046448"},
+                              {"GAIN", "1e-45"},
+                              {"COUNT", "-0"},
+                              {"COUNT", R"("-0x80000000")"},
+                              {"SEED", "18446744073709551615"},
+                              {"SEED", "9007199254740993"}};
+  for (const NamedValue& value : cases) {
+    EXPECT_EQ(Bake(Shader(), '"' + value.name + "\": " + value.value),
+              Bake(Shader(), {.values = {value}}))
+        << value.value;
+  }
+}
+
 TEST(Values, MistakesSayWhatWasExpected) {
   const struct {
     NamedValue value;
@@ -60,6 +75,9 @@ TEST(Values, MistakesSayWhatWasExpected) {
       {{"COUNT", "true"}, "expected an integer"},
       {{"SEED", "18446744073709551616"}, "from 0 to 18446744073709551615"},
       {{"SEED", "9007199254740993.0"}, "expected an integer"},
+      {{"SEED", "-0xffffffffffffffff"}, "expected an integer"},
+      {{"COUNT", "-18446744073709551615"}, "expected an integer"},
+      {{"GAIN", "\xff"}, "but got \"\xef\xbf\xbd\""},
       {{"SMALL", "128"}, "from -128 to 127"},
       {{"FLAG", "2"}, "expected true or false"},
       {{"GAIN", "1e39"}, "expected a number of at most 3.4028235e+38"},
@@ -138,7 +156,7 @@ TEST(ValuesFile, AsPeopleSaveIt) {
 TEST(ValuesFile, MistakesGiveLineAndCause) {
   const std::pair<std::string, const char*> cases[] = {
       {"{\n\"a\": 1,\n}", "v.json: line 2: JSON allows no comma after the last item"},
-      {"{\n\"a\": 1\n\"b\": 2}", "line 3: syntax error"},
+      {"{\n\"a\": 1\n\"b\": 2}", "line 3: syntax error at column 3 in `\"b\": 2}`"},
       {"{\"a\": 1,\n\"a\": 2}", "line 2: \"a\" is given twice"},
       {"{\n'a': 1}", "line 2: syntax error"},
       {"{\"a\": 1}\n{}", "line 2"},
@@ -146,7 +164,8 @@ TEST(ValuesFile, MistakesGiveLineAndCause) {
       {std::string("{}\n\0{", 5), "line 2: the text holds a NUL"},
       {"{\"a\": -Infinity}", "line 1: JSON has no Infinity; write"},
       {"[1]", "expected one object"},
-      {"", "line 1"},
+      {"", "line 1: syntax error: the text ends too early"},
+      {"{\"a\": \"b\n}", "line 1: syntax error at column 9"},
       {"{\"a\": " + std::string(100000, '['), "nested too deeply"},
   };
   for (const auto& [text, expected] : cases) {
