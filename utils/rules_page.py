@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
-"""Regenerates the lists of rules in docs/rules.md."""
+"""Regenerates the lists of rules in docs/rules.md.
+
+Give it the program of the current configuration: older SPIR-V headers lack some opcodes.
+"""
 
 import argparse
 import difflib
+import json
 import re
 import subprocess
 import sys
@@ -20,29 +24,21 @@ SETS = {"Core": "", "GLSL.std.450": "glsl-", "OpenCL.std": "cl-"}
 
 class Rule(NamedTuple):
     name: str
-    summary: str
+    instructions: str
     needs: str
+    summary: str
 
 
 def parse_rules(listing: str) -> list[Rule]:
-    return [Rule(*fields) for fields in
-            re.findall(r"^(\S+) +(.*?)(?: \[needs (.*)\])?$", listing, re.MULTILINE)]
+    return [Rule(**json.loads(line)) for line in listing.splitlines()]
 
 
-def opcodes(name: str, sources: str) -> list[str]:
-    """From the rule's entry in the table, since --list-rules does not print them."""
-    entry = re.search(rf'\{{"{re.escape(name)}",(?:\s*"[^"]*")+(?:,\s*\{{([^}}]*)\}}|\}})', sources)
-    if not entry:
-        raise ValueError(f"source/rules has no entry for {name}; is the program up to date?")
-    return [op.removeprefix("Op") for op in re.findall(r"\w+", entry[1] or "")]
-
-
-def rewrites(rules: Iterable[Rule], sources: str) -> str:
+def rewrites(rules: Iterable[Rule]) -> str:
     return markdown.table(
         ["Rule", "What it does", "Needs", "Opcodes"],
         # A bare * could start emphasis.
         ([f"`{rule.name}`", re.sub(r"[*~<]", r"\\\g<0>", rule.summary), rule.needs,
-          " ".join(opcodes(rule.name, sources)) or "many"] for rule in rules))
+          rule.instructions or "many"] for rule in rules))
 
 
 def evaluations(names: set[str]) -> str:
@@ -55,14 +51,11 @@ def evaluations(names: set[str]) -> str:
     return "\n".join(paragraphs)
 
 
-def updated(page: str, rules: list[Rule], sources: str) -> str:
+def updated(page: str, rules: list[Rule]) -> str:
     names = {rule.name for rule in rules if rule.summary == EVALUATED}
-    # A build with older SPIR-V headers lacks some opcodes, whose rules the sources still hold.
-    names.update(name for name in re.findall(r"`(.*?)`", markdown.section(page, "evaluations"))
-                 if f'"{name}"' in sources)
     page = markdown.with_section(page, "evaluations", evaluations(names))
     others = (rule for rule in rules if rule.summary != EVALUATED)
-    return markdown.with_section(page, "rewrites", rewrites(others, sources))
+    return markdown.with_section(page, "rewrites", rewrites(others))
 
 
 def main() -> int:
@@ -70,12 +63,10 @@ def main() -> int:
     parser.add_argument("program", nargs="?", default=ROOT / "build/bin/spirv-fold")
     parser.add_argument("--check", action="store_true", help="write nothing; fail if it is stale")
     args = parser.parse_args()
-    listing = subprocess.check_output([args.program, "--list-rules"], text=True)
-    sources = "".join(file.read_text("utf-8") for layer in ("rules", "eval")
-                      for file in sorted((ROOT / "source" / layer).glob("*.cpp")))
+    listing = subprocess.check_output([args.program, "--list-rules=json"], text=True)
     path = ROOT / "docs/rules.md"
     old = path.read_text("utf-8")
-    new = updated(old, parse_rules(listing), sources)
+    new = updated(old, parse_rules(listing))
     if not args.check:
         path.write_text(new, "utf-8")
     elif new != old:

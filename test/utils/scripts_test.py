@@ -29,22 +29,17 @@ class MarkdownTest(unittest.TestCase):
 
 
 class RulesPageTest(unittest.TestCase):
-    LISTING = "one  x * 1 is x. [needs NSZ NoFlush]\ncl-sin  Evaluated on constants.\n"
-    SOURCES = '{"one",\n "x * 1 "\n "is x.", {OpFMul,\n GlslFMix}, One}, "cl-sin" "fma"'
+    LISTING = """\
+{"name":"one","instructions":"OpFMul FMix","needs":"NSZ NoFlush","summary":"x * 1 is x."}
+{"name":"cl-sin","instructions":"sin","needs":"","summary":"Evaluated on constants."}
+"""
 
-    def page(self, evaluations: str) -> str:
-        old = markdown.marked("rewrites", "") + markdown.marked("evaluations", evaluations)
-        return rules_page.updated(old, rules_page.parse_rules(self.LISTING), self.SOURCES)
-
-    def test_lists_both_kinds(self) -> None:
-        self.assertIn("| `one` | x \\* 1 is x. | NSZ NoFlush | FMul GlslFMix |\n", self.page(""))
-        self.assertIn("**OpenCL.std** (1): `cl-sin`\n", self.page(""))
-
-    def test_keeps_what_old_headers_lack_but_not_what_was_removed(self) -> None:
-        self.assertIn("**Core** (1): `fma`\n", self.page("`fma` `removed`\n"))
-
-    def test_refuses_a_rewrite_without_a_source(self) -> None:
-        self.assertRaisesRegex(ValueError, "two", rules_page.opcodes, "two", self.SOURCES)
+    def test_lists_both_kinds_and_drops_what_was_removed(self) -> None:
+        old = markdown.marked("rewrites", "") + markdown.marked("evaluations", "`removed`\n")
+        page = rules_page.updated(old, rules_page.parse_rules(self.LISTING))
+        self.assertIn("| `one` | x \\* 1 is x. | NSZ NoFlush | OpFMul FMix |\n", page)
+        self.assertIn("**OpenCL.std** (1): `cl-sin`\n", page)
+        self.assertNotIn("removed", page)
 
 
 class CorpusTest(unittest.TestCase):
