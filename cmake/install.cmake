@@ -11,16 +11,8 @@ set(staging "${PROJECT_BINARY_DIR}/package")
 set(installed spvfold)
 if(TARGET spirv-fold)
   list(APPEND installed spirv-fold)
-endif()
-
-get_target_property(library_type spvfold TYPE)
-set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
-list(FILTER cxx_runtime INCLUDE REGEX "^(stdc[+][+]|c[+][+]|m)$")
-if(library_type STREQUAL "STATIC_LIBRARY")
-  # A project in C alone has no C++ compiler to link with.
-  foreach(library IN LISTS cxx_runtime)
-    target_link_libraries(spvfold INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${library}>>)
-  endforeach()
+  # Whoever has built only the program, as utils/run does, can install.
+  add_dependencies(spirv-fold spvfold)
 endif()
 
 set(dependency_set "")
@@ -31,6 +23,46 @@ if(SPVFOLD_BUNDLE_LIBRARIES AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE
     file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
     set_target_properties(spirv-fold PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}/spvfold")
   endif()
+endif()
+
+# Whoever links the static library links its dependencies too: our copies, or else their own.
+# pkg-config does not wait for --static to say so.
+get_target_property(library_type spvfold TYPE)
+set(pc_libraries "")
+set(unbundled "")
+if(library_type STREQUAL "STATIC_LIBRARY")
+  # This folder joins their search path, where the program's SPIRV-Tools must not hide theirs.
+  set(link_dir spvfold/link)
+  set(prefix_token "$<INSTALL_PREFIX>")
+  foreach(dependency hwy::hwy spvfold::sleef)
+    string(REGEX REPLACE ".*::" "" name ${dependency})
+    string(APPEND pc_libraries " -l${name}")
+    get_target_property(imported ${dependency} IMPORTED)
+    if(dependency_set AND imported)
+      get_target_property(location ${dependency} LOCATION)
+      cmake_path(GET location PARENT_PATH folder)
+      cmake_path(GET location FILENAME file)
+      # With the links by which the linker and the loader know it.
+      file(GLOB files "${folder}/lib${name}.*")
+      install(FILES ${files} DESTINATION "${CMAKE_INSTALL_LIBDIR}/${link_dir}")
+      cmake_path(APPEND prefix_token "${CMAKE_INSTALL_LIBDIR}" ${link_dir} "${file}"
+                 OUTPUT_VARIABLE file)
+      target_link_libraries(spvfold INTERFACE "$<INSTALL_INTERFACE:${file}>")
+    else()
+      list(APPEND unbundled ${name})
+    endif()
+  endforeach()
+  if(dependency_set)
+    string(PREPEND pc_libraries " -L\${libdir}/${link_dir} -Wl,-rpath,\${libdir}/${link_dir}")
+  endif()
+
+  # A project in C alone has no C++ compiler to link with.
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER cxx_runtime INCLUDE REGEX "^(stdc[+][+]|c[+][+]|m)$")
+  foreach(library IN LISTS cxx_runtime)
+    target_link_libraries(spvfold INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${library}>>)
+    string(APPEND pc_libraries " -l${library}")
+  endforeach()
 endif()
 
 install(TARGETS ${installed} EXPORT spvfold-targets ${dependency_set}
@@ -51,6 +83,9 @@ install(EXPORT spvfold-targets NAMESPACE spvfold:: DESTINATION "${package_dir}")
 
 # A pass for the parent's own SPIRV-Tools is of no use outside the parent's build.
 if(TARGET spvfold_pass AND tools_are_installed)
+  if(TARGET spirv-fold)
+    add_dependencies(spirv-fold spvfold_pass)
+  endif()
   install(TARGETS spvfold_pass EXPORT spvfold-pass-targets)
   install(FILES include/spvfold/pass.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/spvfold")
   install(EXPORT spvfold-pass-targets NAMESPACE spvfold:: DESTINATION "${package_dir}")
@@ -60,20 +95,9 @@ configure_file(cmake/spvfold-config.cmake.in "${staging}/spvfold-config.cmake" @
 write_basic_package_version_file("${staging}/spvfold-config-version.cmake"
                                  COMPATIBILITY SameMinorVersion)
 install(FILES "${staging}/spvfold-config.cmake" "${staging}/spvfold-config-version.cmake"
-              cmake/spvfold-embed.cmake cmake/spvfold-shaders.cmake third_party/sleef.cmake
+              cmake/spvfold-embed.cmake cmake/spvfold-shaders.cmake
         DESTINATION "${package_dir}")
 
-# pkg-config. A static library's dependencies are no secret, so they do not wait for --static.
-set(pc_libraries "")
-if(library_type STREQUAL "STATIC_LIBRARY")
-  if(NOT sleef_dir IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
-    string(REPLACE " " "\\ " escaped_dir "${sleef_dir}")
-    set(pc_libraries " -L${escaped_dir} -Wl,-rpath,${escaped_dir}")
-  endif()
-  foreach(library hwy sleef ${cxx_runtime})
-    string(APPEND pc_libraries " -l${library}")
-  endforeach()
-endif()
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(cmake/spvfold.pc.in "${staging}/spvfold.pc" @ONLY)
 install(FILES "${staging}/spvfold.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -16,8 +16,9 @@ set_target_properties(spvfold PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(spvfold PUBLIC cxx_std_20)
 target_include_directories(spvfold PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-target_link_libraries(spvfold PRIVATE hwy::hwy spvfold::sleef)
-target_link_options(spvfold INTERFACE ${conda_link_option})
+# These are paths of this machine. cmake/install.cmake gives an installation its own.
+target_link_libraries(spvfold PRIVATE $<BUILD_INTERFACE:hwy::hwy> $<BUILD_INTERFACE:spvfold::sleef>)
+target_link_options(spvfold INTERFACE "$<BUILD_INTERFACE:${conda_link_option}>")
 
 if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(spvfold PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

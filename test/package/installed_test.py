@@ -1,16 +1,13 @@
 """The installed program, the archive, and the libraries through find_package and pkg-config."""
 
-import re
 import shlex
 import shutil
 import unittest
 from pathlib import Path
 
-from outside import BUILD, CACHE, CMAKE, EXAMPLES, OutsideTest, opcodes, run
+from outside import BUILD, CACHE, CMAKE, EXAMPLES, LIBDIR, OutsideTest, opcodes, run
 
-LIBDIR = CACHE["CMAKE_INSTALL_LIBDIR"]
 OP_SPEC_CONSTANT, OP_BRANCH_CONDITIONAL = 50, 250
-SYSTEM_LIBRARY = re.compile(r"lib(c|dl|m|pthread|rt|gcc_s|stdc\+\+)\.so")
 
 PASS_PROJECT = """cmake_minimum_required(VERSION 3.21)
 project(host CXX)
@@ -25,15 +22,11 @@ class InstalledTest(OutsideTest):
         program = prefix / "bin" / "spirv-fold"
         run(program, EXAMPLES / "rotate.spvasm", "-o", "out.spv")
         self.assert_folded(Path("out.spv"))
-        # This machine has the build's dependencies, so ask the loader that none of them is used.
-        for name, place in re.findall(r"(\S+) => (.*) \(0x", run("ldd", program)):
-            if not Path(place).resolve().is_relative_to(prefix):
-                self.assertRegex(name, SYSTEM_LIBRARY)
-                self.assertRegex(place, "^(/usr)?/lib")
+        self.assert_loads_only_from(prefix, program)
 
-    def test_program(self) -> None:
+    def test_it_needs_nothing_of_the_checkout(self) -> None:
         self.install()
-        self.check_program(self.prefix)
+        self.assert_installation_stands_alone()
 
     def test_archive(self) -> None:
         run(CACHE["CMAKE_CPACK_COMMAND"], "--config", BUILD / "CPackConfig.cmake", "-B", "packed")

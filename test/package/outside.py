@@ -3,6 +3,7 @@
 import array
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +15,22 @@ BUILD = Path(os.environ["SPVFOLD_BUILD_DIR"])
 CACHE = dict(re.findall(r"^([\w-]+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
 CMAKE = CACHE["CMAKE_COMMAND"]
 EXAMPLES = ROOT / "examples"
+LIBDIR = CACHE["CMAKE_INSTALL_LIBDIR"]
+SYSTEM_LIBRARY = re.compile(r"lib(c|dl|m|pthread|rt|gcc_s|stdc\+\+)\.so")
+
+USER_PROJECT = """cmake_minimum_required(VERSION 3.21)
+project(user %s)
+find_package(spvfold CONFIG REQUIRED)
+"""
+C_USER = """#include <spvfold/spvfold_c.h>
+int main(void) {
+  spvfold_rule rule;
+  return !spvfold_rules_get(spvfold_list_rules(), 0, &rule);
+}
+"""
+CPP_USER = """#include <spvfold/spvfold.h>
+int main() { return spvfold::Fold({}).diagnostics.empty(); }
+"""
 
 HEADER_WORDS = 5
 OP_EXT_INST, OP_STORE, OP_MATRIX_TIMES_MATRIX = 12, 62, 146
@@ -52,9 +69,9 @@ class OutsideTest(unittest.TestCase):
         os.chdir(self.scratch)
         self.prefix = self.scratch / "prefix"
 
-    def install(self) -> None:
+    def install(self, build: Path = BUILD) -> None:
         # Moving it shows that nothing in it names its own place.
-        run(CMAKE, "--install", BUILD, "--prefix", self.scratch / "staged")
+        run(CMAKE, "--install", build, "--prefix", self.scratch / "staged")
         (self.scratch / "staged").rename(self.prefix)
 
     def copy_example(self, name: str) -> Path:
@@ -75,6 +92,50 @@ class OutsideTest(unittest.TestCase):
         run(*self.configure_command(source, generator), *options)
         run(CMAKE, "--build", source / "build", "--parallel", os.cpu_count() or 1)
         return source / "build"
+
+    def assert_loads_only_from(self, prefix: Path, program: Path, **environment: str) -> None:
+        """This machine has the build's dependencies, so ask the loader that none is used."""
+        for name, place in re.findall(r"(\S+) => (.*) \(0x", run("ldd", program, **environment)):
+            if not Path(place).resolve().is_relative_to(prefix):
+                self.assertRegex(name, SYSTEM_LIBRARY)
+                self.assertRegex(place, "^(/usr)?/lib")
+
+    def assert_installation_stands_alone(self) -> None:
+        """Uses it in every way, from projects that are told of nothing else."""
+        (package,) = self.prefix.rglob("spvfold.pc")
+        places = [ROOT, BUILD, self.scratch, *filter(None, CACHE["CMAKE_PREFIX_PATH"].split(";"))]
+        for path in package, *self.prefix.rglob("*.cmake"):
+            for place in places:
+                self.assertNotIn(f"{place}/", path.read_text(), path)
+        self.assert_loads_only_from(self.prefix, self.prefix / "bin" / "spirv-fold")
+
+        def build(language: str, body: str) -> Path:
+            source = self.scratch / language
+            source.mkdir()
+            (source / "CMakeLists.txt").write_text(USER_PROJECT % language + body)
+            return self.build(source, f"-DCMAKE_PREFIX_PATH={self.prefix}",
+                              "-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF")
+
+        shutil.copy(EXAMPLES / "rotate.spvasm", self.scratch)
+        shaders = build("NONE", "spvfold_add_shaders(shaders SOURCES ../rotate.spvasm)")
+        self.assert_folded(shaders / "shaders-spv" / "rotate.spv")
+        self.assertNotRegex((shaders / "CMakeCache.txt").read_text(), r"(?im)^\w*(hwy|sleef)\w*:")
+
+        flags = run("pkg-config", "--cflags", "--libs", "spvfold",
+                    PKG_CONFIG_PATH=str(package.parent))
+        # pkg-config leaves it to the user to find a shared spvfold at run time.
+        search = {"LD_LIBRARY_PATH": str(package.parents[1])}
+        for language, file, text, standard in (("C", "user.c", C_USER, "c99"),
+                                               ("CXX", "user.cpp", CPP_USER, "c++20")):
+            Path(file).write_text(text)
+            program = build(language, f"add_executable(user ../{file})\n"
+                            "target_link_libraries(user PRIVATE spvfold::spvfold)") / "user"
+            run(program)
+            self.assert_loads_only_from(self.prefix, program)
+            run(CACHE[f"CMAKE_{language}_COMPILER"], f"-std={standard}", file, "-o", program,
+                *shlex.split(flags))
+            run(program, **search)
+            self.assert_loads_only_from(self.prefix, program, **search)
 
     def assert_folded(self, module: Path) -> None:
         """For a shader whose functions and matrix products all have constant operands."""

@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from outside import CACHE, CMAKE, EXAMPLES, ROOT, OutsideTest, run
+from outside import BUILD, CACHE, CMAKE, EXAMPLES, ROOT, OutsideTest, run
 
 TOOLS_SOURCE = CACHE["SPVFOLD_SPIRV_TOOLS_SOURCE_DIR"]
 FLAGS = "-DCMAKE_CXX_FLAGS=-O0 -fno-exceptions -fno-rtti"
@@ -45,9 +45,10 @@ class SubprojectTest(OutsideTest):
     def make_repository(self) -> str:
         """Commits the working tree's files elsewhere, so that uncommitted work is tested too."""
         repository = self.scratch / "repository"
-        for name in "cmake", "include", "source", "test", "third_party":
+        for name in "cmake", "docs", "include", "source", "test", "third_party":
             shutil.copytree(ROOT / name, repository / name)
-        shutil.copy(ROOT / "CMakeLists.txt", repository)
+        for name in "CMakeLists.txt", "LICENSE", "README.md":
+            shutil.copy(ROOT / name, repository)
         git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost",
                "-c", "commit.gpgsign=false")
         run(*git, "init")
@@ -56,7 +57,7 @@ class SubprojectTest(OutsideTest):
         run(*git, "branch", "release")
         return repository.as_uri()
 
-    def test_fetch_content(self) -> None:
+    def test_fetch_content_then_install(self) -> None:
         self.copy_example("mini-compiler")
         self.copy_example("build-step")
         build = self.build(self.parent(FETCHING_PARENT), f"-DURL={self.make_repository()}", FLAGS,
@@ -67,6 +68,19 @@ class SubprojectTest(OutsideTest):
         if TOOLS_SOURCE:
             run(build / "host", EXAMPLES / "rotate.spvasm", "optimized.spv")
             self.assert_folded(Path("optimized.spv"))
+
+        # The objects are at hand, so linking them again gives the kind of library that the main
+        # build lacks. Only the program is asked for, as in utils/run.
+        shared = not any(BUILD.rglob("libspvfold.so"))
+        for library in list(build.rglob("libspvfold.a")):
+            library.unlink()
+        run(CMAKE, build, "-DSPVFOLD_INSTALL=ON", f"-DBUILD_SHARED_LIBS={shared}")
+        run(CMAKE, "--build", build, "--target", "spirv-fold")
+        self.install(build)
+        shutil.rmtree("parent")
+        shutil.rmtree("repository")
+        self.assertEqual(any(self.prefix.rglob("libspvfold.so")), shared)
+        self.assert_installation_stands_alone()
 
     def test_the_library_needs_neither_spirv_tools_nor_cli11(self) -> None:
         run(*self.configure_command(self.parent(LIBRARY_PARENT)), f"-DCHECKOUT={ROOT}",
