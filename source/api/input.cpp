@@ -102,9 +102,7 @@ Status Input::Supplied(const Options& options, SuppliedValues& values) const {
   auto constant = catalog_.constants.begin();
   for (const auto& [node, bits] : baking.constants) {
     while (constant->node != node) ++constant;
-    if (const std::optional<uint32_t> spec_id = constant->spec_id) {
-      values.constants.push_back({*spec_id, bits});
-    }
+    values.constants.push_back({module_.source(node).result, constant->spec_id, bits});
   }
   for (const passes::Baking::Variable& variable : baking.variables) {
     SuppliedValues::Leaf leaf{module_.source(variable.node).result};

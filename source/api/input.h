@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,7 +16,8 @@ namespace spvfold::api {
 // The values that baking puts into a module, as they would be supplied to it at run time.
 struct SuppliedValues {
   struct Constant {
-    uint32_t spec_id = 0;
+    uint32_t id = 0;  // In the module.
+    std::optional<uint32_t> spec_id;
     uint64_t bits = 0;
   };
   struct Leaf {

@@ -8,12 +8,15 @@ spvfold_add_layer(text SOURCES text.cpp DEPENDS Iconv::Iconv)
 
 add_executable(spirv-fold
   batch.cpp
+  blame.cpp
+  child.cpp
   command.cpp
   files.cpp
   flags.cpp
   input.cpp
   main.cpp
   pipeline.cpp
+  steps.cpp
   values.cpp
   verify_command.cpp)
 add_executable(spvfold::spirv-fold ALIAS spirv-fold)

@@ -1,5 +1,6 @@
 #include "cli/batch.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -9,6 +10,8 @@
 #include <mutex>
 #include <thread>
 #include <utility>
+
+#include "cli/child.h"
 
 namespace spvfold::cli {
 namespace {
@@ -30,9 +33,57 @@ class Batch {
     }
   }
 
+  // As Work does on `count` threads, for jobs that fork and so must each be alone in a process.
+  void WorkInChildren(size_t count) {
+    std::vector<Running> running;
+    for (size_t index = 0; index < command_.jobs.size();) {
+      if (running.size() == count) FinishOne(running);
+      Child child;
+      const Status status = child.Start([&] {
+        const Outcome outcome = RunJob(command_, command_.jobs[index]);
+        return Child::Reply{{static_cast<char>(outcome.code)}, outcome.log};
+      });
+      if (status.ok()) {
+        running.push_back({index++, child});
+      } else if (running.empty()) {
+        Fail(index++, status);
+      } else {
+        FinishOne(running);
+      }
+    }
+    while (!running.empty()) FinishOne(running);
+  }
+
   std::vector<Outcome> TakeOutcomes() { return std::move(outcomes_); }
 
  private:
+  struct Running {
+    size_t index;
+    Child child;
+  };
+
+  // Whichever is done first.
+  void FinishOne(std::vector<Running>& running) {
+    std::vector<pollfd> pipes;
+    pipes.reserve(running.size());
+    for (const Running& job : running) pipes.push_back({job.child.descriptor(), POLLIN, 0});
+    poll(pipes.data(), pipes.size(), -1);
+    const auto ready = std::ranges::max_element(pipes, {}, &pollfd::revents);
+    const auto job = running.begin() + (ready - pipes.begin());
+    Child::Reply reply;
+    if (const Status status = job->child.Finish(reply); status.ok()) {
+      Finish(job->index, {static_cast<ExitCode>(reply[0][0]), std::move(reply[1])});
+    } else {
+      Fail(job->index, status);
+    }
+    running.erase(job);
+  }
+
+  void Fail(size_t index, const Status& status) {
+    Finish(index, {ExitCode::kBadInput,
+                   FormatMessage(Severity::kError, command_.jobs[index].input, status.message())});
+  }
+
   void Finish(size_t index, Outcome outcome) {
     const std::lock_guard lock(mutex_);
     outcomes_[index] = std::move(outcome);
@@ -88,9 +139,14 @@ size_t ThreadCount(const Command& command) {
 
 std::vector<Outcome> RunJobs(const Command& command) {
   Batch batch(command);
-  const std::vector<pthread_t> workers = StartWorkers(batch, ThreadCount(command) - 1);
-  batch.Work();
-  for (const pthread_t worker : workers) pthread_join(worker, nullptr);
+  const size_t count = ThreadCount(command);
+  if (count > 1 && std::ranges::any_of(command.steps, &Step::is_stock)) {
+    batch.WorkInChildren(count);
+  } else {
+    const std::vector<pthread_t> workers = StartWorkers(batch, count - 1);
+    batch.Work();
+    for (const pthread_t worker : workers) pthread_join(worker, nullptr);
+  }
   return batch.TakeOutcomes();
 }
 

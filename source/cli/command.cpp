@@ -25,6 +25,12 @@ constexpr std::string_view kPassesWithArgument[] = {
     "--loop-peeling-threshold",   "--loop-unroll-partial", "--set-spec-const-default-value",
 };
 
+// Each promises something of the output that folding can undo.
+constexpr std::string_view kFinishingPasses[] = {"--remove-unused-interface-variables",
+                                                 "--trim-capabilities", "--workaround-1209"};
+// Any change at all undoes these.
+constexpr std::string_view kNumberingPasses[] = {"--canonicalize-ids", "--compact-ids"};
+
 template <typename Range, typename T>
 bool Contains(const Range& range, const T& value) {
   return std::find(std::begin(range), std::end(range), value) != std::end(range);
@@ -61,11 +67,15 @@ Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std:
   return {};
 }
 
+void AppendStockFlag(const std::string& flag, std::vector<Step>& steps) {
+  if (steps.empty() || !steps.back().is_stock()) steps.emplace_back();
+  steps.back().stock_flags.push_back(flag);
+}
+
 Status AddStockPass(const std::string& flag, const Leftovers& rest, Command& command) {
   const Status status = interop::CheckStockFlag(flag, command.tools);
   if (status.ok()) {
-    if (command.steps.empty() || !command.steps.back().is_stock()) command.steps.emplace_back();
-    command.steps.back().stock_flags.push_back(flag);
+    AppendStockFlag(flag, command.steps);
     // As in spirv-opt: what is yet to be legalized cannot be held to every rule.
     if (flag == "--legalize-hlsl") command.tools.before_hlsl_legalization = true;
     return {};
@@ -115,6 +125,21 @@ Status ReadPassesAndInputs(const Leftovers& rest, Command& command) {
     command.steps.emplace_back();
   }
   return {};
+}
+
+// They also keep their own place, where a later pass may count on them.
+void RepeatUndonePasses(std::vector<Step>& steps) {
+  std::vector<std::string> finishing, numbering;
+  for (const Step& step : steps) {
+    for (const std::string& flag : step.stock_flags) {
+      if (Contains(kFinishingPasses, flag) && &step != &steps.back()) finishing.push_back(flag);
+      if (Contains(kNumberingPasses, flag)) numbering.push_back(flag);
+    }
+  }
+  for (const std::string& flag : finishing) AppendStockFlag(flag, steps);
+  const std::vector<std::string>& last = steps.back().stock_flags;
+  if (!last.empty() && Contains(kNumberingPasses, last.back())) return;
+  for (const std::string& flag : numbering) AppendStockFlag(flag, steps);
 }
 
 Status CheckRuleNames(const std::vector<std::string>& names) {
@@ -185,6 +210,11 @@ Status PlanSingle(Command& command) {
 
 }  // namespace
 
+bool HasStockFlag(const Command& command, std::string_view flag) {
+  return std::ranges::any_of(command.steps,
+                             [&](const Step& step) { return Contains(step.stock_flags, flag); });
+}
+
 Status ParseCommand(const std::vector<std::string>& arguments, Command& command) {
   std::vector<std::string> expanded;
   Leftovers rest;
@@ -195,6 +225,7 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
   if (Status status = ReadAssignments(command); !status.ok()) return status;
   PlanBaking(command);
+  RepeatUndonePasses(command.steps);
   if (command.action == Action::kListConstants) {
     if (command.inputs.empty()) return Status::Error("--list-constants needs an input");
     if (!command.output.empty() || !command.out_dir.empty() || command.verify.enabled) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/verify_command.h"
@@ -61,6 +62,8 @@ struct Command {
   VerifyFlags verify;
   verify::Options verify_options;
 };
+
+bool HasStockFlag(const Command& command, std::string_view flag);
 
 // `arguments` leaves out the program's name. An error is bad usage.
 Status ParseCommand(const std::vector<std::string>& arguments, Command& command);

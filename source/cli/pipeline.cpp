@@ -1,15 +1,27 @@
 #include "cli/pipeline.h"
 
+#include <algorithm>
 #include <chrono>
 #include <new>
 
-#include "api/input.h"
+#include "cli/blame.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/steps.h"
 #include "cli/values.h"
 
 namespace spvfold::cli {
 namespace {
+
+// Folding alone keeps a valid module valid. A stock pass may not, a baked constant may size a type,
+// and an input that awaits legalization is not valid to begin with.
+bool ValidatesResult(const Command& command) {
+  const auto is_risky = [](const Step& step) {
+    return step.is_stock() || step.bakes_values || step.freezes;
+  };
+  return !command.skip_validation &&
+         (command.tools.before_hlsl_legalization || std::ranges::any_of(command.steps, is_risky));
+}
 
 class Pipeline {
  public:
@@ -18,12 +30,19 @@ class Pipeline {
 
   Status Run() {
     if (Status status = LoadModule(job_.input, command_, words_); !status.ok()) return status;
-    const std::vector<uint32_t> input = command_.verify.enabled ? words_ : std::vector<uint32_t>();
+    const bool validates = ValidatesResult(command_);
+    const std::vector<uint32_t> input =
+        validates || command_.verify.enabled ? words_ : std::vector<uint32_t>();
     for (const Step& step : command_.steps) {
-      Status status = !step.is_stock() ? FoldStep(step)
-                                       : interop::RunStockPasses(step.stock_flags, command_.tools,
-                                                                 words_, outcome_.log);
-      if (!status.ok()) return status;
+      Status status = step.is_stock() ? StockStep(step) : FoldStep(step);
+      if (status.ok()) continue;
+      // The step may only have stumbled over what an earlier one broke.
+      if (validates && !interop::Validate(words_, command_.tools).ok()) break;
+      return status;
+    }
+    if (validates) {
+      if (Status status = ValidateResult(command_, job_, input, words_); !status.ok())
+        return status;
     }
     if (command_.verify.enabled) {
       Status status = VerifyResult(command_, job_.input, input, words_, outcome_);
@@ -33,11 +52,18 @@ class Pipeline {
   }
 
  private:
+  Status StockStep(const Step& step) {
+    const Status status = RunStockStep(step, command_.tools, words_, outcome_.log);
+    return status.ok() ? status : BlameStockStep(step, command_.tools, words_, status);
+  }
+
   // Folding obeys the options that watch the stock passes.
   Status FoldStep(const Step& step) {
     PrintIfAsked("; IR before pass fold\n");
     const auto start = std::chrono::steady_clock::now();
-    if (Status status = FoldWords(step); !status.ok()) return status;
+    const Options options = StepOptions(command_, step, job_);
+    if (Status status = RunOwnStep(step, options, words_, outcome_.log); !status.ok())
+      return status;
     if (command_.tools.time_report) {
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
       outcome_.log += "fold: " + std::to_string(time.count()) + " s of wall time\n";
@@ -46,23 +72,6 @@ class Pipeline {
     if (!command_.tools.validate_after_all) return {};
     const Status status = interop::Validate(words_, command_.tools);
     return status.ok() ? status : Status::Error("invalid after folding: " + status.message());
-  }
-
-  Status FoldWords(const Step& step) {
-    const Options options = StepOptions(command_, step, job_);
-    Result result = step.only_bakes ? api::Input(words_).Bake(options) : Fold(words_, options);
-    std::string errors;
-    for (const Diagnostic& diagnostic : result.diagnostics) {
-      if (diagnostic.severity == Severity::kError) {
-        errors += (errors.empty() ? "" : "\n") + diagnostic.message;
-      } else {
-        outcome_.log += FormatMessage(diagnostic.severity, job_.input, diagnostic.message);
-      }
-    }
-    if (!result.ok) return Status::Error(errors);
-    outcome_.log += result.report;
-    words_ = std::move(result.words);
-    return {};
   }
 
   void PrintIfAsked(const char* heading) {

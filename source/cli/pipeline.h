@@ -16,7 +16,8 @@ struct Outcome {
 // As in "spirv-fold: error: a.spv: the file is empty\n".
 std::string FormatMessage(Severity severity, std::string_view path, std::string_view text);
 
-// Safe to call from many threads.
+// Safe to call from many threads, unless the command has a stock pass: those run in a child
+// process.
 Outcome RunJob(const Command& command, const Job& job);
 
 }  // namespace spvfold::cli

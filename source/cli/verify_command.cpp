@@ -9,6 +9,7 @@
 #include "cli/files.h"
 #include "cli/input.h"
 #include "cli/pipeline.h"
+#include "cli/steps.h"
 
 namespace spvfold::cli {
 namespace {
@@ -74,22 +75,55 @@ Status CheckCompareOperands(const Command& command) {
   return {};
 }
 
-// Both modules get the values of --set and --values, whose names are those of the first.
-Status CompareWithValues(const Command& command, std::span<const uint32_t> first,
-                         std::span<const uint32_t> second, verify::Report& report) {
-  verify::Options options = command.verify_options;
-  if (!command.fold.values.empty()) {
-    const Options baking{.values = command.fold.values,
-                         .ignore_unknown_names = command.jobs.size() > 1};
-    api::SuppliedValues values;
-    if (Status status = api::Input(first).Supplied(baking, values); !status.ok()) return status;
-    for (const auto& [spec_id, bits] : values.constants)
-      options.constants.push_back({spec_id, bits});
-    for (const auto& [variable, path, bits] : values.leaves)
-      options.leaves.push_back({variable, path, bits});
+// Both modules get the values of --set and --values, whose names are those of `first`.
+Status SupplyValues(const Command& command, std::span<const uint32_t> first,
+                    verify::Options& options) {
+  if (command.fold.values.empty()) return {};
+  const Options baking{.values = command.fold.values,
+                       .ignore_unknown_names = command.jobs.size() > 1};
+  api::SuppliedValues values;
+  if (Status status = api::Input(first).Supplied(baking, values); !status.ok()) return status;
+  for (const auto& [id, spec_id, bits] : values.constants) {
+    if (spec_id) {
+      options.constants.push_back({*spec_id, bits});
+    } else {
+      options.unnumbered[0].push_back({id, bits});
+    }
   }
-  report = verify::Compare(first, second, options);
+  for (const auto& [variable, path, bits] : values.leaves) {
+    options.leaves.push_back({variable, path, bits});
+  }
   return {};
+}
+
+// Only its name finds a constant without a SpecId in the second module.
+Status SupplyUnnumbered(const Command& command, std::span<const uint32_t> second,
+                        verify::Options& options) {
+  if (options.unnumbered[0].empty()) return {};
+  const Options baking{.values = command.fold.values, .ignore_unknown_names = true};
+  api::SuppliedValues values;
+  if (Status status = api::Input(second).Supplied(baking, values); !status.ok()) return status;
+  for (const auto& [id, spec_id, bits] : values.constants) {
+    if (!spec_id) options.unnumbered[1].push_back({id, bits});
+  }
+  return {};
+}
+
+// These passes are asked to change a default, a set or an offset, so the input gets them too before
+// it serves as the reference. They keep its ids.
+Step RequestedChanges(const Command& command) {
+  Step changes;
+  bool frozen = false;
+  for (const Step& step : command.steps) {
+    frozen |= step.freezes;
+    for (const std::string& flag : step.stock_flags) {
+      if (flag.starts_with("--switch-descriptorset") || flag.starts_with("--struct-packing") ||
+          (flag.starts_with("--set-spec-const-default-value") && !frozen)) {
+        changes.stock_flags.push_back(flag);
+      }
+    }
+  }
+  return changes;
 }
 
 ExitCode CodeFor(verify::Verdict verdict) {
@@ -132,9 +166,18 @@ Status ReadVerifyFlags(Command& command) {
 Status VerifyResult(const Command& command, const std::string& path,
                     std::span<const uint32_t> input, std::span<const uint32_t> result,
                     Outcome& outcome) {
-  verify::Report report;
-  if (Status status = CompareWithValues(command, input, result, report); !status.ok())
-    return status;
+  verify::Options options = command.verify_options;
+  options.frozen = std::ranges::any_of(command.steps, &Step::freezes);
+  if (Status status = SupplyValues(command, input, options); !status.ok()) return status;
+  std::vector<uint32_t> reference(input.begin(), input.end());
+  if (const Step changes = RequestedChanges(command); changes.is_stock()) {
+    std::string log;
+    const Status status = RunStockStep(
+        changes, {command.tools.target_env, command.tools.max_id_bound}, reference, log);
+    if (!status.ok())
+      return Status::Error("cannot prepare the input for --verify: " + status.message());
+  }
+  const verify::Report report = verify::Compare(reference, result, options);
   outcome.log += InputName(path) + ": " + verify::Describe(report);
   outcome.code = CodeFor(report.verdict);
   if (report.verdict != verify::Verdict::kDifferent) return {};
@@ -151,9 +194,12 @@ Outcome CompareFiles(const Command& command, std::string& report) {
     const Status status = LoadModule(command.inputs[i], command, modules[i]);
     if (!status.ok()) return refuse(i, status);
   }
-  verify::Report result;
-  const Status status = CompareWithValues(command, modules[0], modules[1], result);
-  if (!status.ok()) return refuse(0, status);
+  verify::Options options = command.verify_options;
+  if (Status status = SupplyValues(command, modules[0], options); !status.ok())
+    return refuse(0, status);
+  if (Status status = SupplyUnnumbered(command, modules[1], options); !status.ok())
+    return refuse(1, status);
+  const verify::Report result = verify::Compare(modules[0], modules[1], options);
   report = verify::Describe(result);
   return {CodeFor(result.verdict)};
 }

@@ -1,5 +1,7 @@
 if(SPVFOLD_BUILD_PROGRAM)
-  spvfold_add_layer(interop SOURCES spirv_tools.cpp stock_flags.cpp DEPENDS SPIRV-Tools-opt)
+  spvfold_add_layer(interop
+    SOURCES debug_info.cpp spirv_tools.cpp stock_flags.cpp
+    DEPENDS spvfold_grammar SPIRV-Tools-opt)
 endif()
 
 if(TARGET spvfold_spirv_tools_internals)

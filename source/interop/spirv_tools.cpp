@@ -1,7 +1,9 @@
 #include "interop/spirv_tools.h"
 
+#include <algorithm>
 #include <sstream>
 
+#include "interop/debug_info.h"
 #include "spirv-tools/libspirv.hpp"
 #include "spirv-tools/optimizer.hpp"
 
@@ -9,6 +11,7 @@ namespace spvfold::interop {
 namespace {
 
 constexpr spv_target_env kNewestEnv = SPV_ENV_UNIVERSAL_1_6;
+constexpr std::string_view kStripDebug = "--strip-debug";
 
 spv_target_env TargetEnv(const std::string& name) {
   spv_target_env env = kNewestEnv;
@@ -90,6 +93,34 @@ Status Register(Optimizer& optimizer, const Messages& messages, const std::strin
   return registered ? Status() : Status::Error(messages.errors());
 }
 
+Status Optimize(std::span<const std::string> flags, const Settings& settings,
+                std::vector<uint32_t>& words, std::string& log) {
+  std::ostringstream printed;
+  Messages messages(&printed);
+  spvtools::Optimizer optimizer(TargetEnv(settings.target_env));
+  optimizer.SetMessageConsumer(messages.Consumer());
+  optimizer.SetValidateAfterAll(settings.validate_after_all);
+  if (settings.print_all) optimizer.SetPrintAll(&printed);
+  if (settings.time_report) optimizer.SetTimeReport(&printed);
+  for (const std::string& flag : flags) {
+    Status status = Register(optimizer, messages, flag, settings.preserve_interface);
+    if (!status.ok()) return status;
+  }
+
+  spvtools::ValidatorOptions validator_options;
+  Configure(validator_options, settings);
+  spvtools::OptimizerOptions options;
+  options.set_run_validator(false);
+  options.set_validator_options(validator_options);
+  options.set_max_id_bound(settings.max_id_bound);
+  options.set_preserve_bindings(settings.preserve_bindings);
+  options.set_preserve_spec_constants(settings.preserve_spec_constants);
+
+  const bool ok = optimizer.Run(words.data(), words.size(), &words, options);
+  log += printed.str();
+  return ok ? Status() : Status::Error(messages.errors());
+}
+
 }  // namespace
 
 std::string ToolsVersion() { return std::string("SPIRV-Tools ") + spvSoftwareVersionString(); }
@@ -146,30 +177,14 @@ Status CheckStockFlag(const std::string& flag, const Settings& settings) {
 
 Status RunStockPasses(std::span<const std::string> flags, const Settings& settings,
                       std::vector<uint32_t>& words, std::string& log) {
-  std::ostringstream printed;
-  Messages messages(&printed);
-  spvtools::Optimizer optimizer(TargetEnv(settings.target_env));
-  optimizer.SetMessageConsumer(messages.Consumer());
-  optimizer.SetValidateAfterAll(settings.validate_after_all);
-  if (settings.print_all) optimizer.SetPrintAll(&printed);
-  if (settings.time_report) optimizer.SetTimeReport(&printed);
-  for (const std::string& flag : flags) {
-    Status status = Register(optimizer, messages, flag, settings.preserve_interface);
-    if (!status.ok()) return status;
+  // An optimizer's run ends before each --strip-debug, which needs the module prepared.
+  for (auto first = flags.begin(); first != flags.end();) {
+    const auto last = std::find(first + 1, flags.end(), kStripDebug);
+    if (*first == kStripDebug) RemoveDebugInfo(TargetEnv(settings.target_env), words);
+    if (Status status = Optimize({first, last}, settings, words, log); !status.ok()) return status;
+    first = last;
   }
-
-  spvtools::ValidatorOptions validator_options;
-  Configure(validator_options, settings);
-  spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
-  options.set_validator_options(validator_options);
-  options.set_max_id_bound(settings.max_id_bound);
-  options.set_preserve_bindings(settings.preserve_bindings);
-  options.set_preserve_spec_constants(settings.preserve_spec_constants);
-
-  const bool ok = optimizer.Run(words.data(), words.size(), &words, options);
-  log += printed.str();
-  return ok ? Status() : Status::Error("a stock pass failed: " + messages.errors());
+  return {};
 }
 
 }  // namespace spvfold::interop

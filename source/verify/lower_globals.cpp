@@ -146,6 +146,8 @@ Slots Lowerer::ScalarConstant(const Instruction& in) {
   if (const auto id = module_.Find(in.result, Decoration::SpecId)) {
     const auto it = options_.specialization.find(*id);
     if (it != options_.specialization.end()) bits = it->second;
+  } else if (const auto it = options_.unnumbered.find(in.result); it != options_.unnumbered.end()) {
+    bits = it->second;
   }
   return out_.Constant(shape, shape.kind == eval::Kind::kBool ? bits != 0 : bits).slots;
 }

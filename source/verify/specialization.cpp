@@ -59,6 +59,7 @@ std::vector<Specialization> ChooseSpecializations(const Module& first, const Mod
                                                   const Options& options) {
   std::map<uint32_t, SpecConstant> free = SpecConstants(first);
   const std::map<uint32_t, SpecConstant> others = SpecConstants(second);
+  if (options.frozen) free.clear();
   if (options.second_may_freeze) {
     std::erase_if(free, [&](const auto& entry) { return !others.contains(entry.first); });
   }

@@ -125,8 +125,8 @@ class Verifier {
   }
 
   Status Prepare(int side, const Specialization& specialization, Program& program) const {
-    const LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization,
-                               options_.exact()};
+    LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization, options_.exact()};
+    for (const auto& [id, bits] : options_.unnumbered[side]) options.unnumbered[id] = bits;
     Status status = Lower(modules_[side], *entries_[side], options, program);
     if (status.ok() && Machine::Footprint(program) > kMaxFootprint) {
       status = Status::Error("so much code or data");

@@ -15,6 +15,12 @@ struct FixedConstant {
   uint64_t bits = 0;
 };
 
+// The value of a specialization constant that has no SpecId, in one of the modules.
+struct FixedById {
+  uint32_t id = 0;
+  uint64_t bits = 0;
+};
+
 // The value of one scalar of a uniform or push-constant variable, supplied to both modules.
 struct FixedLeaf {
   uint32_t variable = 0;       // Its id in the first module.
@@ -40,7 +46,10 @@ struct Options {
   std::optional<Range<double>> float_range;
   std::optional<Range<int64_t>> int_range;
   std::vector<FixedConstant> constants;
+  std::vector<FixedById> unnumbered[2];  // Of the first module and of the second.
   std::vector<FixedLeaf> leaves;
+  // Each specialization constant that is not fixed keeps its own default, and none is varied.
+  bool frozen = false;
   // A specialization constant that the second module lacks is then taken to be at its default.
   bool second_may_freeze = false;
   std::string cpu_path = "auto";

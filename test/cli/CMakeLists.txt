@@ -5,12 +5,15 @@ endif()
 # The spirv-opt of the same release as the library that spirv-fold links.
 get_target_property(tools_include_dir SPIRV-Tools-opt INTERFACE_INCLUDE_DIRECTORIES)
 find_program(SPVFOLD_SPIRV_OPT spirv-opt HINTS "${tools_include_dir}/../bin" REQUIRED)
+find_program(SPVFOLD_GLSLANG glslangValidator HINTS "${tools_include_dir}/../bin" REQUIRED)
 
 spvfold_add_test(cli
-  SOURCES batch_test.cpp files_test.cpp flags_test.cpp program.cpp values_test.cpp verify_test.cpp
+  SOURCES batch_test.cpp debug_info_test.cpp files_test.cpp flags_test.cpp pairs_test.cpp
+          program.cpp results_test.cpp values_test.cpp verify_test.cpp
   DEPENDS spvfold_api spvfold_test_support)
 add_dependencies(cli_test spirv-fold)
 target_compile_definitions(cli_test PRIVATE
   SPVFOLD_EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples"
+  SPVFOLD_GLSLANG="${SPVFOLD_GLSLANG}"
   SPVFOLD_PROGRAM_DIR="$<TARGET_FILE_DIR:spirv-fold>"
   SPVFOLD_SPIRV_OPT="${SPVFOLD_SPIRV_OPT}")

@@ -190,7 +190,9 @@ TEST_F(StockTest, TakesEveryFlagThatSpirvOptLists) {
     }
     if (arguments.contains(flag)) flag += arguments.at(flag);
     const std::string rest = " " + flag + " in.spv -o out.spv";
-    EXPECT_EQ(Shell("spirv-fold" + rest).status, Shell("'" SPVFOLD_SPIRV_OPT "'" + rest).status)
+    // Left to itself, spirv-opt also writes an invalid result.
+    EXPECT_EQ(Shell("spirv-fold" + rest).status,
+              Shell("'" SPVFOLD_SPIRV_OPT "' --validate-after-all" + rest).status)
         << flag;
   }
   EXPECT_GT(count, 70);

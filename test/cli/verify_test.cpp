@@ -6,6 +6,8 @@ namespace {
 
 using testing::HasSubstr;
 
+constexpr char kLosesBits[] = " --relax-float-ops --convert-relaxed-to-half";
+
 class VerifyTest : public ProgramTest {
  protected:
   void WriteShader(const std::string& name, const std::string& value) const {
@@ -29,10 +31,43 @@ TEST_F(VerifyTest, ReportsAndWritesAGoodResult) {
 TEST_F(VerifyTest, KeepsTheOldOutputWhenTheResultDiffers) {
   WriteShader("a.spv", "v * k");
   Write("out.spv", "old");
-  const Finished run =
-      Shell("spirv-fold --verify --set-spec-const-default-value=0:3 a.spv -o out.spv");
-  EXPECT_THAT(run, FailsWith(1, "v[0] = "));
-  EXPECT_EQ(Read("out.spv"), "old");
+  for (const std::string flags :
+       {"", "--freeze-spec-const", "--set-spec-const-default-value=0:3", "--set k=3"}) {
+    EXPECT_THAT(Shell("spirv-fold --verify --tolerance 0 a.spv -o out.spv " + flags + kLosesBits),
+                FailsWith(1, "v[0] = "))
+        << flags;
+    EXPECT_EQ(Read("out.spv"), "old");
+  }
+}
+
+TEST_F(VerifyTest, TheReferenceGetsTheChangesThatWereAskedFor) {
+  Write("a.spv", CompileGlsl(R"(#version 450
+    layout(local_size_x_id = 0) in;
+    layout(constant_id = 0) const uint size = 4;
+    layout(constant_id = 1) const int k = 2;
+    layout(binding = 0) buffer Data { int d[]; };
+    void main() { d[gl_LocalInvocationIndex] *= k * int(size); })"));
+  const std::string defaults = " --set-spec-const-default-value=1:7";
+  for (const std::string& flags :
+       {defaults, defaults + " --freeze-spec-const", " --freeze-spec-const" + defaults,
+        defaults + " --set k=9 --freeze-spec-const", " --set size=8" + defaults + " -O"}) {
+    EXPECT_THAT(Shell("spirv-fold --verify a.spv -o b.spv" + flags), FailsWith(0, ": verified"))
+        << flags;
+  }
+  const Finished moved = Shell("spirv-fold --verify a.spv -o b.spv --switch-descriptorset=0:2");
+  EXPECT_THAT(moved, testing::AnyOf(FailsWith(0, ": verified"), FailsWith(2, "refuses")));
+}
+
+TEST_F(VerifyTest, SuppliesAConstantThatHasNoSpecId) {
+  WriteShader("a.spv", "v * k");
+  std::string text = Disassemble(ReadWords("a.spv"));
+  const std::string decoration = "OpDecorate %k SpecId 0";
+  Write("a.spv", Assemble(text.erase(text.find(decoration), decoration.size())));
+  EXPECT_THAT(Shell("spirv-fold --verify --set k=5 a.spv -o b.spv"), FailsWith(0, ": verified"));
+  EXPECT_EQ(Shell("spirv-fold --compare --set k=5 a.spv b.spv").status, 0);
+  EXPECT_EQ(Shell("spirv-fold --compare --set k=5 a.spv a.spv").status, 0);
+  EXPECT_EQ(Shell("spirv-fold --compare --set k=6 a.spv b.spv").status, 1);
+  EXPECT_EQ(Shell("spirv-fold --compare a.spv b.spv").status, 1);
 }
 
 TEST_F(VerifyTest, SuppliesBakedValuesToBoth) {
