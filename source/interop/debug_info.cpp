@@ -41,9 +41,9 @@ spv_result_t List(void* data, const spv_parsed_instruction_t* parsed) {
   return SPV_SUCCESS;
 }
 
-bool IsDebugSet(std::string_view name) {
-  return name == "DebugInfo" || name.starts_with("OpenCL.DebugInfo.") ||
-         name.starts_with("NonSemantic.Shader.DebugInfo.");
+bool IsAmong(DebugSets sets, std::string_view name) {
+  if (name.starts_with("NonSemantic.Shader.DebugInfo.")) return true;
+  return sets == DebugSets::kAll && (name == "DebugInfo" || name.starts_with("OpenCL.DebugInfo."));
 }
 
 void AppendExtension(std::string_view name, std::vector<uint32_t>& words) {
@@ -58,11 +58,11 @@ void AppendExtension(std::string_view name, std::vector<uint32_t>& words) {
 
 class Remover {
  public:
-  explicit Remover(std::span<const Instruction> instructions) {
+  Remover(DebugSets sets, std::span<const Instruction> instructions) {
     for (const Instruction& in : instructions) {
       if (in.op == Op::OpExtension) declared_ |= Name(in) == kNonSemanticExtension;
       if (in.op != Op::OpExtInstImport) continue;
-      if (IsDebugSet(Name(in))) {
+      if (IsAmong(sets, Name(in))) {
         removed_.insert(in.result);
       } else if (Name(in).starts_with("NonSemantic.")) {
         other_sets_.insert(in.result);
@@ -123,14 +123,14 @@ class Remover {
 
 }  // namespace
 
-void RemoveDebugInfo(spv_target_env env, std::vector<uint32_t>& words) {
+void RemoveDebugInfo(DebugSets sets, spv_target_env env, std::vector<uint32_t>& words) {
   Listing listing{std::span(words).subspan(grammar::kHeaderWords)};
   const spvtools::Context parser(env);
   if (spvBinaryParse(parser.CContext(), &listing, words.data(), words.size(), nullptr, List,
                      nullptr) != SPV_SUCCESS) {
     return;
   }
-  Remover remover(listing.instructions);
+  Remover remover(sets, listing.instructions);
   std::vector<uint32_t> kept(words.begin(), words.begin() + grammar::kHeaderWords);
   for (const Instruction& in : listing.instructions) remover.Copy(in, kept);
   words = std::move(kept);

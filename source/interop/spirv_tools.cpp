@@ -11,7 +11,6 @@ namespace spvfold::interop {
 namespace {
 
 constexpr spv_target_env kNewestEnv = SPV_ENV_UNIVERSAL_1_6;
-constexpr std::string_view kStripDebug = "--strip-debug";
 
 spv_target_env TargetEnv(const std::string& name) {
   spv_target_env env = kNewestEnv;
@@ -91,6 +90,10 @@ Status Register(Optimizer& optimizer, const Messages& messages, const std::strin
     registered = optimizer.RegisterPassFromFlag(flag);
   }
   return registered ? Status() : Status::Error(messages.errors());
+}
+
+bool Strips(const std::string& flag) {
+  return flag == "--strip-debug" || flag == "--strip-nonsemantic" || flag == "--strip-reflect";
 }
 
 Status Optimize(std::span<const std::string> flags, const Settings& settings,
@@ -177,10 +180,13 @@ Status CheckStockFlag(const std::string& flag, const Settings& settings) {
 
 Status RunStockPasses(std::span<const std::string> flags, const Settings& settings,
                       std::vector<uint32_t>& words, std::string& log) {
-  // An optimizer's run ends before each --strip-debug, which needs the module prepared.
+  // An optimizer's run ends before each pass that strips, which needs the module prepared.
   for (auto first = flags.begin(); first != flags.end();) {
-    const auto last = std::find(first + 1, flags.end(), kStripDebug);
-    if (*first == kStripDebug) RemoveDebugInfo(TargetEnv(settings.target_env), words);
+    const auto last = std::find_if(first + 1, flags.end(), Strips);
+    if (Strips(*first)) {
+      const DebugSets sets = *first == "--strip-debug" ? DebugSets::kAll : DebugSets::kNonSemantic;
+      RemoveDebugInfo(sets, TargetEnv(settings.target_env), words);
+    }
     if (Status status = Optimize({first, last}, settings, words, log); !status.ok()) return status;
     first = last;
   }

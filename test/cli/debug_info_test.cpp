@@ -93,6 +93,8 @@ TEST_F(DebugInfoTest, StripDebugRemovesOpenClDebugInfoAndWhatRefersToIt) {
     OpReturn
     OpFunctionEnd)",
                           "spv1.6"));
+  EXPECT_THAT(Shell("spirv-fold --strip-nonsemantic a.spv -S -o -").out,
+              HasSubstr("DebugCompilationUnit"));
   EXPECT_THAT(Result("--strip-debug"), AllOf(kStripped, HasSubstr("OpString \"a note\""),
                                              ContainsRegex("OpExtInst %void %[0-9]+ 2 "),
                                              Not(ContainsRegex("OpExtInst %void %[0-9]+ 1 "))));
