@@ -1,6 +1,7 @@
 // One function's nodes in program order, with use counts that stay right while it is rewritten.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -61,6 +62,15 @@ class Graph {
   explicit Graph(rules::Builder& builder) : builder_(builder), module_(builder.module()) {
     vertices_.reserve(module_.size() / 2);
     vertices_.push_back({});
+    for (const ir::Type& type : module_.types) {
+      if (type.kind == ir::Type::Kind::kMatrix)
+        declared_[type.shape.columns] |= 1U << type.shape.rows;
+    }
+  }
+
+  // GLSL ES 1.00 has only square matrices, so no other is brought in that the input lacks.
+  bool MayUseMatrix(size_t rows, size_t columns) const {
+    return rows == columns || (declared_[columns] >> rows & 1) != 0;
   }
 
   // False if the function has no float arithmetic, and so nothing to gain.
@@ -122,6 +132,7 @@ class Graph {
   std::vector<ir::RegionId> regions_;
   std::vector<ir::Id> carried_phis_;
   std::vector<ir::Id> scratch_;
+  std::array<uint8_t, kMaxRows + 1> declared_{};  // By columns, a bit for each count of rows.
   ir::Id last_;
   uint32_t position_ = 0;
   uint32_t blocks_ = 0;

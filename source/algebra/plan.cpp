@@ -53,7 +53,7 @@ Pick Plan::Take(Atom atom, double sign) {
   if (shape.columns == 1) return {sign, step, static_cast<uint8_t>(atom.lane())};
   int column = atom.lane() / shape.rows;
   int row = atom.lane() % shape.rows;
-  if (transposed_) {
+  if (transposed_ && MayUseMatrix(shape.columns, shape.rows)) {
     Step transpose = Make(OpTranspose, shape.columns, {&step, 1});
     transpose.shape.columns = shape.rows;
     step = Add(transpose);

@@ -38,6 +38,9 @@ class Plan {
   StepId Gather(std::span<const Pick> picks);
   // A matrix of these columns, or the one column.
   StepId Matrix(std::span<const StepId> columns);
+  bool MayUseMatrix(size_t rows, size_t columns) const {
+    return graph_->MayUseMatrix(rows, columns);
+  }
   int rows(StepId step) const { return steps_[step].shape.rows; }
 
   // Prices the steps that `result` needs, and lists the nodes that they use.

@@ -83,6 +83,7 @@ class Orderer {
     }
     const Value a = inst[0][0];
     const Value b = inst[1][0];
+    if (!graph_.MayUseMatrix(b.shape().rows, a.shape().columns)) return {};
     const Id type = MatrixType(graph_.module(), b.type().element, a.shape().columns);
     const Id product = Make(OpMatrixTimesMatrix, type, b, a);
     return graph_.Insert(anchor_, OpTranspose, inst.type_id(), {product});

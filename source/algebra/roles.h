@@ -9,7 +9,7 @@ namespace spvfold::algebra {
 // An instruction with one of these stays exactly as it is.
 inline constexpr unsigned kUntouchable =
     ir::Attributes::kFeedsInvariant | ir::Attributes::kNonUniform | ir::Attributes::kHasRounding |
-    ir::Attributes::kSaturated | ir::Attributes::kSaturatedFloat8;
+    ir::Attributes::kSaturated | ir::Attributes::kSaturatedFloat8 | ir::Attributes::kPinned;
 
 // A scalar, vector or matrix of at most four rows that arithmetic may be done on.
 inline bool IsTracked(const ir::Type& type) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace spvfold::algebra {
 namespace {
@@ -156,7 +157,9 @@ Synthesizer::Signed Synthesizer::MatrixProduct(std::span<const Layer* const> lay
     extra_by_column += Sources(std::span(by_column[c]).first(rows_)) - 1;
   }
   for (int r = 0; r < rows_; ++r) extra_by_row += Sources(std::span(by_row[r]).first(count)) - 1;
-  const bool transposed = 2 * extra_by_row < extra_by_column;
+  const bool transposed =
+      plan_->MayUseMatrix(count, rows_) &&
+      (2 * extra_by_row < extra_by_column || !plan_->MayUseMatrix(rows_, count));
   const size_t width = transposed ? rows_ : count;
   std::array<StepId, kMaxRows> columns{};
   for (size_t i = 0; i < width; ++i) {
@@ -180,6 +183,9 @@ Synthesizer::Signed Synthesizer::Columns(std::span<const Layer* const> layers) {
       --boundary;
     }
     if (boundary != 0) count = boundary;
+    if (rows_ > 1 && !plan_->MayUseMatrix(rows_, count) && !plan_->MayUseMatrix(count, rows_)) {
+      count = std::cmp_greater(count, rows_) ? rows_ : 1;
+    }
     if (count > 1) {
       sum = Add(sum, MatrixProduct(layers.first(count)));
     } else {

@@ -69,7 +69,7 @@ Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
                        "control flow left as it is: its folded form would not be valid");
   }
   if (settings.log != nullptr) settings.log->clear();
-  const std::string reason = "a folded instruction would be too long";
+  const std::string reason = "the result would pass the limit on ids or on an instruction's length";
   return baking.empty() ? WithWarning(Unchanged(words), "left unchanged: " + reason)
                         : Failure("cannot bake the values: " + reason);
 }

@@ -80,8 +80,8 @@ class Counter {
     if (op != OpExtInst) return Count(op, word(1), word(3));
     const std::string& set = sets_[word(3)];
     if (set.find("DebugInfo") != std::string::npos) return;
-    Count(set == "GLSL.std.450" ? grammar::GlslOp(word(4))
-          : set == "OpenCL.std" ? grammar::ClOp(word(4))
+    Count(set == "GLSL.std.450" ? grammar::ExtendedOp(kFirstGlslOp, word(4))
+          : set == "OpenCL.std" ? grammar::ExtendedOp(kFirstClOp, word(4))
                                 : op,
           word(1), word(5));
   }

@@ -339,7 +339,14 @@ Status SetMembers(const ir::Module& module, const Catalog& catalog, const Entry&
 Status ResolveAll(const ir::Module& module, const Catalog& catalog, const Options& options,
                   const Specialization& specialization, Resolution& resolution) {
   ConstantResolver constants(catalog);
-  if (options.freeze_spec_constants) constants.Freeze();
+  if (options.freeze_spec_constants) {
+    constants.Freeze();
+    std::ranges::copy_if(module.declarations, std::back_inserter(resolution.baking.frozen_data),
+                         [&](Id id) {
+                           return module[id].op == Op::OpSpecConstantDataKHR ||
+                                  module[id].op == Op::OpSpecConstantStringAMDX;
+                         });
+  }
   if (Status status = constants.Specialize(specialization); !status.ok()) return status;
   std::vector<Entry> members;
   for (const NamedValue& given : options.values) {

@@ -8,12 +8,11 @@
 namespace spvfold::binary {
 
 using grammar::OpInfo;
+using grammar::Word;
 using ir::Id;
 using ir::Node;
 
 namespace {
-
-constexpr uint32_t kGuaranteedIdBound = 4194303;
 
 // Nearly every instruction of a shader has an opcode below this.
 constexpr uint32_t kCommonOps = 384;
@@ -71,7 +70,7 @@ Decoder::Decoder(ir::Module& module, Reading& reading)
     : module_(module),
       reading_(reading),
       id_limit_(std::min<size_t>(module.words[3],
-                                 std::max<size_t>(kGuaranteedIdBound, module.words.size()))),
+                                 std::max<size_t>(grammar::kMaxIdBound, module.words.size()))),
       nodes_by_id_(std::min(id_limit_, module.words.size())) {
   forward_.reserve(module.words.size() / 16);
 }
@@ -167,10 +166,12 @@ bool Decoder::ResolveExtended(Op& op, Words& operands) {
   if (op != Op::OpExtInst || operands.size() < 2) return true;
   const Node& set = module_[Lookup(operands[0])];
   if (set.op != Op::OpExtInstImport) return Malformed(op);
-  if (set.aux == 0) return true;
-  op = set.aux == kFirstGlslOp ? grammar::GlslOp(operands[1]) : grammar::ClOp(operands[1]);
+  if (set.aux != kFirstGlslOp && set.aux != kFirstClOp) return true;
+  const Op extended = grammar::ExtendedOp(set.aux, operands[1]);
+  if (!grammar::Info(extended).known()) return true;
+  op = extended;
   operands = operands.subspan(2);
-  return grammar::Info(op).known() || Unsupported("unknown extended instruction" + At(offset));
+  return true;
 }
 
 Id Decoder::DecodeAny(Op op, Words words, bool with_literals) {
@@ -178,29 +179,40 @@ Id Decoder::DecodeAny(Op op, Words words, bool with_literals) {
   if (words.size() < head) return Malformed(op), Id{};
   Words operands = words.subspan(head);
   if (!ResolveExtended(op, operands)) return {};
-
-  const OpInfo& info = grammar::Info(op);
-  if (operands.size() < info.min_operands || operands.size() > info.max_operands) {
-    return Malformed(op), Id{};
+  if (operands.size() < grammar::Info(op).min_operands) return Malformed(op), Id{};
+  newer_ = false;
+  if (!(op == Op::OpSwitch    ? ClassifySwitch(operands)
+        : op == Op::OpExtInst ? ClassifyExtended(operands)
+                              : Classify(op, operands))) {
+    return {};
   }
-  if (!(op == Op::OpSwitch ? ClassifySwitch(operands) : Classify(op, operands))) return {};
   const bool interleaved = SplitMixed(operands) && with_literals;
   if (!with_literals) literals_.clear();
   if (literals_.size() > UINT16_MAX) return Unsupported("too long an instruction"), Id{};
-  return Finish(module_.Add(op, {}, ids_.view(), literals_), words,
-                interleaved ? Node::kInterleaved : 0);
+  const Id id = module_.Add(op, {}, ids_.view(), literals_);
+  if (newer_) {
+    module_[id].attributes.bits = ir::Attributes::kPinned | ir::Attributes::kSealed;
+    module_.has_sealed = true;
+  }
+  return Finish(id, words, interleaved ? Node::kInterleaved : 0);
 }
 
 bool Decoder::Classify(Op op, Words operands) {
-  switch (grammar::ClassifyOperands(op, operands, is_id_)) {
-    case grammar::Match::kOk:
-      return true;
-    case grammar::Match::kMalformed:
-      return Malformed(op);
-    default:
-      return Unsupported(std::string("an unknown operand of ") + grammar::Info(op).name +
-                         At(offset));
-  }
+  const grammar::Match match = grammar::ClassifyOperands(op, operands, kinds_);
+  newer_ = match == grammar::Match::kNewer;
+  return match != grammar::Match::kMalformed || Malformed(op);
+}
+
+bool Decoder::ClassifyExtended(Words operands) {
+  const uint32_t set = module_[Lookup(operands[0])].aux;
+  if (set == kSetOfIds) return Classify(Op::OpExtInst, operands);
+  const Op op =
+      set == kUnknownSet ? static_cast<Op>(kOpCount) : grammar::ExtendedOp(set, operands[1]);
+  newer_ = !grammar::Info(op).known();
+  if (newer_) kinds_.assign(operands.size() - 2, Word::kUnknown);
+  if (!newer_ && !Classify(op, operands.subspan(2))) return false;
+  kinds_.insert(kinds_.begin(), {Word::kId, Word::kLiteral});
+  return true;
 }
 
 // A case's literal is as wide as the selector.
@@ -211,16 +223,16 @@ bool Decoder::ClassifySwitch(Words operands) {
   if (module_[type].op != Op::OpTypeInt || (operands.size() - 2) % step != 0) {
     return Malformed(Op::OpSwitch);
   }
-  is_id_.assign(operands.size(), 0);
-  is_id_[0] = 1;
-  for (size_t i = 1; i < operands.size(); i += step) is_id_[i] = 1;
+  kinds_.assign(operands.size(), Word::kLiteral);
+  kinds_[0] = Word::kId;
+  for (size_t i = 1; i < operands.size(); i += step) kinds_[i] = Word::kId;
   return true;
 }
 
-bool Decoder::ListIds(Op op, Words operands, std::vector<uint32_t>& ids) {
+bool Decoder::NoteIds(Op op, Words operands) {
   if (!Classify(op, operands)) return false;
   for (size_t i = 1; i < operands.size(); ++i) {
-    if (is_id_[i] != 0) ids.push_back(operands[i]);
+    if (kinds_[i] != Word::kLiteral) named.push_back(operands[i]);
   }
   return true;
 }
@@ -231,7 +243,8 @@ bool Decoder::SplitMixed(Words operands) {
   literals_.clear();
   bool interleaved = false;
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (is_id_[i] == 0) {
+    if (kinds_[i] != Word::kId) {
+      if (kinds_[i] == Word::kUnknown) named.push_back(operands[i]);
       literals_.push_back(operands[i]);
       continue;
     }
@@ -241,7 +254,7 @@ bool Decoder::SplitMixed(Words operands) {
   if (!interleaved) return false;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (i % 32 == 0) literals_.push_back(0);
-    literals_.back() |= uint32_t{is_id_[i]} << i % 32;
+    literals_.back() |= uint32_t{kinds_[i] == Word::kId} << i % 32;
   }
   return true;
 }

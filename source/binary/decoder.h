@@ -11,6 +11,10 @@
 
 namespace spvfold::binary {
 
+// The `aux` of an OpExtInstImport is the first opcode of its set, or one of these.
+inline constexpr uint32_t kSetOfIds = 0;
+inline constexpr uint32_t kUnknownSet = kOpCount;
+
 // Whatever fails gives false or none, and leaves its cause in the Reading.
 class Decoder {
  public:
@@ -22,13 +26,15 @@ class Decoder {
   // Each reads at `offset`. The opcode must be known, and the instruction lie within the module.
   ir::Id Decode(Op op, Words words);
   ir::Id DecodeIds(Op op, Words words) { return DecodeAny(op, words, /*with_literals=*/false); }
-  // Checks the operands, and lists the ids among all but the first.
-  bool ListIds(Op op, Words operands, std::vector<uint32_t>& ids);
+  // Checks the operands, and adds to `named` what all but the first may name.
+  bool NoteIds(Op op, Words operands);
 
   // Decodes instructions of a function, and moves on, up to one that needs a closer look.
   void DecodeRun(Arena<ir::Id>& nodes);
 
   bool ResolveForwardReferences();
+  // No new node will be given this id.
+  void ReserveId(uint32_t result);
 
   ir::Id Lookup(uint32_t id) const {
     return id < nodes_by_id_.size() ? nodes_by_id_[id] : ir::Id{};
@@ -42,6 +48,8 @@ class Decoder {
   uint32_t offset = grammar::kHeaderWords;
   bool in_function = false;
   ir::Id line;  // The OpLine in force.
+  // Words that are written back as they are, and that are ids or may be.
+  std::vector<uint32_t> named;
 
  private:
   struct Layout;
@@ -58,13 +66,13 @@ class Decoder {
   ir::Id DecodeAny(Op op, Words words, bool with_literals);
   bool ResolveExtended(Op& op, Words& operands);
   bool Classify(Op op, Words operands);
+  bool ClassifyExtended(Words operands);
   bool ClassifySwitch(Words operands);
   bool SplitMixed(Words operands);
   ir::Id Resolve(uint32_t id, ir::Id user, uint32_t operand);
   bool IsType(ir::Id node) const;
   ir::Id Finish(ir::Id id, Words words, uint16_t flags);
   bool Define(uint32_t result, ir::Id node);
-  void ReserveId(uint32_t result);
   [[gnu::cold]] bool BadId(uint32_t id, const char* fault);
 
   ir::Module& module_;
@@ -77,7 +85,8 @@ class Decoder {
   // Scratch for one instruction.
   Arena<ir::Id> ids_;
   std::vector<uint32_t> literals_;
-  std::vector<uint8_t> is_id_;
+  std::vector<grammar::Word> kinds_;
+  bool newer_ = false;  // Than the grammar.
 };
 
 }  // namespace spvfold::binary

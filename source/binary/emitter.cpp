@@ -20,7 +20,7 @@ void Emitter::FindFreeIds() {
 uint32_t Emitter::Assign(Id id) {
   const Node& node = module_[id];
   const bool global = node.has(Node::kGlobal);
-  const bool kept = global && node.origin == id;
+  const bool kept = global ? node.origin == id : node.attributes.has(ir::Attributes::kKeepsId);
   const uint32_t result = kept ? module_.source(id).result : FreshId();
   if (kept) bound_ = std::max(bound_, result + 1);
   if (global) {
@@ -44,8 +44,66 @@ void Emitter::Write(Op op, std::span<const uint32_t> operands) {
   for (const uint32_t word : operands) *next++ = word;
 }
 
+// Cross-compilers would print a swizzle of a constant, which some languages' compilers refuse. So
+// the constant lanes are named one by one. Says whether the shuffle has any.
+bool Emitter::WriteAsConstruct(Id shuffle) {
+  const Id sources[2] = {module_.operand(shuffle, 0), module_.operand(shuffle, 1)};
+  const ir::Type& type = module_.type_of(shuffle);
+  const uint32_t split = module_.type_of(sources[0]).count;
+  const std::span<const uint32_t> lanes = module_.literals(shuffle);
+  const auto source = [&](uint32_t lane) { return sources[lane < split ? 0 : 1]; };
+  const auto index = [&](uint32_t lane) { return lane < split ? lane : lane - split; };
+  const auto exists = [&](uint32_t lane) {
+    return index(lane) < module_.type_of(source(lane)).count;
+  };
+  const auto constant = [&](uint32_t lane) { return module_[source(lane)].has(Node::kConstant); };
+  const auto count = std::ranges::count_if(lanes, constant);
+  if (count == 0 || split == 0 || !type.numeric || !std::ranges::all_of(lanes, exists))
+    return false;
+
+  const Id other = sources[module_[sources[0]].has(Node::kConstant) ? 1 : 0];
+  const uint32_t width = module_.type_of(other).count;
+  std::vector<uint32_t> operands = {IdOf(module_[shuffle].type), IdOf(shuffle)};
+  const auto part = [&](size_t i) {
+    return IdOf(module_.operand(source(lanes[i]), index(lanes[i])));
+  };
+  const auto in_place = [&](size_t i, size_t from) {
+    return i < lanes.size() && !constant(lanes[i]) && index(lanes[i]) == i - from;
+  };
+  const auto run = [&](size_t from) {
+    size_t end = from;
+    while (in_place(end, from)) ++end;
+    return end - from;
+  };
+  if (count == 1 && width == lanes.size()) {
+    const size_t place = std::ranges::find_if(lanes, constant) - lanes.begin();
+    size_t kept = 0;
+    for (size_t i = 0; i < width; ++i) kept += in_place(i, 0) ? 1 : 0;
+    if (kept + 1 == width) {
+      Write(Op::OpCompositeInsert,
+            {operands[0], operands[1], part(place), IdOf(other), static_cast<uint32_t>(place)});
+      return true;
+    }
+  }
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    if (constant(lanes[i])) {
+      operands.push_back(part(i));
+    } else if (run(i) == width) {
+      operands.push_back(IdOf(other));
+      i += width - 1;
+    } else {
+      operands.push_back(FreshId());
+      Write(Op::OpCompositeExtract,
+            {IdOf(type.element), operands.back(), IdOf(other), index(lanes[i])});
+    }
+  }
+  Write(Op::OpCompositeConstruct, operands);
+  return true;
+}
+
 void Emitter::Write(Id id) {
   const Node& node = module_[id];
+  if (node.op == Op::OpVectorShuffle && WriteAsConstruct(id)) return;
   const grammar::OpInfo& info = grammar::Info(node.op);
   const std::span<const uint32_t> ids = module_.operand_words(id);
   const std::span<const uint32_t> literals = module_.literals(id);

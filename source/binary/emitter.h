@@ -53,6 +53,7 @@ class Emitter {
 
  private:
   uint32_t Assign(ir::Id id);
+  bool WriteAsConstruct(ir::Id shuffle);
   void FindFreeIds();
   void ChangeLine(ir::Id line);
   uint32_t* Begin(Op op, size_t size);

@@ -14,23 +14,28 @@ using ir::LabelId;
 using ir::Range;
 using ir::RegionId;
 
-namespace {
-
-// Images and samplers must be made in the block that uses them, so they are written at each use.
-bool IsRematerialized(const ir::Module& module, Id id) {
-  const Op op = module[id].op;
-  if (op == Op::OpSampledImage) return true;
-  if (op != Op::OpLoad && op != Op::OpCopyObject && op != Op::OpImage) return false;
-  if (module.type_of(id).kind != ir::Type::Kind::kHandle) return false;
-  return op != Op::OpLoad ||
-         (IsRemovable(module, id) &&
-          module.type_of(module.operand(id, 0)).storage == StorageClass::UniformConstant);
+FunctionWriter::FunctionWriter(ir::Module& module, Emitter& out)
+    : module_(module), out_(out), targets_(module.label_count()) {
+  for (uint32_t label = 0; label < module.label_count(); ++label) {
+    for (const Id phi : module.ids(module[LabelId{label}].phis)) {
+      if (module.type_of(phi).kind != ir::Type::Kind::kHandle) continue;
+      for (const uint32_t operand : module.operand_words(phi)) joined_handles_.insert({operand});
+    }
+  }
 }
 
-}  // namespace
-
-FunctionWriter::FunctionWriter(ir::Module& module, Emitter& out)
-    : module_(module), out_(out), targets_(module.label_count()) {}
+// Images and samplers must be made in the block that uses them, so they are written at each use.
+// Bindless ones may pass through a phi, which is in no block of theirs.
+bool FunctionWriter::IsRematerialized(Id id) const {
+  const Op op = module_[id].op;
+  if (op != Op::OpSampledImage && op != Op::OpLoad && op != Op::OpCopyObject && op != Op::OpImage)
+    return false;
+  if (module_.type_of(id).kind != ir::Type::Kind::kHandle || joined_handles_.contains(id))
+    return false;
+  return op != Op::OpLoad ||
+         (IsRemovable(module_, id) &&
+          module_.type_of(module_.operand(id, 0)).storage == StorageClass::UniformConstant);
+}
 
 bool FunctionWriter::Write(const ir::Function& function) {
   out_.WriteLine(function.node);
@@ -175,7 +180,7 @@ void FunctionWriter::WriteRegion(RegionId region, LabelId own_merge) {
         WriteLoop(id);
         break;
       default:
-        if (!IsRematerialized(module_, id)) WriteInstruction(id);
+        if (!IsRematerialized(id)) WriteInstruction(id);
     }
   }
 }
@@ -192,7 +197,7 @@ void FunctionWriter::WriteInstruction(Id id) {
     LeaveHeader();
   }
   for (const uint32_t operand : module_.operand_words(id)) {
-    if (IsRematerialized(module_, {operand})) Rematerialize({operand});
+    if (IsRematerialized({operand})) Rematerialize({operand});
   }
   out_.WriteLine(id);
   out_.Write(id);

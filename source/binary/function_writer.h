@@ -1,6 +1,7 @@
 // Turns a tree of regions back into blocks.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "binary/emitter.h"
@@ -35,6 +36,7 @@ class FunctionWriter {
     bool straight_end = false;  // The loop's continue construct is one block.
   };
 
+  bool IsRematerialized(ir::Id id) const;
   Target& TargetOf(ir::LabelId label);
   uint32_t Edge(ir::Exit exit);
   ir::Exit LoneExit(ir::RegionId region) const;
@@ -61,6 +63,7 @@ class FunctionWriter {
   ir::Module& module_;
   Emitter& out_;
   std::vector<Target> targets_;
+  std::set<ir::Id> joined_handles_;
   std::vector<uint32_t> predecessors_;
   std::vector<uint32_t> operands_;
   Context context_;

@@ -9,10 +9,13 @@
 #include "binary/framing.h"
 #include "binary/structure.h"
 #include "ir/annotations.h"
+#include "ir/policy.h"
+#include "ir/traits.h"
 
 namespace spvfold::binary {
 namespace {
 
+using ir::Attributes;
 using ir::Id;
 using ir::Node;
 using Words = std::span<const uint32_t>;
@@ -43,8 +46,9 @@ class Reader {
   }
 
   Reading Run() {
-    if (ReadInstructions() && in_.ResolveForwardReferences() && PinGlobals() &&
-        AttachAnnotations() && CheckCompleteness()) {
+    if (ReadInstructions() && in_.ResolveForwardReferences() && AttachAnnotations() &&
+        CheckCompleteness()) {
+      KeepNamedIds();
       FindRootFunctions();
       BuildBodies();
       return std::move(reading_);
@@ -101,14 +105,15 @@ class Reader {
         [[fallthrough]];
       case Op::OpDecorateId:
       case Op::OpDecorateString:
+      case Op::OpMemberDecorateIdEXT:
       case Op::OpMemberDecorateString:
         module_.annotations.push_back({.offset = in_.offset});
-        return in_.ListIds(op, words.subspan(1), pinned_ids_);
+        return in_.NoteIds(op, words.subspan(1));
       case Op::OpGroupDecorate:
       case Op::OpGroupMemberDecorate: {
         group_uses_.push_back(in_.offset);
-        std::vector<uint32_t> targets;
-        return in_.ListIds(op, words.subspan(1), targets);
+        const size_t step = op == Op::OpGroupDecorate ? 1 : 2;
+        return (words.size() >= 2 && words.size() % step == 0) || in_.Malformed(op);
       }
       case Op::OpDecorationGroup:
         return static_cast<bool>(in_.Decode(op, words));
@@ -143,6 +148,9 @@ class Reader {
     if (op == Op::OpCapability) module_.capabilities.push_back(static_cast<Capability>(words[1]));
     if (op == Op::OpMemoryModel) module_.addressing = static_cast<AddressingModel>(words[1]);
     if (op == Op::OpMemoryModel) module_.is_kernel = module_.Has(Capability::Kernel);
+    if (op == Op::OpExecutionMode || op == Op::OpExecutionModeId) {
+      module_.has_unknown_modes |= module_[id].attributes.has(Attributes::kSealed);
+    }
     if (op != Op::OpExtInstImport) return true;
 
     const std::string name = grammar::ReadString(words.subspan(2));
@@ -155,9 +163,12 @@ class Reader {
     } else if (name.starts_with("NonSemantic.")) {
       module_.non_semantic_imports.push_back(id);
       if (name.starts_with("NonSemantic.Shader.DebugInfo")) debug_imports_.push_back(id);
+    } else if (name == "OpenCL.DebugInfo.100" || name == "DebugInfo") {
+      module_[id].aux = name == "DebugInfo" ? kFirstOldDebugOp : kFirstClDebugOp;
+      module_.non_semantic_imports.push_back(id);
+      debug_imports_.push_back(id);
     } else if (!name.starts_with("SPV_AMD_")) {
-      // Only for the sets above is it known which operands are ids.
-      return in_.Unsupported("extended instruction set \"" + name + "\"");
+      module_[id].aux = kUnknownSet;
     }
     return true;
   }
@@ -213,18 +224,28 @@ class Reader {
     if (module_[id].op == Op::OpExtInst &&
         std::count(debug_imports_.begin(), debug_imports_.end(), module_.operand(id, 0)) != 0) {
       module_.has_debug_info = function_bodies_.back().has_debug_info = true;
+      // SPIRV-Tools leaves these between blocks, where they describe nothing.
+      const bool in_block = body_nodes_.size() != function_bodies_.back().end &&
+                            !HasTrait(module_[body_nodes_.back()].op, ir::kTerminator);
+      if (!in_block) return true;
     }
     body_nodes_.push_back(id);
     return true;
   }
 
-  bool PinGlobals() {
-    for (const uint32_t id : pinned_ids_) {
-      const Id node = in_.Lookup(id);
-      if (!module_[node].has(Node::kGlobal)) return in_.Unsupported("a decoration by a local id");
-      module_.pinned.push_back(node);
+  void KeepNamedIds() {
+    for (const uint32_t word : in_.named) {
+      const Id id = in_.Lookup(word);
+      if (!id || module_[id].op == Op::OpDecorationGroup) continue;
+      if (module_[id].has(Node::kGlobal)) {
+        module_.pinned.push_back(id);
+        continue;
+      }
+      module_[id].attributes.bits |=
+          Attributes::kPinned | Attributes::kSealed | Attributes::kKeepsId;
+      module_.has_sealed = true;
+      in_.ReserveId(word);
     }
-    return true;
   }
 
   void Attach(uint32_t index, Id target) {
@@ -234,7 +255,15 @@ class Reader {
     module_[target].flags |= Node::kAnnotated;
     const std::optional<ir::Decorated> decoration = ReadDecoration(module_, annotation);
     if (!decoration) return;
-    AddAttribute(*decoration, module_[target].attributes);
+    // A global is never moved, nor merged if it is decorated.
+    const bool judged = !AddAttribute(*decoration, module_[target].attributes) &&
+                        !module_[target].has(Node::kGlobal);
+    if (const ir::Limits limits = judged ? LimitsOf(*decoration) : 0;
+        (limits & ir::Limit::kPinsValue) != 0) {
+      const bool seals = (limits & ir::Limit::kSealsValue) != 0;
+      module_[target].attributes.bits |= Attributes::kPinned | (seals ? Attributes::kSealed : 0);
+      module_.has_sealed |= seals;
+    }
     module_.has_volatile |= decoration->kind == Decoration::Volatile;
     module_.has_fast_math |= decoration->kind == Decoration::FPFastMathMode;
     module_.has_strict |=
@@ -297,8 +326,19 @@ class Reader {
     }
     for (const Id id : module_.pinned) add(id);
     for (const ir::Function& function : module_.functions) {
-      if (FindDecoration(module_, function.node, Decoration::LinkageAttributes)) add(function.node);
+      for (const Decoration kind :
+           {Decoration::LinkageAttributes, Decoration::ReferencedIndirectlyINTEL}) {
+        if (FindDecoration(module_, function.node, kind)) add(function.node);
+      }
     }
+  }
+
+  // Regions copy their nodes, and make their own phis and branches.
+  bool NeedsBlocks(Id id) const {
+    const Node& node = module_[id];
+    const bool shapes =
+        node.op == Op::OpPhi || node.op == Op::OpLabel || node.op == Op::OpLoopMerge;
+    return node.attributes.has(shapes ? Attributes::kSealed : Attributes::kKeepsId);
   }
 
   void BuildBodies() {
@@ -307,8 +347,18 @@ class Reader {
     for (size_t i = 0; i < module_.functions.size() && reading_.status.ok(); ++i) {
       const Body& body = function_bodies_[i];
       const std::span<const Id> nodes = body_nodes_.view().subspan(begin, body.end - begin);
-      const bool as_regions = bodies_ == Bodies::kRegions && !body.has_debug_info;
-      if (!nodes.empty()) reading_.status = structurer.Run(nodes, as_regions, module_.functions[i]);
+      ir::Function& function = module_.functions[i];
+      const auto any = [&](auto test) {
+        return module_.has_sealed &&
+               (std::ranges::any_of(nodes, test) || std::ranges::any_of(function.parameters, test));
+      };
+      const auto seals = [&](Id id) {
+        return (LimitsOf(module_, id) & ir::Limit::kSealsFunction) != 0;
+      };
+      function.sealed = seals(function.node) || any(seals);
+      const bool as_regions = bodies_ == Bodies::kRegions && !body.has_debug_info &&
+                              !function.sealed && !any([&](Id id) { return NeedsBlocks(id); });
+      if (!nodes.empty()) reading_.status = structurer.Run(nodes, as_regions, function);
       begin = body.end;
     }
   }
@@ -319,7 +369,6 @@ class Reader {
   Reading reading_;
   Decoder in_;
 
-  std::vector<uint32_t> pinned_ids_;
   std::vector<uint32_t> group_uses_;
   std::vector<Id> debug_imports_;
   Arena<Id> body_nodes_;

@@ -41,7 +41,7 @@ Status Structurer::Run(std::span<const Id> nodes, bool as_regions, ir::Function&
   } else {
     pending_.clear();
     for (const Id id : nodes) {
-      if (module_[id].op != Op::OpVariable) pending_.push_back(id);
+      if (!ir::IsVariable(module_[id].op)) pending_.push_back(id);
     }
   }
   function.body = module_.AddRegion({Seal(0)});
@@ -56,9 +56,9 @@ Status Structurer::SplitBlocks(ir::Function& function) {
   for (uint32_t i = 0; i < nodes_.size(); ++i) {
     const Id id = nodes_[i];
     const Op op = module_[id].op;
-    if (open && op != Op::OpLabel && op != Op::OpVariable && !HasTrait(op, ir::kTerminator))
+    if (open && op != Op::OpLabel && !ir::IsVariable(op) && !HasTrait(op, ir::kTerminator))
       continue;
-    const bool late_variable = op == Op::OpVariable && blocks_.size() != 2;
+    const bool late_variable = ir::IsVariable(op) && blocks_.size() != 2;
     if (open == (op == Op::OpLabel) || late_variable) {
       return Status::Error(std::string("misplaced ") + grammar::Info(op).name + " at word " +
                            std::to_string(module_.source(id).offset));
@@ -67,7 +67,7 @@ Status Structurer::SplitBlocks(ir::Function& function) {
     if (op == Op::OpLabel) {
       module_[id].aux = static_cast<uint32_t>(blocks_.size());
       blocks_.push_back({.label = id, .begin = i + 1});
-    } else if (op == Op::OpVariable) {
+    } else if (ir::IsVariable(op)) {
       function.variables.push_back(id);
     } else if (!open) {
       blocks_.back().end = i + 1;
@@ -205,7 +205,7 @@ Structurer::BlockId Structurer::ReadBlock(BlockId block, Entrance& entrance) {
   for (size_t i = blocks_[block].begin + PhisOf(block).size(); i < last - (merge ? 1 : 0); ++i) {
     const Op op = module_[nodes_[i]].op;
     failed_ |= op == Op::OpPhi || IsMerge(op);
-    if (op != Op::OpVariable) pending_.push_back(nodes_[i]);
+    if (!ir::IsVariable(op)) pending_.push_back(nodes_[i]);
   }
 
   const Id terminator = nodes_[last];

@@ -19,7 +19,8 @@ using Words = std::span<const uint32_t>;
 // Functions are written first, because that shows which globals are needed.
 class Writer {
  public:
-  explicit Writer(ir::Module& module) : module_(module), out_(module) {}
+  Writer(ir::Module& module, uint32_t max_bound)
+      : module_(module), out_(module), max_bound_(max_bound) {}
 
   std::optional<std::vector<uint32_t>> Run() {
     out_.words.reserve(2 * module_.words.size());
@@ -40,7 +41,8 @@ class Writer {
     WriteDeclarations();
 
     out_.words[3] = out_.bound();
-    if (out_.overflowed) return std::nullopt;
+    if (out_.overflowed || out_.bound() > std::max(max_bound_, module_.words[3]))
+      return std::nullopt;
     std::vector<uint32_t> words;
     words.reserve(out_.words.size() + bodies.size());
     for (const Words part : {out_.words.view(), bodies.view()})
@@ -142,12 +144,14 @@ class Writer {
     }
   }
 
-  // Without FloatControls2, only Fast can grant the flags that it brought.
+  // Only Fast can grant a flag that the module has no capability for.
   uint32_t FastMathMask(ir::Permissions permissions) const {
-    constexpr uint32_t kFast = 0x10;
     const uint32_t mask = ir::ToFastMathMask(permissions);
     if (module_.Has(Capability::FloatControls2)) return mask;
-    return permissions == ir::kFastMath ? kFast : mask & (kFast - 1);
+    if (permissions == ir::kFastMath) return FPFastMathMode::kFast;
+    const uint32_t intel = FPFastMathMode::kAllowContract | FPFastMathMode::kAllowReassoc;
+    return mask & ~FPFastMathMode::kAllowTransform &
+           ~(module_.Has(Capability::FPFastMathModeINTEL) ? 0 : intel);
   }
 
   bool IsFromInput(Id id) const { return module_[id].origin == id; }
@@ -179,6 +183,7 @@ class Writer {
 
   ir::Module& module_;
   Emitter out_;
+  uint32_t max_bound_;
   std::vector<bool> written_;
   std::vector<uint32_t> operands_;
 };
@@ -208,10 +213,10 @@ bool AlwaysSurvives(const ir::Module& module, Id id) {
   }
 }
 
-std::optional<std::vector<uint32_t>> Write(ir::Module& module) {
+std::optional<std::vector<uint32_t>> Write(ir::Module& module, uint32_t max_bound) {
   // A Scope switches on this constant, which must exist before ids are handed out.
   ir::IndexConstant(module, 0);
-  return Writer(module).Run();
+  return Writer(module, max_bound).Run();
 }
 
 }  // namespace spvfold::binary

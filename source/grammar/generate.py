@@ -10,20 +10,30 @@ Json = dict[str, Any]
 # Extended instructions share the core's opcode space: (prefix, first opcode, grammar).
 GLSL = ("Glsl", 0x2400, "extinst.glsl.std.450")
 OPENCL = ("Cl", 0x2500, "extinst.opencl.std.100")
-OPCODE_COUNT = 0x2600
+# These stay OpExtInst in the IR. Their opcodes only say which operands are ids.
+CL_DEBUG = ("ClDebug", 0x2600, "extinst.opencl.debuginfo.100")
+OLD_DEBUG = ("OldDebug", 0x2680, "extinst.debuginfo")
+OPCODE_COUNT = 0x2700
 
 # The IR's own control nodes. They have no layout, so no module can hold them.
 CONTROL_NODES = {name: 0x23F0 + i for i, name in enumerate("If Switch Loop Scope Exit".split())}
 
 ENUMS = (
     "AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel "
-    "FPRoundingMode GroupOperation Scope StorageClass"
+    "FPRoundingMode FunctionParameterAttribute GroupOperation LinkageType Scope StorageClass"
 ).split()
+MASKS = (
+    "FPFastMathMode FunctionControl ImageOperands LoopControl MemoryAccess SelectionControl"
+).split()
+
+# Their names are listed too, for tables that must decide on each and build with any headers.
+LISTED = "Decoration FunctionControl FunctionParameterAttribute LinkageType MemoryAccess".split()
 
 # Names that the code uses and that the oldest supported headers lack. They get no operand layout
 # there, so a module that holds such an opcode comes back unchanged.
 NEWER_NAMES = {
     "Op": {
+        "OpUntypedVariableKHR": 4418,
         "OpFmaKHR": 4427,
         "OpExtInstWithForwardRefsKHR": 4433,
         "OpTypeCooperativeMatrixKHR": 4456,
@@ -34,11 +44,18 @@ NEWER_NAMES = {
         "OpConstantCompositeReplicateEXT": 4461,
         "OpSpecConstantCompositeReplicateEXT": 4462,
         "OpCompositeConstructReplicateEXT": 4463,
+        "OpConstantStringAMDX": 5103,
+        "OpSpecConstantStringAMDX": 5104,
         "OpAbortKHR": 5121,
+        "OpMemberDecorateIdEXT": 5127,
+        "OpConstantDataKHR": 5147,
+        "OpSpecConstantDataKHR": 5148,
+        "OpTypeVectorIdEXT": 5288,
     },
     "Capability": {"FloatControls2": 6029},
     "Decoration": {"SaturatedToLargestFloat8NormalConversionEXT": 4216},
     "ExecutionMode": {"FPFastMathDefault": 6028},
+    "FPFastMathMode": {"AllowContract": 0x10000, "AllowReassoc": 0x20000, "AllowTransform": 0x40000},
 }
 
 QUANTIFIERS = {"": "kOne", "?": "kOptional", "*": "kAny"}
@@ -71,7 +88,7 @@ class Tables:
 
     def kind(self, operand: Json) -> str:
         name = operand["kind"]
-        category = self.kinds[name]["category"]
+        category = self.kinds[name]["category"] if name in self.kinds else "Literal"
         if name in SPECIAL_KINDS:
             return SPECIAL_KINDS[name]
         if name in self.with_parameters:
@@ -124,6 +141,11 @@ def enum(name: str, base: str, values: dict[str, int]) -> str:
     return f"enum class {name} : {base} {{\n{rows}}};\n\n"
 
 
+def mask(name: str, values: dict[str, int]) -> str:
+    rows = "".join(f"  static constexpr uint32_t k{key} = {bit};\n" for key, bit in values.items())
+    return f"struct {name} {{\n{rows}}};\n\n"
+
+
 def array(declaration: str, rows: list[str]) -> str:
     return declaration + "[] = {\n" + "".join(f"    {row},\n" for row in rows) + "};\n\n"
 
@@ -141,25 +163,33 @@ def main(grammars: Path, output: Path) -> None:
         opcodes |= dict.fromkeys([entry["opname"], *entry.get("aliases", [])], entry["opcode"])
         if entry["opcode"] < GLSL[1] and entry["opcode"] not in infos:
             infos[entry["opcode"]] = tables.instruction(entry["opname"], entry.get("operands", []))
-    for prefix, first, name in (GLSL, OPENCL):
+    for prefix, first, name in (GLSL, OPENCL, CL_DEBUG, OLD_DEBUG):
         for entry in load(name)["instructions"]:
             camel = "".join(word[0].upper() + word[1:] for word in entry["opname"].split("_"))
             opcodes[prefix + camel] = first + entry["opcode"]
-            operands = [{"kind": "IdResultType"}, {"kind": "IdResult"}, *entry["operands"]]
+            operands = [{"kind": "IdResultType"}, {"kind": "IdResult"}, *entry.get("operands", [])]
             infos[first + entry["opcode"]] = tables.instruction(entry["opname"], operands)
 
-    header = "// Generated from SPIRV-Headers.\n#pragma once\n\n#include <cstdint>\n\n"
+    header = "// Generated from SPIRV-Headers.\n#pragma once\n\n#include <cstdint>\n"
+    header += "#include <string_view>\n\n"
     header += "namespace spvfold {\n\n"
     header += enum("Op", "uint16_t", NEWER_NAMES["Op"] | opcodes | CONTROL_NODES)
     header += f"inline constexpr uint32_t kFirstGlslOp = {GLSL[1]};\n"
     header += f"inline constexpr uint32_t kFirstClOp = {OPENCL[1]};\n"
+    header += f"inline constexpr uint32_t kFirstClDebugOp = {CL_DEBUG[1]};\n"
+    header += f"inline constexpr uint32_t kFirstOldDebugOp = {OLD_DEBUG[1]};\n"
     header += f"inline constexpr uint32_t kOpCount = {OPCODE_COUNT};\n\n"
-    for name in ENUMS:
-        values = dict(NEWER_NAMES.get(name, {}))
+    header += "struct NamedEnumerant {\n  std::string_view name;\n  uint32_t value;\n};\n\n"
+    for name in ENUMS + MASKS:
+        values = {}
         for entry in tables.kinds[name]["enumerants"]:
             for label in [entry["enumerant"], *entry.get("aliases", [])]:
                 values[name + label if label[0].isdigit() else label] = number(entry["value"])
-        header += enum(name, "uint32_t", values)
+        if name in LISTED:
+            rows = [f'{{"{label}", {value}}}' for label, value in values.items()]
+            header += array(f"inline constexpr NamedEnumerant k{name}Names", rows)
+        values = NEWER_NAMES.get(name, {}) | values
+        header += mask(name, values) if name in MASKS else enum(name, "uint32_t", values)
     header += "}  // namespace spvfold\n"
 
     slots = {opcode: slot for slot, opcode in enumerate(infos, 1)}

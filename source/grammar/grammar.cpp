@@ -43,15 +43,23 @@ namespace {
 
 constexpr bool HasNul(uint32_t word) { return ((word - 0x01010101) & ~word & 0x80808080) != 0; }
 
+// Extensions are revised, and have given OpTypeFloat its encoding. Elsewhere more words are damage.
+constexpr bool MayGainOperands(Op op) {
+  constexpr uint32_t kFirstExtensionOp = 4096;
+  const auto number = static_cast<uint32_t>(op);
+  return op == Op::OpTypeFloat || number >= kFirstClDebugOp ||
+         (number >= kFirstExtensionOp && !IsExtended(op));
+}
+
 class Classifier {
  public:
-  Classifier(std::span<const uint32_t> words, std::vector<uint8_t>& is_id)
-      : words_(words), is_id_(is_id) {}
+  Classifier(std::span<const uint32_t> words, std::vector<Word>& kinds)
+      : words_(words), kinds_(kinds) {}
 
-  Match Run(const OpInfo& info) {
-    is_id_.assign(words_.size(), 0);
-    List(info.layout_first, info.layout_size);
-    if (more()) Fail(Match::kMalformed);
+  Match Run(Op op) {
+    kinds_.assign(words_.size(), Word::kUnknown);
+    List(Info(op).layout_first, Info(op).layout_size);
+    if (more()) Fail(MayGainOperands(op) ? Match::kNewer : Match::kMalformed);
     return match_;
   }
 
@@ -67,7 +75,7 @@ class Classifier {
       Fail(Match::kMalformed);
       return 0;
     }
-    is_id_[next_] = is_id;
+    kinds_[next_] = is_id ? Word::kId : Word::kLiteral;
     return words_[next_++];
   }
 
@@ -85,7 +93,7 @@ class Classifier {
       case kLiteral:
         break;
       case kLiteralTail:
-        next_ = words_.size();
+        while (more()) Take(false);
         break;
       case kString:
         for (uint32_t last = word; !HasNul(last);) last = Take(false);
@@ -110,7 +118,7 @@ class Classifier {
 
   void Nested(Op op) {
     if (op == Op::OpSpecConstantOp) return Fail(Match::kMalformed);
-    if (!Info(op).known()) return Fail(Match::kUnknownEnumerant);
+    if (!Info(op).known()) return Fail(Match::kNewer);
     List(Info(op).layout_first, Info(op).layout_size);
   }
 
@@ -121,21 +129,21 @@ class Classifier {
         std::partition_point(std::begin(kEnumerants), std::end(kEnumerants),
                              [&](const Enumerant& e) { return key(e) < wanted; });
     if (found == std::end(kEnumerants) || key(*found) != wanted) {
-      return Fail(Match::kUnknownEnumerant);
+      return Fail(Match::kNewer);
     }
     List(found->layout_first, found->layout_size);
   }
 
   std::span<const uint32_t> words_;
-  std::vector<uint8_t>& is_id_;
+  std::vector<Word>& kinds_;
   size_t next_ = 0;
   Match match_ = Match::kOk;
 };
 
 }  // namespace
 
-Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<uint8_t>& is_id) {
-  return Classifier(operands, is_id).Run(Info(op));
+Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<Word>& kinds) {
+  return Classifier(operands, kinds).Run(op);
 }
 
 std::string ReadString(std::span<const uint32_t> words) {

@@ -15,6 +15,7 @@ namespace spvfold::grammar {
 
 inline constexpr uint32_t kMagicNumber = 0x07230203;
 inline constexpr uint32_t kHeaderWords = 5;
+inline constexpr uint32_t kMaxIdBound = 4194303;  // SPIR-V 2.17, Universal Limits.
 
 constexpr uint32_t SwapBytes(uint32_t word) {
   return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
@@ -54,23 +55,29 @@ inline const OpInfo& Info(Op op) { return kOpInfos[Slot(op)]; }
 constexpr Op CoreOp(uint32_t number) {
   return static_cast<Op>(number < kFirstGlslOp ? number : kOpCount);
 }
-constexpr Op GlslOp(uint32_t number) {
-  return static_cast<Op>(number < kFirstClOp - kFirstGlslOp ? kFirstGlslOp + number : kOpCount);
-}
-constexpr Op ClOp(uint32_t number) {
-  return static_cast<Op>(number < kOpCount - kFirstClOp ? kFirstClOp + number : kOpCount);
+// `first` is that of an extended set, such as kFirstGlslOp.
+constexpr Op ExtendedOp(uint32_t first, uint32_t number) {
+  const uint32_t room =
+      first < kFirstClDebugOp ? kFirstClOp - kFirstGlslOp : kOpCount - kFirstOldDebugOp;
+  return static_cast<Op>(number < room ? first + number : kOpCount);
 }
 constexpr bool IsExtended(Op op) { return static_cast<uint32_t>(op) >= kFirstGlslOp; }
 constexpr bool IsOpenCl(Op op) { return static_cast<uint32_t>(op) >= kFirstClOp; }
 
 enum class Match {
   kOk,
-  kMalformed,         // Too few or too many words.
-  kUnknownEnumerant,  // Newer than the grammar, so its parameters cannot be told.
+  kMalformed,  // Too few words, or too many for an instruction that cannot gain any.
+  kNewer,      // An enumerant or an optional operand is newer than the grammar.
 };
 
-// Sets is_id[i] for each operand word. The literals of OpSwitch count as one word each.
-Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<uint8_t>& is_id);
+enum class Word : uint8_t {
+  kLiteral,
+  kId,
+  kUnknown,  // From where the instruction is newer than the grammar, to its end.
+};
+
+// Says what each operand word is. The literals of OpSwitch count as one word each.
+Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<Word>& kinds);
 
 // The nul-terminated string at the start of `words`. It takes size() / 4 + 1 words.
 std::string ReadString(std::span<const uint32_t> words);

@@ -1,3 +1,4 @@
 spvfold_add_layer(ir
-  SOURCES annotations.cpp constants.cpp float_controls.cpp module.cpp traits.cpp types.cpp
+  SOURCES annotations.cpp constants.cpp float_controls.cpp module.cpp policy.cpp traits.cpp
+          types.cpp
   DEPENDS spvfold_eval)

@@ -6,7 +6,6 @@ namespace {
 // FPFastMathMode has its first four flags where Permissions has them, then Fast, and the three
 // flags of SPV_KHR_float_controls2 from bit 16.
 constexpr uint32_t kSharedFlags = 0xf;
-constexpr uint32_t kFast = 0x10;
 constexpr Permissions kNewerFlags = kAllowContract | kAllowReassoc | kAllowTransform;
 constexpr int kNewerShift = 12;
 
@@ -22,6 +21,7 @@ std::optional<Decorated> ReadDecoration(const Module& module, const Annotation& 
     case Op::OpMemberName:
       return std::nullopt;
     case Op::OpMemberDecorate:
+    case Op::OpMemberDecorateIdEXT:
     case Op::OpMemberDecorateString:
       return Decorated{static_cast<Decoration>(words[3]), words[2], words.subspan(4)};
     default:
@@ -69,7 +69,7 @@ bool AddAttribute(const Decorated& decoration, Attributes& attributes) {
 }
 
 Permissions FromFastMathMask(uint32_t mask) {
-  if ((mask & kFast) != 0) return kFastMath;
+  if ((mask & FPFastMathMode::kFast) != 0) return kFastMath;
   return (mask & kSharedFlags) | (mask >> kNewerShift & kNewerFlags);
 }
 

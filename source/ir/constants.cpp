@@ -178,8 +178,13 @@ Id ConstantPart(Module& module, Id composite, uint32_t index) {
     case Op::OpConstantNull:
       return NullConstant(module, type);
     case Op::OpConstantComposite:
-    case Op::OpSpecConstantComposite:
-      return module[module.operand(composite, index)].link;
+    case Op::OpSpecConstantComposite: {
+      // Shading languages can name a specialized workgroup size only through the built-in.
+      const Id part = module[module.operand(composite, index)].link;
+      const bool nameless = !module[part].has(Node::kConstant) &&
+                            FindDecoration(module, composite, Decoration::BuiltIn);
+      return nameless ? Id{} : part;
+    }
     case Op::OpConstantCompositeReplicateEXT:
     case Op::OpSpecConstantCompositeReplicateEXT:
       return module[module.operand(composite, 0)].link;

@@ -7,6 +7,18 @@
 #include "ir/constants.h"
 
 namespace spvfold::ir {
+namespace {
+
+FloatControls EveryMode(std::initializer_list<eval::Rounding> roundings) {
+  FloatControls controls;
+  controls.defaults.fill(0);
+  for (const eval::Rounding rounding : roundings) {
+    for (const bool flush : {false, true}) controls.modes.emplace_back().fill({rounding, flush});
+  }
+  return controls;
+}
+
+}  // namespace
 
 bool FloatControls::Include(const FloatControls& other) {
   const std::array<Permissions, 3> before = defaults;
@@ -19,6 +31,7 @@ bool FloatControls::Include(const FloatControls& other) {
 }
 
 FloatControls EntryPointControls(const Module& module, Id function) {
+  if (module.has_unknown_modes) return UnknownControls();
   FloatControls controls;
   FloatControls::Modes modes{};
   std::optional<std::array<Permissions, 3>> declared;
@@ -72,15 +85,12 @@ FloatControls EntryPointControls(const Module& module, Id function) {
 
 FloatControls StrictestControls(const Module& module) {
   if (module.is_kernel) return EntryPointControls(module, {});
-  FloatControls controls;
-  controls.defaults.fill(0);
-  for (const eval::Rounding rounding :
-       {eval::Rounding::kNearestEven, eval::Rounding::kTowardZero}) {
-    for (const bool flush : {false, true}) {
-      controls.modes.emplace_back().fill({rounding, flush});
-    }
-  }
-  return controls;
+  return EveryMode({eval::Rounding::kNearestEven, eval::Rounding::kTowardZero});
+}
+
+FloatControls UnknownControls() {
+  return EveryMode({eval::Rounding::kNearestEven, eval::Rounding::kTowardZero,
+                    eval::Rounding::kTowardPositive, eval::Rounding::kTowardNegative});
 }
 
 Permissions DeclaredPermissions(const Module& module, const FloatControls& controls, Id id) {

@@ -26,6 +26,9 @@ FloatControls EntryPointControls(const Module& module, Id function);
 // For a function whose callers are unknown.
 FloatControls StrictestControls(const Module& module);
 
+// For one whose float mode cannot be read.
+FloatControls UnknownControls();
+
 // What the module lets an instruction assume, by its decorations and its function's controls.
 Permissions DeclaredPermissions(const Module& module, const FloatControls& controls, Id id);
 

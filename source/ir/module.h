@@ -114,7 +114,8 @@ struct Function {
   // If not, the body is the input's blocks as they stand, with their labels, phis and branches.
   bool structured = false;
   bool live = true;
-  bool calls = true;  // False only if it is known to name no function.
+  bool sealed = false;  // See Limit::kSealsFunction.
+  bool calls = true;    // False only if it is known to name no function.
 };
 
 // Where a node of the input stood.
@@ -342,15 +343,17 @@ class Module {
   std::vector<uint32_t> reserved_ids;  // Of the input's globals and functions, as a bit set.
   bool is_kernel = false;
   bool has_lines = false;
-  bool has_debug_info = false;  // More than lines and names.
-  bool has_volatile = false;    // Some variable, member or parameter is decorated so.
-  bool has_strict = false;      // Something is decorated Invariant or NoContraction.
-  bool has_fast_math = false;   // Something is decorated FPFastMathMode.
+  bool has_debug_info = false;     // More than lines and names.
+  bool has_volatile = false;       // Some variable, member or parameter is decorated so.
+  bool has_strict = false;         // Something is decorated Invariant or NoContraction.
+  bool has_sealed = false;         // Some node is sealed.
+  bool has_unknown_modes = false;  // An execution mode is newer than the grammar.
+  bool has_fast_math = false;      // Something is decorated FPFastMathMode.
 
   // Written as they were read; they hold their ids but no literals.
   std::vector<Id> preamble;      // From the capabilities to the debug strings.
   std::vector<Id> processed;     // OpModuleProcessed.
-  std::vector<Id> pinned;        // Globals that a decoration refers to.
+  std::vector<Id> pinned;        // Globals that a decoration or an unknown operand may name.
   std::vector<Id> declarations;  // Types, constants and global variables of the input.
   std::vector<Id> trailer;       // Non-semantic instructions after the first function.
   std::vector<Function> functions;

@@ -48,6 +48,9 @@ struct Attributes {
     kHasFastMath = 1 << 8,
     kFeedsPrecise = 1 << 9,     // Its result reaches a NoContraction instruction.
     kFeedsInvariant = 1 << 10,  // Its result reaches an Invariant output.
+    kPinned = 1 << 11,          // See Limit::kPinsValue.
+    kSealed = 1 << 12,          // See Limit::kSealsValue. It is pinned too.
+    kKeepsId = 1 << 13,         // An operand that we cannot read may name it. It is sealed too.
   };
 
   uint16_t bits = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/constants.h"
+#include "ir/types.h"
 
 namespace spvfold::ir {
 namespace {
@@ -88,17 +89,27 @@ constexpr std::array<uint8_t, kOpCount> MakeTraits() {
   return table.traits;
 }
 
-// A fixed place in an input or a push constant. What a descriptor leads to may not be there.
+// A fixed place that is there in an input or a push constant. What a descriptor leads to may not
+// be, and nor may the vertices of a patch.
 bool IsAlwaysReadable(const Module& module, Id pointer) {
-  if (IsAccessChain(module[pointer].op)) {
-    for (const uint32_t index : module.operand_words(pointer).subspan(1)) {
-      if (!module[Id{index}].has(Node::kConstant)) return false;
-    }
-    pointer = module.operand(pointer, 0);
+  const bool chain = IsAccessChain(module[pointer].op);
+  const Id root = chain ? module.operand(pointer, 0) : pointer;
+  const StorageClass storage = module.type_of(root).storage;
+  if (!module[root].has(Node::kReadOnly) ||
+      (storage != StorageClass::Input && storage != StorageClass::PushConstant)) {
+    return false;
   }
-  const StorageClass storage = module.type_of(pointer).storage;
-  return module[pointer].has(Node::kReadOnly) &&
-         (storage == StorageClass::Input || storage == StorageClass::PushConstant);
+  Id type = module.type_of(root).element;
+  if (storage == StorageClass::Input && module.type(type).kind == Type::Kind::kArray &&
+      module.Has(Capability::Tessellation)) {
+    return false;
+  }
+  for (uint32_t i = 1; chain && i < module[pointer].id_count; ++i) {
+    const uint64_t index = IndexValue(module, module.operand(pointer, i)).value_or(UINT64_MAX);
+    if (index >= module.type(type).count) return false;
+    type = PartType(module, type, index);
+  }
+  return true;
 }
 
 }  // namespace
@@ -107,6 +118,7 @@ constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
 
 bool IsSpeculatable(const Module& module, Id id) {
   const Node& node = module[id];
+  if (node.attributes.has(Attributes::kPinned)) return false;
   if (HasTrait(node.op, kSpeculatable)) {
     return module.type(node.type).numeric &&
            !node.attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap |

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ir/module.h"
+#include "ir/policy.h"
 
 namespace spvfold::ir {
 
@@ -25,6 +26,8 @@ inline bool HasTrait(Op op, unsigned traits) {
   return (kTraits[static_cast<uint32_t>(op)] & traits) != 0;
 }
 
+constexpr bool IsVariable(Op op) { return op == Op::OpVariable || op == Op::OpUntypedVariableKHR; }
+
 constexpr bool IsAccessChain(Op op) {
   return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
 }
@@ -41,9 +44,9 @@ inline Id PointerRoot(const Module& module, Id pointer) {
 
 // A load, store or copy whose memory operands are at most hints.
 inline bool IsPlainAccess(const Module& module, Id id) {
-  constexpr uint32_t kAlignedOrNontemporal = 0x2 | 0x4;
+  if (module[id].attributes.has(Attributes::kSealed)) return false;
   if (module[id].op == Op::OpCopyMemory) return module[id].literal_count == 0;
-  return (module.literal(id, 0) & ~kAlignedOrNontemporal) == 0;
+  return (module.literal(id, 0) & ~kPlainAccessMask) == 0;
 }
 
 inline bool MayBeVolatile(const Module& module, Id pointer) {
@@ -54,8 +57,11 @@ inline bool MayBeVolatile(const Module& module, Id pointer) {
 
 // Whether the instruction may go when its result is unused.
 inline bool IsRemovable(const Module& module, Id id) {
-  constexpr uint32_t kTexelOrdering = 0xf00;  // From MakeTexelAvailable to VolatileTexel.
+  constexpr uint32_t kTexelOrdering =
+      ImageOperands::kMakeTexelAvailable | ImageOperands::kMakeTexelVisible |
+      ImageOperands::kNonPrivateTexel | ImageOperands::kVolatileTexel;
   const Op op = module[id].op;
+  if (module[id].attributes.has(Attributes::kSealed)) return false;
   if (op == Op::OpLoad) {
     return IsPlainAccess(module, id) && !MayBeVolatile(module, module.operand(id, 0));
   }

@@ -106,6 +106,7 @@ Type DescribePointer(const Module& module, Id id) {
 
 Type Describe(Module& module, Id id) {
   const Id first = module.operand(id, 0);
+  if (module[id].attributes.has(Attributes::kSealed)) return {};
   switch (module[id].op) {
     case Op::OpTypeVoid:
       return {.kind = Kind::kVoid};

@@ -57,10 +57,9 @@ Escape FindEscape(const Module& module, const Baking& baking) {
   Escape escape;
   const auto visit = [&](Id id) {
     const Op op = module[id].op;
-    if (op == Op::OpLoad || op == Op::OpArrayLength || DerivesPointer(op) ||
-        IsSplittableCopy(module, id) || IsNonSemantic(module, id)) {
-      return;
-    }
+    const bool followed = op == Op::OpLoad || op == Op::OpArrayLength || DerivesPointer(op) ||
+                          IsSplittableCopy(module, id) || IsNonSemantic(module, id);
+    if (followed && !module[id].attributes.has(ir::Attributes::kKeepsId)) return;
     for (const uint32_t operand : module.operand_words(id)) {
       if (const std::optional<Access> access = Locate(module, baking, {operand})) {
         escape = {id, access->variable};
@@ -138,9 +137,8 @@ class Rewriter {
 
   // A first set of memory operands is the target's, and the source's too unless a second follows.
   Status RewriteCopy(const Access& access, Id id, std::vector<Id>& out) {
-    constexpr uint32_t kAligned = 0x2;
     const std::vector<uint32_t> words(module_.literals(id).begin(), module_.literals(id).end());
-    const size_t first_size = (module_.literal(id, 0) & kAligned) != 0 ? 2 : 1;
+    const size_t first_size = (module_.literal(id, 0) & MemoryAccess::kAligned) != 0 ? 2 : 1;
     const std::span<const uint32_t> of_target =
         std::span(words).first(std::min(first_size, words.size()));
     const std::span<const uint32_t> of_source =
@@ -171,6 +169,11 @@ bool BakedPointerEscapes(const Module& module, const Baking& baking) {
 
 Status BakeMembers(Module& module, const Baking& baking) {
   if (baking.variables.empty()) return {};
+  for (const Baking::Variable& variable : baking.variables) {
+    if (module.has_sealed && std::ranges::count(module.pinned, variable.node) != 0) {
+      return Refuse(variable, "an operand that is newer than this program may name it");
+    }
+  }
   if (const Escape escape = FindEscape(module, baking); escape.user) {
     const Op op = module[escape.user].op;
     return Refuse(*escape.variable,

@@ -34,8 +34,9 @@ struct Baking {
 
   std::vector<Constant> constants;
   std::vector<Variable> variables;
+  std::vector<ir::Id> frozen_data;  // Specialization constants that are arrays or strings.
 
-  bool empty() const { return constants.empty() && variables.empty(); }
+  bool empty() const { return constants.empty() && variables.empty() && frozen_data.empty(); }
 };
 
 // Makes them plain constants under their own ids. Comes before DeclareGlobals, which then folds
@@ -48,7 +49,8 @@ bool BakedPointerEscapes(const ir::Module& module, const Baking& baking);
 // Gives every read of a baked member its value, or fails. Comes after DeclareGlobals.
 Status BakeMembers(ir::Module& module, const Baking& baking);
 
-// Fails if the baked constants have made a size in the written module, `words`, less than 1.
+// Fails if the baked constants have given a type of the written module, `words`, a size that it
+// cannot have: less than 1, too large for its place in a block, or not that of its constants.
 Status CheckBakedSizes(const ir::Module& module, const Baking& baking,
                        std::span<const uint32_t> words);
 

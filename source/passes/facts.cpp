@@ -111,7 +111,9 @@ class Analysis {
     }
     for (const uint32_t function : order_) {
       const Id node = module_.functions[function].node;
-      if (FindDecoration(module_, node, Decoration::LinkageAttributes)) {
+      if (module_.functions[function].sealed) {
+        facts_.functions[function].controls.Include(ir::UnknownControls());
+      } else if (FindDecoration(module_, node, Decoration::LinkageAttributes)) {
         facts_.functions[function].controls.Include(StrictestControls(module_));
       }
     }
@@ -131,16 +133,24 @@ class Analysis {
     const ir::Function& function = module_.functions[index];
     current_ = &facts_.functions[index];
     const size_t first_write = facts_.writes.size();
+    const ir::Limits limits = LimitsOf(module_, function.node);
+    const bool unknown = !function.body || (limits & ir::Limit::kReplaceable) != 0;
+    current_->keeps_calls = (limits & ir::Limit::kKeepsCall) != 0;
     for (const Id parameter : function.parameters) {
       module_[parameter].aux = 0;
+      const bool keeps = (LimitsOf(module_, parameter) & ir::Limit::kKeepsCall) != 0;
+      current_->keeps_calls |= keeps;
       if (module_.type_of(parameter).kind != ir::Type::Kind::kPointer) continue;
-      facts_.roots[AddRoot(parameter)].escapes = !function.body;
+      facts_.roots[AddRoot(parameter)].escapes = unknown || keeps;
     }
     for (const Id variable : function.variables) {
       ScanOperands(variable, 0);
       AddVariable(variable);
+      // Its initializer could not be repeated at each call.
+      current_->keeps_calls |=
+          module_[variable].op != Op::OpVariable && module_[variable].id_count > 1;
     }
-    if (!function.body) WriteAnything();
+    if (unknown) WriteAnything();
 
     phis_.clear();
     blocks_ = 0;
@@ -229,6 +239,10 @@ class Analysis {
     if (node.attributes.has(ir::Attributes::kFeedsInvariant) &&
         module_.type_of(id).is(eval::Kind::kFloat)) {
       current_->feeds_invariant = facts_.loops[loop_].feeds_invariant = true;
+    }
+    if (node.attributes.has(ir::Attributes::kSealed)) {
+      ScanOperands(id, 0);
+      WriteShared();
     }
     if (roots != 0 && ScanAccess(id)) return;
     Grow(1);

@@ -45,6 +45,7 @@ struct FunctionFacts {
   bool root = false;  // An entry point, an export, or named by a global.
   bool entry_point = false;
   bool recursive = false;
+  bool keeps_calls = false;  // Inlining would lose what its decorations say.
   bool writes_shared = false;
   bool single_exit = true;  // Every path ends at the return that ends its body.
   bool feeds_invariant = false;

@@ -4,6 +4,7 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "ir/policy.h"
 #include "ir/types.h"
 
 namespace spvfold::passes {
@@ -14,13 +15,6 @@ using ir::Id;
 using ir::Module;
 using ir::Node;
 using rules::Builder;
-
-bool IsHint(Decoration kind) {
-  return kind == Decoration::RelaxedPrecision || kind == Decoration::Alignment ||
-         kind == Decoration::NonWritable || kind == Decoration::NonUniform ||
-         kind == Decoration::Restrict || kind == Decoration::UserSemantic ||
-         kind == Decoration::NoContraction;
-}
 
 // The variable, or every member of its block.
 bool IsWhollyDecorated(const Module& module, Id variable, Id block, Decoration kind) {
@@ -34,31 +28,38 @@ bool IsWhollyDecorated(const Module& module, Id variable, Id block, Decoration k
 }
 
 uint16_t BufferFlags(const Module& module, Id variable, Id block) {
-  const auto coherent = [](const Decorated& d) { return d.kind == Decoration::Coherent; };
-  if (!IsWhollyDecorated(module, variable, block, Decoration::NonWritable) ||
-      AnyDecoration(module, variable, coherent) || AnyDecoration(module, block, coherent)) {
+  const bool uniform = module.type_of(variable).storage == StorageClass::Uniform &&
+                       FindDecoration(module, block, Decoration::Block);
+  if ((!uniform && !IsWhollyDecorated(module, variable, block, Decoration::NonWritable)) ||
+      (LimitsOf(module, block) & ir::Limit::kSealsValue) != 0) {
     return 0;
   }
-  // Without Restrict, the same memory may be bound a second time and written there.
-  const bool alone = IsWhollyDecorated(module, variable, block, Decoration::Restrict);
+  // The same memory may be bound a second time and written there, if it is Aliased, or a storage
+  // buffer that is not Restrict.
+  const auto aliased = [](const Decorated& d) { return d.kind == Decoration::Aliased; };
+  const bool alone = !AnyDecoration(module, variable, aliased) &&
+                     !AnyDecoration(module, block, aliased) &&
+                     (uniform || IsWhollyDecorated(module, variable, block, Decoration::Restrict));
   return alone ? Node::kReadOnly : Node::kNonWritable;
 }
 
 uint16_t MemoryFlags(const Module& module, Id variable) {
   const ir::Type& pointer = module.type_of(variable);
-  if (pointer.kind != ir::Type::Kind::kPointer) return 0;
+  if (pointer.kind != ir::Type::Kind::kPointer || module[variable].op != Op::OpVariable) return 0;
   if (module.has_volatile && (module.type(pointer.element).has_volatile ||
                               FindDecoration(module, variable, Decoration::Volatile))) {
     return Node::kVolatile;
   }
   Id block = pointer.element;
-  if (module.type(block).kind == ir::Type::Kind::kArray) block = module.type(block).element;
+  for (int depth = module.type(block).depth;
+       depth > 0 && module.type(block).kind == ir::Type::Kind::kArray; --depth) {
+    block = module.type(block).element;
+  }
+  if ((LimitsOf(module, variable) & ir::Limit::kSealsValue) != 0) return 0;
   switch (pointer.storage) {
     case StorageClass::Function:
     case StorageClass::Private:
-      return AnyDecoration(module, variable, [](const Decorated& d) { return !IsHint(d.kind); })
-                 ? 0
-                 : Node::kLocalMemory;
+      return (LimitsOf(module, variable) & ir::Limit::kKeepsVariable) != 0 ? 0 : Node::kLocalMemory;
     case StorageClass::Input: {
       // These two change as the shader runs, and older modules do not mark them Volatile.
       const auto built_in =
@@ -71,8 +72,6 @@ uint16_t MemoryFlags(const Module& module, Id variable) {
     case StorageClass::PushConstant:
       return Node::kReadOnly;
     case StorageClass::Uniform:
-      if (FindDecoration(module, block, Decoration::Block)) return Node::kReadOnly;
-      return BufferFlags(module, variable, block);
     case StorageClass::StorageBuffer:
       return BufferFlags(module, variable, block);
     default:
@@ -114,7 +113,9 @@ Id FoldSpecExpression(Builder& builder, Id id) {
 Id DeclareSpecExpression(Builder& builder, Id id) {
   Module& module = builder.module();
   LinkOperands(module, id);
-  if (!builder.Enabled(rules::PassRule::kSpecConstantOp)) return id;
+  if (!builder.Enabled(rules::PassRule::kSpecConstantOp) ||
+      module[id].attributes.has(ir::Attributes::kSealed))
+    return id;
   const Id value = FoldSpecExpression(builder, id);
   if (!value) {
     const bool plain = !IsDecorated(module, id);

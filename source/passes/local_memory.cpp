@@ -111,19 +111,21 @@ Id LocalMemory::Table(Id constant, Id origin) {
 
 void LocalMemory::Declare(Id variable, bool inlined) {
   const RootId root = facts_.RootOf(module_[variable]);
-  const Id initializer = module_[module_.operand(variable, 0)].link;
+  // An untyped variable's first operand is its type.
+  const bool typed = module_[variable].op == Op::OpVariable;
+  const Id initializer = typed ? module_[module_.operand(variable, 0)].link : Id{};
   const Id constant = root != 0 && !facts_.roots[root].escapes ? OnlyValue(root) : Id{};
   const Id pointee = module_.type_of(variable).element;
   // The variable's own pointer type must be the table's, or calls and copies would not match.
   const bool is_table =
       constant && out_.Enabled(PassRule::kConstantTable) && !module_.has_debug_info &&
-      module_.type(pointee).count != 0 &&
+      module_.type(pointee).count != 0 && !module_[variable].attributes.has(Attributes::kPinned) &&
       PointerType(module_, StorageClass::Function, pointee) == module_[variable].type;
   Id node;
   if (is_table) {
     node = Table(constant, variable);
   } else {
-    node = module_.Copy(variable, [&](Id) { return initializer; });
+    node = module_.Copy(variable, [&](Id operand) { return module_[operand].link; });
     module_[node].flags = module_[variable].flags;
     declared_.push_back(node);
   }

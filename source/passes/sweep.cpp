@@ -73,6 +73,9 @@ class Sweeper {
   void Visit(Id id) {
     for (Id next = FirstDependant(id); next; next = links_[next.index].next_dependant) Mark(next);
     if (const std::optional<uint32_t> function = FunctionIndex(module_, id)) {
+      for (const Id variable : module_.functions[*function].variables) {
+        if (module_[variable].attributes.has(ir::Attributes::kSealed)) Mark(variable);
+      }
       return Scan(module_.functions[*function].body, {}, {});
     }
     if (module_[id].has(Node::kGlobal)) return;

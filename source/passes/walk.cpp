@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "passes/limits.h"
@@ -27,22 +26,6 @@ void HideNegativeIndices(rules::Builder& builder, Id chain) {
       continue;
     module.set_operand(chain, i,
                        builder.Append(module.Add(Op::OpCopyObject, module[index].type, {index})));
-  }
-}
-
-// What a parameter's decoration says would be lost with the parameter.
-bool IsLostByInlining(const ir::Decorated& decoration) {
-  constexpr uint32_t kByValue = 2;
-  switch (decoration.kind) {
-    case Decoration::Volatile:
-    case Decoration::Coherent:
-    case Decoration::Aliased:
-    case Decoration::AliasedPointer:
-      return true;
-    case Decoration::FuncParamAttr:
-      return decoration.operands.empty() || decoration.operands[0] == kByValue;
-    default:
-      return false;
   }
 }
 
@@ -101,10 +84,14 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
   environment_.Rollback();
   environment_.Close();
-  return {function.node,           function.parameters,
-          memory_.TakeVariables(), module_.AddRegion({out_.Seal(0)}),
+  return {function.node,
+          function.parameters,
+          memory_.TakeVariables(),
+          module_.AddRegion({out_.Seal(0)}),
           function.structured,
-          /*live=*/true,           calls_};
+          /*live=*/true,
+          function.sealed,
+          calls_};
 }
 
 // Each block is folded by itself, knowing only the variables that just the first block writes.
@@ -173,6 +160,7 @@ void Walker::WalkConstruct(Id id) {
 
 void Walker::WalkInstruction(Id id) {
   const Op op = module_[id].op;
+  if (module_[id].attributes.has(ir::Attributes::kSealed)) return Effect(id);
   if (ir::HasTrait(op, ir::kReusable)) return Compute(id);
   if (op == Op::OpLoad) return Load(id);
   if (op == Op::OpStore) return Store(id);
@@ -338,17 +326,12 @@ void Walker::Call(Id id) {
 }
 
 bool Walker::ShouldInline(Id call, uint32_t callee) {
-  constexpr uint32_t kDontInlineOrOptimize = 0x2 | 0x10000;
   const ir::Function& function = module_.functions[callee];
   const FunctionFacts& facts = facts_.functions[callee];
   if (stage_ != Stage::kExpand || in_blocks_ || !function.structured || facts.recursive ||
       !out_.Enabled(PassRule::kInline) ||
-      module_[call].id_count != function.parameters.size() + 1 ||
-      (module_.literal(function.node, 0) & kDontInlineOrOptimize) != 0) {
+      module_[call].id_count != function.parameters.size() + 1 || facts.keeps_calls) {
     return false;
-  }
-  for (const Id parameter : function.parameters) {
-    if (AnyDecoration(module_, parameter, IsLostByInlining)) return false;
   }
   // The back edge must post-dominate the continue target, and several returns need a phi.
   const ir::Type& result = module_.type_of(call);

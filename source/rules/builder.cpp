@@ -105,6 +105,13 @@ Id Builder::Rewrite(Id id, uint8_t traits) {
     return {};
   }
   if (!ir::HasTrait(op, ir::kMove) && !module_.type_of(id).numeric) return {};
+  const auto sealed = [&](uint32_t word) {
+    return module_[Id{word}].attributes.has(Attributes::kSealed);
+  };
+  if (module_[id].attributes.has(Attributes::kPinned) ||
+      (module_.has_sealed && std::ranges::any_of(module_.operand_words(id), sealed))) {
+    return {};
+  }
   const Inheritance outer = inherited_;
   ++depth_;
   Id replacement;
@@ -154,8 +161,9 @@ void Builder::InheritDecorations(Id id) {
 }
 
 bool Builder::Absorb(Id id) {
-  if ((inherited_.needs & ~PermissionsOf(id)) != 0) return false;
   const Attributes absorbed = module_[id].attributes;
+  if ((inherited_.needs & ~PermissionsOf(id)) != 0 || absorbed.has(Attributes::kPinned))
+    return false;
   uint16_t& bits = inherited_.attributes.bits;
   if (!absorbed.has(Attributes::kRelaxed)) bits &= ~Attributes::kRelaxed;
   bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict);
@@ -216,8 +224,9 @@ Id Builder::Float(Id type, double value) {
 
 ir::Permissions Builder::PermissionsOf(Id id) const {
   const ir::Permissions declared = DeclaredPermissions(module_, *controls_, id);
-  const bool exact = settings_.exact || module_[id].attributes.has(Attributes::kFeedsInvariant);
-  return exact ? declared & ir::kNoFlush : declared;
+  // A device may flush x * 1 and not x, or divide inexactly by 4.
+  if (module_[id].attributes.has(Attributes::kFeedsInvariant)) return 0;
+  return settings_.exact ? declared & ir::kNoFlush : declared;
 }
 
 std::optional<bool> Builder::Truth(Id condition) const {
@@ -231,7 +240,7 @@ std::optional<bool> Builder::Truth(Id condition) const {
 inline bool Builder::PrepareReuse(Id id) {
   Node& node = module_[id];
   // A rounding conversion may gain no use, and a cooperative one depends on who takes part.
-  if (node.attributes.has(Attributes::kHasRounding)) return false;
+  if (node.attributes.has(Attributes::kHasRounding | Attributes::kPinned)) return false;
   if (node.op == Op::OpLoad) {
     const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
     if (!root.has(Node::kReadOnly | Node::kNonWritable) || !IsPlainAccess(module_, id))

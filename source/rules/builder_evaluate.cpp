@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ir/constants.h"
+#include "ir/traits.h"
 #include "ir/types.h"
 #include "rules/builder.h"
 
@@ -36,12 +37,69 @@ bool SameLanes(const eval::Value& a, const eval::Value& b) {
   return std::equal(a.lanes.begin(), a.lanes.begin() + a.shape.lanes(), b.lanes.begin());
 }
 
+// Whether no step rounds or meets a denormal. A sum that cancels is -0 only when rounding down.
+bool IsExact(const eval::Operation& operation, eval::Context context,
+             std::span<const eval::Value> operands, const eval::Value& result) {
+  for (const eval::Rounding rounding :
+       {eval::Rounding::kTowardPositive, eval::Rounding::kTowardNegative}) {
+    eval::Value other{result.shape};
+    context.modes.fill({rounding, /*flush_denormals=*/true});
+    if (operation.evaluate(context, operands, std::span(&other, 1)) != eval::Outcome::kDone)
+      return false;
+    const bool is_float = result.shape.kind == eval::Kind::kFloat;
+    const uint64_t magnitude = eval::LowBits(result.shape.width - (is_float ? 1 : 0));
+    for (int i = 0; i < result.shape.lanes(); ++i) {
+      const bool zeros = ((result.lanes[i] | other.lanes[i]) & magnitude) == 0;
+      if (result.lanes[i] != other.lanes[i] && !zeros) return false;
+    }
+  }
+  return true;
+}
+
+// Vulkan demands the exact result of these, or that result rounded once.
+bool IsSingleStep(Op op) {
+  using enum Op;
+  return (op >= OpConvertFToU && op <= OpFConvert) || (op >= OpFNegate && op <= OpFMul) ||
+         op == OpVectorTimesScalar || op == OpMatrixTimesScalar || op == OpOuterProduct ||
+         (op >= OpAny && op <= OpFUnordGreaterThanEqual) ||
+         (op >= GlslRoundEven && op <= GlslFract) || (op >= GlslFMin && op <= GlslSClamp) ||
+         op == GlslStep || op == OpFmaKHR || ir::HasTrait(op, ir::kMove);
+}
+
+// Whether the result must match the device's own, and might not. Another shader, or another place
+// in this one, may compute the same from values that are known only at run time.
+bool MayDifferOnDevice(const ir::Module& module, Id id, const eval::Context& context,
+                       std::span<const eval::Value> operands, const eval::Value& result) {
+  const Op op = module[id].op;
+  const Attributes attributes = module[id].attributes;
+  const auto is_float = [](const eval::Value& value) {
+    return value.shape.kind >= eval::Kind::kFloat;
+  };
+  if (attributes.has(Attributes::kFeedsInvariant)) {
+    if (!is_float(result) && std::ranges::none_of(operands, is_float)) return false;
+    return !IsSingleStep(op) || !IsExact(*eval::FindOperation(op), context, operands, result);
+  }
+  if ((op != Op::GlslFma && op != Op::ClMad) ||
+      !attributes.has(Attributes::kNoContraction | Attributes::kFeedsPrecise)) {
+    return false;
+  }
+  // The device chooses whether it fuses these.
+  std::array<eval::Value, 2> terms = {eval::Value{result.shape}, operands[2]};
+  eval::Value sum{result.shape};
+  const auto step = [&](Op of, std::span<const eval::Value> from, eval::Value& into) {
+    return eval::FindOperation(of)->evaluate(context, from, std::span(&into, 1)) ==
+           eval::Outcome::kDone;
+  };
+  return !step(Op::OpFMul, operands.first(2), terms[0]) || !step(Op::OpFAdd, terms, sum) ||
+         !SameLanes(sum, result);
+}
+
 }  // namespace
 
 bool Builder::Evaluate(Id id, std::span<const eval::Value> operands,
                        std::span<eval::Value> results) {
   const RuleId rule = table_.Evaluation(module_[id].op);
-  if (rule == 0 || !Enabled(rule)) return false;
+  if (rule == 0 || !Enabled(rule) || module_[id].attributes.has(Attributes::kSealed)) return false;
   eval::Context context = MakeContext(module_, id, DeclaredPermissions(module_, *controls_, id));
   context.path = settings_.path;
 
@@ -56,6 +114,10 @@ bool Builder::Evaluate(Id id, std::span<const eval::Value> operands,
         (i != 0 && !std::equal(results.begin(), results.end(), others.begin(), SameLanes))) {
       const bool undefined = outcome == eval::Outcome::kUndefined;
       Note(undefined ? Event::Kind::kUndefined : Event::Kind::kUncertain, rule, id);
+      return false;
+    }
+    if (MayDifferOnDevice(module_, id, context, operands, results[0])) {
+      Note(Event::Kind::kForbidden, rule, id);
       return false;
     }
   }

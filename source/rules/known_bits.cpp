@@ -31,7 +31,8 @@ inline KnownBits Find(Value value, int depth) {
   }
   // A relaxed result may have lost its high bits, and then be extended by its sign.
   const bool opaque = depth == 0 || value.is(OpLoad) || value.is(OpPhi) ||
-                      value.attributes().has(ir::Attributes::kRelaxed | ir::Attributes::kSaturated);
+                      value.attributes().has(ir::Attributes::kRelaxed | ir::Attributes::kSaturated |
+                                             ir::Attributes::kSealed);
   return opaque ? FromMasks(LowBits(value.shape().width), 0) : Computed(value, depth - 1);
 }
 

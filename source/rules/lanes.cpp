@@ -37,6 +37,19 @@ Id EvaluateLane(Builder& b, Value vector, uint32_t index, int& fuel) {
   return MakeConstant(b.module(), vector.type().element, result);
 }
 
+// The lane that every edge brings, which therefore dominates the phi. Only a phi that the builder
+// made has a literal, and is sure to have all its edges.
+Lane JoinedLane(Builder& b, Value phi, uint32_t index, int& fuel) {
+  if (!phi.is(Op::OpPhi) || phi.literal_count() == 0) return {};
+  const Lane first = Trace(b, phi[0], index, fuel);
+  for (uint32_t i = 1; i < phi.size(); ++i) {
+    const Lane other = Trace(b, phi[i], index, fuel);
+    if (other.scalar != first.scalar) return {};
+    if (!first.scalar && (other.vector != first.vector || other.index != first.index)) return {};
+  }
+  return first.scalar ? Lane{first.scalar} : first;
+}
+
 // One step toward the lane's source: a scalar, another vector, or nothing.
 Lane Step(Builder& b, Value vector, uint32_t index) {
   const auto within = [&](uint32_t i) -> Lane {
@@ -64,7 +77,10 @@ Lane Step(Builder& b, Value vector, uint32_t index) {
 
 Lane Trace(Builder& b, Value vector, uint32_t index, int& fuel) {
   const Id element = vector.type().element;
-  while (fuel-- > 0) {
+  while (fuel-- > 0 && !vector.attributes().has(ir::Attributes::kPinned)) {
+    if (const Lane joined = JoinedLane(b, vector, index, fuel); joined.scalar || joined.vector) {
+      return joined;
+    }
     const Lane step = Step(b, vector, index);
     if (step.scalar && b(step.scalar).type_id() == element) {
       // A vector of specialization constants is still one value to shuffle from.

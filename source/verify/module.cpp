@@ -60,7 +60,7 @@ Status Module::Decode(std::span<const uint32_t> words, Instruction& instruction)
     const std::string& set = imports_[instruction.operand(0)];
     if (IsDebugSet(set)) instruction.op = Op::OpNop;
     if (set == "GLSL.std.450") {
-      instruction.op = grammar::GlslOp(instruction.operand(1));
+      instruction.op = grammar::ExtendedOp(kFirstGlslOp, instruction.operand(1));
       instruction.operands = instruction.operands_from(2);
       if (!grammar::Info(instruction.op).known()) return Status::Error("unknown GLSL instruction");
     }

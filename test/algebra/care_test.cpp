@@ -115,5 +115,15 @@ TEST(InvariantTest, PositionDependsOnNothingElse) {
                               "other.xy += (both * tint).xy;"));
 }
 
+TEST(CrossCompiling, BringsInNoMatrixThatIsNotSquare) {
+  const Words output = FoldChecked(Shader(R"(
+    vec2 c = vec2(dot(a[0].xyz, vec3(-0.169, -0.331, 0.5)), dot(a[0].xyz, vec3(0.5, -0.419, -0.081)));
+    o[0].xy = mat2(0.8, 0.6, -0.6, 0.8) * c;
+    o[1] = m[0] * vec4(a[1].xyz, 1.0);)"));
+  for (const char* type : {"%mat3v2", "%mat2v3", "%mat3v4", "%mat4v3"}) {
+    EXPECT_EQ(Disassemble(output).find(type), std::string::npos) << type;
+  }
+}
+
 }  // namespace
 }  // namespace spvfold::test

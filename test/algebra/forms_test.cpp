@@ -114,7 +114,10 @@ constexpr FormCase kQuaternions[] = {
 using FormTest = testing::TestWithParam<FormCase>;
 
 TEST_P(FormTest, ReachesItsForm) {
-  const Words folded = FoldChecked(Shader(GetParam().statements), {}, GetParam().tolerance);
+  // Some of the forms have these shapes, which must be the input's own.
+  const std::string shapes = "mat3x4 tall = mat3x4(m[0]); mat4x3 wide = mat4x3(m[0]);";
+  const Words folded =
+      FoldChecked(Shader(shapes + GetParam().statements), {}, GetParam().tolerance);
   const Counts counts = Count(folded);
   EXPECT_TRUE(counts.operations <= GetParam().operations &&
               counts.arithmetic <= GetParam().arithmetic)

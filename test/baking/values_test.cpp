@@ -175,5 +175,24 @@ TEST(ValuesFile, MistakesGiveLineAndCause) {
   }
 }
 
+TEST(BakedSizes, MustNotMakeMembersOverlap) {
+  const std::string length = "layout(constant_id = 0) const int N = 2;";
+  const Words followed =
+      Compute(length + "layout(binding = 1) uniform U { vec4 l[N]; float after; };",
+              "d[i] = l[i].x + after;");
+  Bake(followed, R"("N": 1)");
+  Bake(followed, R"("N": 2)");
+  EXPECT_THAT(Refusal(Fold(followed, WithValues(R"("N": 3)"))),
+              testing::AllOf(HasSubstr("`l` of a block would overlap"), HasSubstr("`N`")));
+
+  const Words nested =
+      Compute(length + "struct S { vec4 l[N]; }; layout(binding = 1) uniform U { S s[2]; };",
+              "d[i] = s[i].l[i].x;");
+  EXPECT_THAT(Refusal(Fold(nested, WithValues(R"("N": 3)"))), HasSubstr("elements of an array"));
+  Bake(Compute(length + "layout(binding = 1) uniform U { float first; vec4 l[N]; };",
+               "d[i] = l[i].x;"),
+       R"("N": 9)");
+}
+
 }  // namespace
 }  // namespace spvfold::test

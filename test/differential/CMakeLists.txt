@@ -17,7 +17,7 @@ add_executable(random_shaders random_shaders.cpp)
 spvfold_configure_target(random_shaders)
 target_link_libraries(random_shaders PRIVATE spvfold_test_check)
 
-spvfold_add_test(differential SOURCES random_test.cpp DEPENDS spvfold_test_check)
+spvfold_add_test(differential SOURCES invariance_test.cpp random_test.cpp DEPENDS spvfold_test_check)
 
 # utils/aarch64 builds this for another machine; building it here keeps it compiling.
 add_executable(fold_files portable/fold_files.cpp)

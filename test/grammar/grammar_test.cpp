@@ -5,13 +5,12 @@
 namespace spvfold::grammar {
 namespace {
 
-// One letter for each operand word: i for an id, l for a literal.
+// One letter for each operand word: l for a literal, i for an id, ? if it is not known.
 std::string Classes(Op op, const std::vector<uint32_t>& operands) {
-  std::vector<uint8_t> is_id;
-  const Match match = ClassifyOperands(op, operands, is_id);
-  if (match != Match::kOk) return match == Match::kMalformed ? "malformed" : "unknown";
+  std::vector<Word> kinds;
+  if (ClassifyOperands(op, operands, kinds) == Match::kMalformed) return "malformed";
   std::string letters;
-  for (const uint8_t flag : is_id) letters += flag != 0 ? 'i' : 'l';
+  for (const Word kind : kinds) letters += "li?"[static_cast<int>(kind)];
   return letters;
 }
 
@@ -29,14 +28,19 @@ TEST(Grammar, RefusesWrongCounts) {
   EXPECT_EQ(Classes(Op::OpFAdd, {7}), "malformed");
   EXPECT_EQ(Classes(Op::OpFAdd, {7, 8, 9}), "malformed");
   EXPECT_EQ(Classes(Op::OpName, {7, 0x6e69616d}), "malformed");
-  EXPECT_EQ(Classes(Op::OpDecorate, {7, 999999}), "unknown");
+}
+
+TEST(Grammar, MarksWhatIsNewer) {
+  EXPECT_EQ(Classes(Op::OpDecorate, {7, 999999, 8}), "il?");
+  EXPECT_EQ(Classes(Op::OpLoad, {7, 0x2 | 0x4000'0000, 16, 9}), "ill?");
+  EXPECT_EQ(Classes(Op::OpReportIntersectionKHR, {7, 8, 9}), "ii?");
 }
 
 TEST(Grammar, KeepsTheThreeOpcodeRangesApart) {
-  EXPECT_STREQ(Info(GlslOp(13)).name, "Sin");
-  EXPECT_STREQ(Info(ClOp(57)).name, "sin");
+  EXPECT_STREQ(Info(ExtendedOp(kFirstGlslOp, 13)).name, "Sin");
+  EXPECT_STREQ(Info(ExtendedOp(kFirstClOp, 57)).name, "sin");
   EXPECT_FALSE(Info(CoreOp(uint32_t(Op::GlslSin))).known());
-  EXPECT_FALSE(Info(GlslOp(kFirstClOp - kFirstGlslOp + 57)).known());
+  EXPECT_FALSE(Info(ExtendedOp(kFirstGlslOp, kFirstClOp - kFirstGlslOp + 57)).known());
 }
 
 }  // namespace

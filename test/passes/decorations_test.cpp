@@ -76,6 +76,41 @@ TEST(Volatile, LoadsAreNeitherReusedNorDropped) {
   EXPECT_EQ(Count(output, "OpLoad"), 3);
 }
 
+TEST(Uniform, KeepsItsValueWhereItStands) {
+  const std::string body =
+      "%x = OpIMul %uint %a %b\n%y = OpIMul %uint %a %b\n%z = OpCopyObject %uint %y\n"
+      "OpStore %a_pointer %x\nOpStore %out %z\nOpReturn";
+  EXPECT_EQ(Count(FoldValid(ComputeAssembly(body)), "OpIMul"), 1);
+  const Words output =
+      FoldValid(ComputeAssembly(body, "OpDecorate %y Uniform\nOpDecorate %z Uniform"));
+  EXPECT_EQ(Count(output, "OpIMul"), 2);
+  EXPECT_EQ(Count(output, "Uniform"), 2);
+}
+
+TEST(Speculation, NeverReadsPastTheEnd) {
+  const std::string block = "layout(push_constant) uniform P { int n; float x[2]; };";
+  const auto guarded = [&](const char* index) {
+    return FoldValid(Vertex(block, std::string("int i = ") + index +
+                                       "; float r = 0.0; if (i < n) r = x[i]; c = vec4(r);"));
+  };
+  EXPECT_EQ(Count(guarded("1"), "OpBranchConditional"), 0);
+  EXPECT_EQ(Count(guarded("2"), "OpBranchConditional"), 1);
+}
+
+TEST(Invariant, EvaluatesOnlyWhatEveryDeviceAgreesOn) {
+  const Words output = FoldValid(
+      Vertex("invariant gl_Position;",
+             "float x = 3.0; gl_Position = vec4(x * 0.5 - 1.5, x * 0.1, sin(x), x / 2.0);"));
+  EXPECT_EQ(Count(output, "OpFSub"), 0);
+  for (const char* kept : {"OpFMul", "Sin", "OpFDiv"}) EXPECT_EQ(Count(output, kept), 1) << kept;
+}
+
+TEST(Precise, EvaluatesAnFmaOnlyIfFusingChangesNothing) {
+  const std::string sum = "float s = fma(x, 2.0, 1.0) + fma(x, x, -16785408.0); c = vec4(s);";
+  EXPECT_EQ(Count(FoldValid(Vertex("", "float x = 4097.0; " + sum)), "Fma"), 0);
+  EXPECT_EQ(Count(FoldValid(Vertex("", "float x = 4097.0; precise " + sum)), "Fma"), 1);
+}
+
 TEST(Sweep, KeepsALoopThatWaitsForAnotherInvocation) {
   const Words output = FoldValid(ComputeShader(
       "while (flag == 0u) {} o[0] = 1u;", "layout(binding = 4) coherent buffer W { uint flag; };"));

@@ -184,12 +184,13 @@ class StoredValue {
     const Op op = grammar::CoreOp(instruction[0] & 0xffff);
     const bool has_type = grammar::Info(op).has_type;
     const std::span<const uint32_t> operands = instruction.subspan(has_type ? 3 : 2);
-    std::vector<uint8_t> is_id;
-    grammar::ClassifyOperands(op, operands, is_id);
+    std::vector<grammar::Word> kinds;
+    grammar::ClassifyOperands(op, operands, kinds);
     std::string text =
         std::string("[") + grammar::Info(op).name + (has_type ? " " + Text(instruction[1]) : "");
     for (size_t i = 0; i < operands.size(); ++i) {
-      text += " " + (is_id[i] != 0 ? Text(operands[i]) : std::to_string(operands[i]));
+      text +=
+          " " + (kinds[i] == grammar::Word::kId ? Text(operands[i]) : std::to_string(operands[i]));
     }
     return text + "]";
   }
