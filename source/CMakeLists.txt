@@ -31,6 +31,7 @@ function(spvfold_add_layer name)
 endfunction()
 
 # Each folder includes only the folders before it.
-foreach(layer grammar kernels eval ir binary rules algebra passes verify api interop cli)
+set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake report api)
+foreach(layer IN LISTS library_layers ITEMS verify interop cli)
   add_subdirectory(${layer})
 endforeach()

@@ -1,12 +1,11 @@
 spvfold_add_layer(api
-  SOURCES c_api.cpp catalog.cpp fold.cpp input.cpp json.cpp measure.cpp remarks.cpp
-          report.cpp resolve.cpp scalars.cpp spvfold.cpp
-  DEPENDS spvfold_passes nlohmann_json::nlohmann_json)
+  SOURCES c_api.cpp fold.cpp input.cpp spvfold.cpp
+  DEPENDS spvfold_report)
 
 # The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.
 add_library(spvfold)
 add_library(spvfold::spvfold ALIAS spvfold)
-foreach(layer grammar kernels eval ir binary rules algebra passes api)
+foreach(layer IN LISTS library_layers)
   target_sources(spvfold PRIVATE $<TARGET_OBJECTS:spvfold_${layer}>)
   add_dependencies(spvfold spvfold_${layer})
 endforeach()

@@ -4,9 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "api/report.h"
+#include "bake/fold.h"
 #include "kernels/path.h"
-#include "passes/pipeline.h"
+#include "report/report.h"
 #include "rules/rule.h"
 #include "support/status.h"
 
@@ -44,9 +44,9 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
 }
 
 std::optional<Result> TryFold(ir::Module& module, const rules::Settings& settings,
-                              const passes::Baking& baking) {
+                              const bake::Baking& baking) {
   if (settings.log != nullptr) settings.log->clear();
-  std::optional<passes::Folded> folded = passes::Fold(module, settings, baking);
+  std::optional<bake::Folded> folded = bake::Fold(module, settings, baking);
   if (!folded) return std::nullopt;
   if (!folded->status.ok()) return Failure(folded->status.message());
   if (!folded->changed && folded->words.size() >= module.words.size()) {
@@ -57,7 +57,7 @@ std::optional<Result> TryFold(ir::Module& module, const rules::Settings& setting
 
 // Leaves in `module` the IR that the result was written from.
 Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
-                        const passes::Baking& baking) {
+                        const bake::Baking& baking) {
   if (std::optional<Result> result = TryFold(module, settings, baking)) return std::move(*result);
 
   const Words words = module.words;
@@ -76,24 +76,24 @@ Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
 
 // What folding would give without `precise`, `invariant` and exact mode.
 std::optional<ir::Module> FoldPermissively(ir::Module module, rules::Settings settings,
-                                           const passes::Baking& baking) {
+                                           const bake::Baking& baking) {
   settings.exact = module.has_strict = false;
   for (uint32_t i = 0; i < module.size(); ++i) {
     module[ir::Id{i}].attributes.bits &= ~ir::Attributes::kNoContraction;
   }
-  const std::optional<passes::Folded> folded = passes::Fold(module, settings, baking);
+  const std::optional<bake::Folded> folded = bake::Fold(module, settings, baking);
   return folded && folded->status.ok() ? std::optional(std::move(module)) : std::nullopt;
 }
 
-Result FoldAndExplain(ir::Module& module, rules::Settings settings, const passes::Baking& baking,
-                      Report& report) {
+Result FoldAndExplain(ir::Module& module, rules::Settings settings, const bake::Baking& baking,
+                      report::Report& report) {
   std::optional<ir::Module> permissive;
   if (module.has_strict || settings.exact) permissive = FoldPermissively(module, settings, baking);
   settings.log = &report.log;
   Result result = FoldWithFallback(module, settings, baking);
   if (result.ok) {
-    report.remarks =
-        FindRemarks(module, report.log, settings.exact, permissive ? &*permissive : nullptr);
+    report.remarks = report::FindRemarks(module, report.log, settings.exact,
+                                         permissive ? &*permissive : nullptr);
   }
   return result;
 }
@@ -115,7 +115,7 @@ std::vector<uint32_t> InHostOrder(Words words) {
 }
 
 Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,
-                  const passes::Baking& baking) {
+                  const bake::Baking& baking) {
   rules::Settings settings;
   if (const Status status = MakeSettings(options, settings); !status.ok()) {
     return Failure(status.message());
@@ -124,7 +124,7 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
 
   const kernels::DefaultFloatState float_state;
   Result result;
-  Report report{options.report_name};
+  report::Report report{options.report_name};
   const Words words = module.words;
   if (!reading.unsupported.empty()) {
     result = WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
@@ -134,9 +134,9 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
     result = FoldAndExplain(module, settings, baking, report);
   }
   if (!result.ok || options.report == ReportFormat::kNone) return result;
-  report.before = MeasureModule(words);
-  report.after = MeasureModule(result.words);
-  result.report = FormatReport(report, options.report);
+  report.before = report::MeasureModule(words);
+  report.after = report::MeasureModule(result.words);
+  result.report = report::FormatReport(report, options.report);
   return result;
 }
 

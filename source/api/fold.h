@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "bake/baking.h"
 #include "binary/reader.h"
-#include "passes/baking.h"
 #include "spvfold/spvfold.h"
 
 namespace spvfold::api {
@@ -36,6 +36,6 @@ std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words);
 
 // Takes a module that was read as regions, with the outcome of that, and uses it up.
 Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,
-                  const passes::Baking& baking);
+                  const bake::Baking& baking);
 
 }  // namespace spvfold::api

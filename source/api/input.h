@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "api/catalog.h"
-#include "api/resolve.h"
+#include "bake/catalog.h"
+#include "bake/resolve.h"
 #include "binary/reader.h"
 #include "spvfold/spvfold.h"
 
@@ -51,19 +51,19 @@ class Input {
   Result Bake(const Options& options) const;
 
   // Only where CanBake succeeds.
-  std::vector<UnknownName> UnknownNames(const Options& options) const;
+  std::vector<bake::UnknownName> UnknownNames(const Options& options) const;
 
   Status Supplied(const Options& options, SuppliedValues& values) const;
 
  private:
   // Gives the reasons in `failure` if it fails.
   bool ResolveValues(const Options& options, const Specialization& specialization,
-                     passes::Baking& baking, Result& failure) const;
+                     bake::Baking& baking, Result& failure) const;
 
   std::vector<uint32_t> words_;
   ir::Module module_;  // Refers to `words_`.
   binary::Reading reading_;
-  Catalog catalog_;
+  bake::Catalog catalog_;
   std::vector<ConstantInfo> constants_;
 };
 

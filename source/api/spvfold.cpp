@@ -7,7 +7,7 @@
 
 #include "api/fold.h"
 #include "api/input.h"
-#include "api/json.h"
+#include "bake/json.h"
 #include "kernels/path.h"
 #include "rules/rule.h"
 
@@ -32,16 +32,16 @@ Result ParseValuesFile(std::string_view json, std::string_view file_name,
            std::to_string(line);
   };
   const kernels::DefaultFloatState float_state;
-  api::Json root;
+  bake::Json root;
   std::vector<uint32_t> lines;
-  if (const std::optional<api::JsonError> error = api::ParseJson(json, root, &lines)) {
+  if (const std::optional<bake::JsonError> error = bake::ParseJson(json, root, &lines)) {
     return api::Failure(origin(error->line) + ": " + error->cause);
   }
   if (!root.is_object()) {
     return api::Failure(origin(1) + R"(: expected one object, as in {"name": 1.5})");
   }
   for (auto line = lines.begin(); const auto& [name, value] : root.items()) {
-    values.push_back({name, api::ToText(value), origin(*line++)});
+    values.push_back({name, bake::ToText(value), origin(*line++)});
   }
   return {.ok = true};
 }

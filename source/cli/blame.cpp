@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "api/json.h"
+#include "bake/json.h"
 #include "cli/steps.h"
 #include "cli/values.h"
 
@@ -41,7 +41,7 @@ std::string OwnCulprit(const Step& step, Options options, const interop::Setting
   }
   std::string names;
   for (const NamedValue& value : options.values) {
-    names += (names.empty() ? "`" : ", `") + api::Printable(value.name) + "`";
+    names += (names.empty() ? "`" : ", `") + bake::Printable(value.name) + "`";
   }
   if (!names.empty()) return "baking " + names;
   options.freeze_spec_constants = false;

@@ -6,12 +6,12 @@
 #include <malloc.h>
 #endif
 
-#include "api/report.h"
 #include "cli/batch.h"
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
 #include "cli/values.h"
+#include "report/report.h"
 
 namespace spvfold::cli {
 namespace {
@@ -83,9 +83,9 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kVersion:
       return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
     case Action::kListRules:
-      return Print(api::FormatRules(ReportFormat::kText));
+      return Print(report::FormatRules(ReportFormat::kText));
     case Action::kListRulesAsJson:
-      return Print(api::FormatRules(ReportFormat::kJson));
+      return Print(report::FormatRules(ReportFormat::kJson));
     case Action::kCompare:
       return Compare(command);
     case Action::kListConstants:

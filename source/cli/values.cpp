@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "api/input.h"
-#include "api/json.h"
+#include "bake/json.h"
 #include "cli/files.h"
 #include "cli/input.h"
 
@@ -88,20 +88,20 @@ std::vector<std::string> NamesUnknownToBatch(const Command& command) {
   if (command.jobs.size() < 2 || command.fold.values.empty()) return {};
   // Each module's own job validates it, and reports whatever else is wrong with it.
   const Command trusting{.skip_validation = true, .tools = command.tools};
-  std::optional<std::vector<api::UnknownName>> unknown;
+  std::optional<std::vector<bake::UnknownName>> unknown;
   std::vector<ConstantInfo> known;
   for (const Job& job : command.jobs) {
     std::vector<uint32_t> words;
     if (!LoadModule(job.input, trusting, words).ok()) continue;
     const api::Input input(words);
     if (!input.CanBake().ok()) continue;
-    const std::vector<api::UnknownName> here = input.UnknownNames(command.fold);
+    const std::vector<bake::UnknownName> here = input.UnknownNames(command.fold);
     unknown = unknown ? UnknownToBoth(*unknown, here) : here;
     if (unknown->empty()) return {};
     known.insert(known.end(), input.constants().begin(), input.constants().end());
   }
   std::vector<std::string> messages;
-  for (const api::UnknownName& name : unknown.value_or(std::vector<api::UnknownName>())) {
+  for (const bake::UnknownName& name : unknown.value_or(std::vector<bake::UnknownName>())) {
     messages.push_back(DescribeUnknown(name, known) + " (no module of the batch has it)");
   }
   return messages;
@@ -125,8 +125,8 @@ Status ListConstants(const std::string& path, const Command& command, std::strin
   const auto or_dash = [](const std::string& cell) { return cell.empty() ? "-" : cell; };
   std::vector<Row> rows = {{"NAME", "NUMBER", "KIND", "TYPE", "DEFAULT"}};
   for (const ConstantInfo& constant : input.constants()) {
-    rows.push_back({api::Printable(constant.name), or_dash(constant.number),
-                    KindName(constant.kind), api::Printable(constant.type),
+    rows.push_back({bake::Printable(constant.name), or_dash(constant.number),
+                    KindName(constant.kind), bake::Printable(constant.type),
                     or_dash(constant.default_value)});
   }
   text = Table(rows);

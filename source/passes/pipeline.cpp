@@ -4,17 +4,19 @@
 #include <utility>
 
 #include "algebra/algebra.h"
-#include "binary/writer.h"
+#include "analysis/strict.h"
 #include "passes/globals.h"
 #include "passes/hoist.h"
 #include "passes/lower_exits.h"
-#include "passes/strict.h"
 #include "passes/sweep.h"
 #include "passes/tidy.h"
-#include "passes/walk.h"
+#include "simplify/walk.h"
 
 namespace spvfold::passes {
 namespace {
+
+using simplify::Stage;
+using simplify::Walked;
 
 // Walks that lowering, or tidying, may ask for.
 constexpr int kMaxExtraWalks = 4;
@@ -55,39 +57,21 @@ bool Settle(rules::Builder& builder, const Walked& walked, bool rewritten) {
   return true;
 }
 
-std::optional<Folded> Finish(rules::Builder& builder, const Baking& baking) {
-  std::optional<std::vector<uint32_t>> words = binary::Write(builder.module());
-  if (!words) return std::nullopt;
-  Status status = CheckBakedSizes(builder.module(), baking, *words);
-  return Folded{std::move(*words), builder.changed() || !baking.empty(), std::move(status)};
-}
-
 }  // namespace
 
-std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
-                           const Baking& baking) {
-  rules::Builder builder(module, settings);
-  BakeConstants(module, baking);
+void Prepare(rules::Builder& builder) {
   DeclareGlobals(builder);
-  MarkStrictSlices(module);
-  // Inlining and promotion bring a pointer that is passed around to the loads that use it.
-  if (BakedPointerEscapes(module, baking) && !Round(builder, Stage::kExpand)) return std::nullopt;
-  if (Status status = BakeMembers(module, baking); !status.ok()) return Folded{.status = status};
-  const std::optional<Walked> walked = Round(builder, Stage::kExpand);
-  if (!walked) return std::nullopt;
-  const bool rewritten = algebra::Simplify(builder, walked->controls);
-  HoistRepeats(builder);
-  if (!Settle(builder, *walked, rewritten)) return std::nullopt;
-  return Finish(builder, baking);
+  analysis::MarkStrictSlices(builder.module());
 }
 
-std::optional<Folded> BakeOnly(ir::Module& module, const Baking& baking) {
-  const rules::Settings settings;
-  rules::Builder builder(module, settings);
-  BakeConstants(module, baking);
-  DeclareGlobals(builder);
-  if (Status status = BakeMembers(module, baking); !status.ok()) return Folded{.status = status};
-  return Finish(builder, baking);
+bool Expand(rules::Builder& builder) { return Round(builder, Stage::kExpand).has_value(); }
+
+bool Optimize(rules::Builder& builder) {
+  const std::optional<Walked> walked = Round(builder, Stage::kExpand);
+  if (!walked) return false;
+  const bool rewritten = algebra::Simplify(builder, walked->controls);
+  HoistRepeats(builder);
+  return Settle(builder, *walked, rewritten);
 }
 
 }  // namespace spvfold::passes

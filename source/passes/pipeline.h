@@ -1,29 +1,12 @@
-// Everything between reading a module and writing it.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <vector>
-
-#include "ir/module.h"
-#include "passes/baking.h"
-#include "rules/settings.h"
-#include "support/status.h"
+#include "rules/builder.h"
 
 namespace spvfold::passes {
 
-struct Folded {
-  std::vector<uint32_t> words;
-  bool changed = false;
-  Status status;  // Why the baking could not be honoured.
-};
-
-// Takes a module as it was read. None if its regions could not be written as valid blocks again;
-// read as blocks, it will not fail so.
-std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
-                           const Baking& baking = {});
-
-// Bakes and folds nothing, for other passes to go on from. Takes a module that was read as blocks.
-std::optional<Folded> BakeOnly(ir::Module& module, const Baking& baking);
+void Prepare(rules::Builder& builder);
+// Each says whether the functions can be written.
+bool Expand(rules::Builder& builder);
+bool Optimize(rules::Builder& builder);
 
 }  // namespace spvfold::passes

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "analysis/facts.h"
 #include "ir/traits.h"
-#include "passes/facts.h"
 
 namespace spvfold::passes {
 namespace {
@@ -72,7 +72,7 @@ class Sweeper {
 
   void Visit(Id id) {
     for (Id next = FirstDependant(id); next; next = links_[next.index].next_dependant) Mark(next);
-    if (const std::optional<uint32_t> function = FunctionIndex(module_, id)) {
+    if (const std::optional<uint32_t> function = analysis::FunctionIndex(module_, id)) {
       for (const Id variable : module_.functions[*function].variables) {
         if (module_[variable].attributes.has(ir::Attributes::kSealed)) Mark(variable);
       }

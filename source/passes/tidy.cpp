@@ -4,7 +4,7 @@
 
 #include "ir/traits.h"
 #include "passes/selects.h"
-#include "passes/steady_phi.h"
+#include "simplify/steady_phi.h"
 
 namespace spvfold::passes {
 namespace {
@@ -130,7 +130,7 @@ class Tidier {
     const Id first = std::ranges::min(module_.ids(module_[header].phis), std::less<Id>());
     FilterPhis(header, [&](Id phi) {
       const Id initial = Map(module_.operand(phi, 0));
-      if (!IsSteadyPhi(out_, phi, first, initial)) return Id{};
+      if (!simplify::IsSteadyPhi(out_, phi, first, initial)) return Id{};
       out_.Note(PassRule::kSteadyPhi, phi);
       return initial;
     });

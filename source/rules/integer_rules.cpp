@@ -3,14 +3,16 @@
 #include <bit>
 #include <optional>
 
+#include "analysis/known_bits.h"
 #include "ir/constants.h"
 #include "rules/builder.h"
-#include "rules/known_bits.h"
 
 namespace spvfold::rules {
 namespace {
 
 using enum Op;
+using analysis::FindKnownBits;
+using analysis::KnownBits;
 using ir::Id;
 using ir::Value;
 

@@ -8,10 +8,10 @@
 #include <iostream>
 #include <memory>
 
+#include "bake/fold.h"
 #include "binary/reader.h"
 #include "binary/writer.h"
 #include "kernels/path.h"
-#include "passes/pipeline.h"
 #include "spirv-tools/optimizer.hpp"
 #include "spvfold/spvfold.h"
 
@@ -31,7 +31,7 @@ std::unique_ptr<ir::Module> Read(const Words& words) {
 bool FoldAndWrite(ir::Module& module) {
   rules::Settings settings;
   settings.path = kernels::FindPath("auto").value_or(kernels::Path());
-  return passes::Fold(module, settings).has_value();
+  return bake::Fold(module, settings).has_value();
 }
 
 bool SpirvOpt(const Words& words) {

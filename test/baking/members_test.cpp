@@ -1,8 +1,8 @@
 // Baked modules run on a Vulkan device, with a wrong number in memory wherever a value was baked.
 
 #include "api/input.h"
-#include "api/measure.h"
 #include "baking/shaders.h"
+#include "report/measure.h"
 #include "support/vulkan.h"
 
 namespace spvfold::test {
@@ -67,8 +67,8 @@ TEST(Baking, MatchesRunTimeValuesAndCostsNoMoreThanLiterals) {
   EXPECT_THAT(Floats(RunCompute(baked, nothing).buffers[0]),
               Pointwise(FloatNear(1e-4F), Floats(RunCompute(general, supplied).buffers[0])));
 
-  const api::Measure ours = api::MeasureModule(baked);
-  const api::Measure written = api::MeasureModule(Bake(literal, ""));
+  const report::Measure ours = report::MeasureModule(baked);
+  const report::Measure written = report::MeasureModule(Bake(literal, ""));
   EXPECT_LE(ours.scalar_operations, written.scalar_operations);
   EXPECT_LE(ours.instructions, written.instructions);
 }
@@ -119,7 +119,7 @@ TEST(Baking, TablesGoWhenTheLoopIsRun) {
       "float w[4]; int n;", "float s = 0; for (int k = 0; k < u.n; ++k) s += u.w[k]; d[i] = s;");
   const Words baked = Bake(module, R"("u.n": 2, "u.w[0]": 5, "u.w[1]": 6)");
   EXPECT_THAT(Outputs(baked), ElementsAre(11, 11, 11, 11));
-  EXPECT_EQ(api::MeasureModule(baked).scalar_operations, 0);
+  EXPECT_EQ(report::MeasureModule(baked).scalar_operations, 0);
   EXPECT_THAT(Disassemble(baked), Not(HasSubstr("_ptr_Function")));
 }
 

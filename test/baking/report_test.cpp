@@ -1,5 +1,5 @@
-#include "api/measure.h"
 #include "baking/shaders.h"
+#include "report/measure.h"
 
 namespace spvfold::test {
 namespace {
@@ -30,8 +30,8 @@ TEST(Report, IsEmptyUnlessAskedFor) { EXPECT_EQ(Fold(Compute("", "d[i] = 1.0;"))
 TEST(Report, CountsScalarOperations) {
   const Words module = Compute("layout(binding = 1) uniform U { mat3x2 m; vec3 v; };",
                                "d[0] = -length(m * v) + clamp(v, v.yzx, v.zxy).x;");
-  EXPECT_EQ(api::MeasureModule(module).scalar_operations, 2 * 5 + 2 * 2 + 2 * 3 + 1);
-  EXPECT_EQ(api::MeasureModule(module).bytes, 4 * module.size());
+  EXPECT_EQ(report::MeasureModule(module).scalar_operations, 2 * 5 + 2 * 2 + 2 * 3 + 1);
+  EXPECT_EQ(report::MeasureModule(module).bytes, 4 * module.size());
 }
 
 TEST(Report, NamesWhatToBake) {

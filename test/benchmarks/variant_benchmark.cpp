@@ -11,7 +11,7 @@
 #include <spirv-tools/optimizer.hpp>
 #include <vector>
 
-#include "api/measure.h"
+#include "report/measure.h"
 #include "spvfold/spvfold.h"
 
 namespace spvfold {
@@ -61,10 +61,10 @@ void MakeVariants(benchmark::State& state, const std::vector<Shader>* shaders,
   for ([[maybe_unused]] auto iteration : state) {
     for (size_t i = 0; i < variants.size(); ++i) variants[i] = make((*shaders)[i]);
   }
-  api::Measure total;
+  report::Measure total;
   for (const Words& variant : variants) {
     if (variant.empty()) return state.SkipWithError("a module was refused");
-    const api::Measure measure = api::MeasureModule(variant);
+    const report::Measure measure = report::MeasureModule(variant);
     total.instructions += measure.instructions;
     total.scalar_operations += measure.scalar_operations;
   }

@@ -1,0 +1,192 @@
+// Finds the reads of baked members. Each stays, followed by the instructions that put the baked
+// parts over its result; where those are all of it, the sweep removes the read.
+
+#include <algorithm>
+#include <optional>
+
+#include "bake/baked_value.h"
+#include "bake/baking.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+
+namespace spvfold::bake {
+namespace {
+
+using ir::Id;
+using ir::Module;
+
+struct Access {
+  const Baking::Variable* variable = nullptr;
+  Targets targets;
+};
+
+bool DerivesPointer(Op op) { return ir::IsAccessChain(op) || op == Op::OpCopyObject; }
+
+// None unless the pointer may reach something baked.
+std::optional<Access> Locate(const Module& module, const Baking& baking, Id pointer) {
+  if (module.type_of(pointer).kind != ir::Type::Kind::kPointer) return std::nullopt;
+  std::vector<Id> indices;  // Last first.
+  // The bound only matters to a malformed module, whose pointers may form a cycle.
+  for (uint32_t links = 0; DerivesPointer(module[pointer].op) && links < module.size(); ++links) {
+    for (uint32_t i = module[pointer].id_count; i-- > 1;) {
+      indices.push_back(module.operand(pointer, i));
+    }
+    pointer = module.operand(pointer, 0);
+  }
+  const auto variable = std::find_if(baking.variables.begin(), baking.variables.end(),
+                                     [&](const Baking::Variable& v) { return v.node == pointer; });
+  if (variable == baking.variables.end()) return std::nullopt;
+  std::reverse(indices.begin(), indices.end());
+  Targets targets =
+      FindTargets(module, variable->contents, module.type_of(pointer).element, indices);
+  if (!targets.any()) return std::nullopt;
+  return Access{&*variable, std::move(targets)};
+}
+
+// Scopes among the memory operands cannot be shared out between a load and a store.
+bool IsSplittableCopy(const Module& module, Id id) {
+  return module[id].op == Op::OpCopyMemory && module[id].id_count == 2;
+}
+
+struct Escape {
+  Id user;
+  const Baking::Variable* variable = nullptr;
+};
+
+Escape FindEscape(const Module& module, const Baking& baking) {
+  Escape escape;
+  const auto visit = [&](Id id) {
+    const Op op = module[id].op;
+    const bool followed = op == Op::OpLoad || op == Op::OpArrayLength || DerivesPointer(op) ||
+                          IsSplittableCopy(module, id) || IsNonSemantic(module, id);
+    if (followed && !module[id].attributes.has(ir::Attributes::kKeepsId)) return;
+    for (const uint32_t operand : module.operand_words(id)) {
+      if (const std::optional<Access> access = Locate(module, baking, {operand})) {
+        escape = {id, access->variable};
+      }
+    }
+  };
+  for (const ir::Function& function : module.functions) {
+    if (!function.live) continue;
+    for (const Id variable : function.variables) visit(variable);
+    ForEachNode(module, function.body, visit);
+  }
+  return escape;
+}
+
+Status Refuse(const Baking::Variable& variable, const std::string& reason) {
+  return Status::Error("cannot bake into `" + variable.name + "`: " + reason);
+}
+
+class Rewriter {
+ public:
+  Rewriter(Module& module, const Baking& baking, ir::Function& function)
+      : module_(module), baking_(baking), values_(module, function) {}
+
+  Status Rewrite(ir::RegionId region) {
+    std::vector<Id> nodes;
+    for (const Id id : module_.List(module_[region].nodes)) {
+      if (Status status = Rewrite(id, nodes); !status.ok()) return status;
+    }
+    if (nodes.size() != module_[region].nodes.size) {
+      const ir::Range range = module_.AddRange(nodes);
+      module_[region].nodes = range;
+    }
+    return {};
+  }
+
+ private:
+  Status Rewrite(Id id, std::vector<Id>& out) {
+    const Op op = module_[id].op;
+    if (op == Op::OpLoad || op == Op::OpCopyMemory) {
+      const Id source = module_.operand(id, op == Op::OpLoad ? 0 : 1);
+      if (const std::optional<Access> access = Locate(module_, baking_, source)) {
+        return op == Op::OpLoad ? RewriteLoad(*access, id, out) : RewriteCopy(*access, id, out);
+      }
+    } else if (op == Op::OpFConvert || op == Op::OpSConvert || op == Op::OpUConvert) {
+      values_.WidenConversion(id, out);
+    } else if (ir::IsConstruct(op)) {
+      const ir::Construct construct = module_.construct(id);
+      for (uint32_t i = 0; i < construct.region_count; ++i) {
+        if (Status status = Rewrite(construct.region(i)); !status.ok()) return status;
+      }
+    }
+    out.push_back(id);
+    return {};
+  }
+
+  Status RewriteLoad(const Access& access, Id id, std::vector<Id>& out) {
+    if (access.targets.too_many) {
+      return Refuse(*access.variable, "a run-time index ranges over too many baked elements");
+    }
+    if (module_[id].type != access.targets.type) {
+      return Refuse(*access.variable, "a load from it has the wrong type");
+    }
+    const Id load = module_.Copy(id, [](Id operand) { return operand; });
+    out.push_back(load);
+    const Id value = values_.Build(access.targets, load, out);
+    if (!value) {
+      return Refuse(*access.variable,
+                    "it is read whole as a composite of 8- or 16-bit values, which the module "
+                    "may only store; declare the Float16, Int16 or Int8 capability");
+    }
+    module_.Forward(id, value);
+    out.push_back(id);
+    return {};
+  }
+
+  // A first set of memory operands is the target's, and the source's too unless a second follows.
+  Status RewriteCopy(const Access& access, Id id, std::vector<Id>& out) {
+    const std::vector<uint32_t> words(module_.literals(id).begin(), module_.literals(id).end());
+    const size_t first_size = (module_.literal(id, 0) & MemoryAccess::kAligned) != 0 ? 2 : 1;
+    const std::span<const uint32_t> of_target =
+        std::span(words).first(std::min(first_size, words.size()));
+    const std::span<const uint32_t> of_source =
+        words.size() > first_size ? std::span(words).subspan(first_size) : of_target;
+
+    const Id source = module_.operand(id, 1);
+    const Id load =
+        module_.Add(Op::OpLoad, module_.type_of(source).element, std::span(&source, 1), of_source);
+    module_[load].origin = module_[id].origin;
+    if (Status status = RewriteLoad(access, load, out); !status.ok()) return status;
+    const Id operands[] = {module_.operand(id, 0), load};
+    module_[id].op = Op::OpStore;
+    module_.SetOperands(id, operands, of_target);
+    out.push_back(id);
+    return {};
+  }
+
+  Module& module_;
+  const Baking& baking_;
+  BakedValueBuilder values_;
+};
+
+}  // namespace
+
+bool BakedPointerEscapes(const Module& module, const Baking& baking) {
+  return !baking.variables.empty() && FindEscape(module, baking).user;
+}
+
+Status BakeMembers(Module& module, const Baking& baking) {
+  if (baking.variables.empty()) return {};
+  for (const Baking::Variable& variable : baking.variables) {
+    if (module.has_sealed && std::ranges::count(module.pinned, variable.node) != 0) {
+      return Refuse(variable, "an operand that is newer than this program may name it");
+    }
+  }
+  if (const Escape escape = FindEscape(module, baking); escape.user) {
+    const Op op = module[escape.user].op;
+    return Refuse(*escape.variable,
+                  op == Op::OpFunctionCall
+                      ? "a pointer to it is passed to a function that is not inlined"
+                      : std::string("a pointer to it is an operand of ") + grammar::Info(op).name);
+  }
+  for (ir::Function& function : module.functions) {
+    if (!function.live || !function.body) continue;
+    Status status = Rewriter(module, baking, function).Rewrite(function.body);
+    if (!status.ok()) return status;
+  }
+  return {};
+}
+
+}  // namespace spvfold::bake

@@ -1,0 +1,29 @@
+// Everything between reading a module and writing it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "bake/baking.h"
+#include "ir/module.h"
+#include "rules/settings.h"
+#include "support/status.h"
+
+namespace spvfold::bake {
+
+struct Folded {
+  std::vector<uint32_t> words;
+  bool changed = false;
+  Status status;  // Why the baking could not be honoured.
+};
+
+// Takes a module as it was read. None if its regions could not be written as valid blocks again;
+// read as blocks, it will not fail so.
+std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
+                           const Baking& baking = {});
+
+// Bakes and folds nothing, for other passes to go on from. Takes a module that was read as blocks.
+std::optional<Folded> BakeOnly(ir::Module& module, const Baking& baking);
+
+}  // namespace spvfold::bake

@@ -1,0 +1,428 @@
+#include "bake/resolve.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
+
+#include "bake/json.h"
+#include "bake/scalars.h"
+#include "ir/annotations.h"
+#include "ir/types.h"
+#include "support/nearest.h"
+
+namespace spvfold::bake {
+namespace {
+
+using ir::Id;
+using Kind = ir::Type::Kind;
+
+struct Entry {
+  const NamedValue* given;
+  Json value;
+};
+
+std::string Lead(const std::string& origin) { return origin.empty() ? "" : origin + ": "; }
+
+std::string Ticked(std::string_view name) { return "`" + Printable(name) + "`"; }
+
+std::string Describe(const Json& value) {
+  if (value.is_object()) return "an object";
+  return value.is_array() ? "an array of " + std::to_string(value.size()) : ToText(value);
+}
+
+Status Mismatch(const Entry& entry, const std::string& name, const std::string& type,
+                const std::string& expected, const Json& value) {
+  return Status::Error(Lead(entry.given->origin) + Ticked(name) + " has type " + Printable(type) +
+                       ": expected " + expected + ", but got " + Describe(value));
+}
+
+// A bare word is taken as a string, so that a command line need not quote 0xff or inf.
+Status ParseEntry(const NamedValue& given, Entry& entry) {
+  entry.given = &given;
+  const std::optional<JsonError> error = ParseJson(given.value, entry.value);
+  if (!error) return {};
+  if (given.value.find_first_of("[{\"") != std::string::npos) {
+    return Status::Error(Lead(given.origin) + "the value of " + Ticked(given.name) +
+                         " is not JSON: " + error->cause);
+  }
+  entry.value = given.value;
+  return {};
+}
+
+std::optional<uint32_t> ParseIndex(std::string_view text) {
+  uint32_t index = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), index);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return index;
+}
+
+// What follows `head` in a name, if `head` is a whole number of its steps.
+std::optional<std::string_view> After(std::string_view name, std::string_view head) {
+  if (head.empty() || !name.starts_with(head)) return std::nullopt;
+  name.remove_prefix(head.size());
+  if (!name.empty() && name[0] != '.' && name[0] != '[') return std::nullopt;
+  return name;
+}
+
+// --- Specialization constants.
+
+class ConstantResolver {
+ public:
+  explicit ConstantResolver(const Catalog& catalog)
+      : constants_(catalog.constants), bits_(constants_.size()) {}
+
+  void Freeze() {
+    for (size_t i = 0; i < bits_.size(); ++i) bits_[i] = constants_[i].default_bits;
+  }
+
+  Status Specialize(const Specialization& given) {
+    if (given.entry_count != 0 && (given.entries == nullptr || given.data == nullptr)) {
+      return Status::Error("the specialization has entries, but a null pointer");
+    }
+    for (size_t i = 0; i < given.entry_count; ++i) {
+      SpecializationEntry entry;
+      std::memcpy(&entry, static_cast<const char*>(given.entries) + i * sizeof entry, sizeof entry);
+      if (Status status = Specialize(entry, given); !status.ok()) {
+        return Status::Error("the specialization entry for SpecId " +
+                             std::to_string(entry.spec_id) + " " + status.message());
+      }
+    }
+    return {};
+  }
+
+  // None if no constant has the name.
+  std::optional<Status> Set(const Entry& entry) {
+    const std::optional<uint32_t> number = ParseIndex(entry.given->name);
+    std::optional<Status> status;
+    for (const SpecConstant& constant : constants_) {
+      if (number ? constant.spec_id != number
+                 : constant.name.empty() || constant.name != entry.given->name) {
+        continue;
+      }
+      status = Set(entry, constant);
+      if (number || !status->ok()) break;
+    }
+    return status;
+  }
+
+  std::vector<Baking::Constant> Baked() const {
+    std::vector<Baking::Constant> baked;
+    for (size_t i = 0; i < bits_.size(); ++i) {
+      if (const std::optional<uint64_t> bits = bits_[i])
+        baked.push_back({constants_[i].node, *bits});
+    }
+    return baked;
+  }
+
+ private:
+  template <typename T>
+  static uint64_t Load(const char* bytes) {
+    T value = 0;
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+  }
+
+  Status Specialize(const SpecializationEntry& entry, const Specialization& given) {
+    if (entry.offset > given.data_size || entry.size > given.data_size - entry.offset) {
+      return Status::Error("reaches past the " + std::to_string(given.data_size) +
+                           " bytes of data");
+    }
+    const char* const bytes = static_cast<const char*>(given.data) + entry.offset;
+    for (size_t i = 0; i < bits_.size(); ++i) {
+      const SpecConstant& constant = constants_[i];
+      if (constant.spec_id != entry.spec_id) continue;
+      if (entry.size != constant.bytes()) {
+        return Status::Error("has " + std::to_string(entry.size) + " bytes, but type " +
+                             NumericTypeName(constant.type) + " takes " +
+                             std::to_string(constant.bytes()));
+      }
+      bits_[i] = entry.size == 1   ? Load<uint8_t>(bytes)
+                 : entry.size == 2 ? Load<uint16_t>(bytes)
+                 : entry.size == 4 ? Load<uint32_t>(bytes)
+                                   : Load<uint64_t>(bytes);
+    }
+    return {};
+  }
+
+  // Constants that share a SpecId get the same bits, as they would from the driver.
+  Status Set(const Entry& entry, const SpecConstant& named) {
+    for (size_t i = 0; i < bits_.size(); ++i) {
+      const SpecConstant& constant = constants_[i];
+      if (&constant != &named && (!named.spec_id || constant.spec_id != named.spec_id)) continue;
+      const ir::Type& type = constant.bytes() == named.bytes() ? named.type : constant.type;
+      bits_[i] = ScalarFromJson(entry.value, type);
+      if (bits_[i]) continue;
+      return Mismatch(entry, entry.given->name, NumericTypeName(type), ExpectedScalar(type),
+                      entry.value);
+    }
+    return {};
+  }
+
+  const std::vector<SpecConstant>& constants_;
+  std::vector<std::optional<uint64_t>> bits_;
+};
+
+// --- Members of blocks.
+
+// Resolves one entry against one block.
+class MemberResolver {
+ public:
+  MemberResolver(const ir::Module& module, const Block& block, const Entry& entry, Baking& baking,
+                 std::vector<UnknownName>& unknown)
+      : module_(module), block_(block), entry_(entry), baking_(baking), unknown_(unknown) {}
+
+  // `steps` is the part of the entry's name that follows the block's.
+  Status Run(std::string_view steps) {
+    Id type = block_.type;
+    while (!steps.empty()) {
+      const std::optional<uint32_t> index = TakeStep(type, steps);
+      const Id part = index ? PartType(module_, type, *index) : Id{};
+      if (!index || !part) {
+        const bool overruns = index && module_.type(type).count != 0;
+        Unknown(entry_.given->name,
+                overruns ? "the index must be less than " + std::to_string(module_.type(type).count)
+                         : "");
+        return {};
+      }
+      path_.push_back(*index);
+      type = part;
+    }
+    return Assign(type, entry_.given->name, entry_.value);
+  }
+
+ private:
+  void Unknown(const std::string& name, const std::string& cause = "") {
+    unknown_.push_back({name, entry_.given->origin, cause});
+  }
+
+  std::optional<uint32_t> FindMember(Id type, std::string_view name) const {
+    for (uint32_t i = 0; i < module_.type(type).count && !name.empty(); ++i) {
+      if (FindName(module_, type, i) == name) return i;
+    }
+    return ParseIndex(name);
+  }
+
+  // Takes ".member", ".x", ".2" or "[2]" off the front.
+  std::optional<uint32_t> TakeStep(Id type, std::string_view& steps) const {
+    const bool bracket = steps[0] == '[';
+    const size_t end =
+        bracket ? steps.find(']') : std::min(steps.find_first_of(".[", 1), steps.size());
+    if (end == std::string_view::npos || (!bracket && steps[0] != '.')) return std::nullopt;
+    const std::string_view step = steps.substr(1, end - 1);
+    steps.remove_prefix(bracket ? end + 1 : end);
+    const Kind kind = module_.type(type).kind;
+    if (kind == Kind::kStruct) return bracket ? std::nullopt : FindMember(type, step);
+    const size_t lane =
+        step.size() == 1 ? std::string_view("xyzwrgba").find(step) : std::string_view::npos;
+    if (kind == Kind::kVector && !bracket && lane != std::string_view::npos) return lane % 4;
+    return ParseIndex(step);
+  }
+
+  Status Assign(Id type, const std::string& name, const Json& value) {
+    switch (module_.type(type).kind) {
+      case Kind::kScalar:
+        return AssignScalar(type, name, value);
+      case Kind::kVector:
+      case Kind::kMatrix:
+      case Kind::kArray:
+        return AssignItems(type, name, value);
+      case Kind::kStruct:
+        return AssignMembers(type, name, value);
+      default:
+        return Status::Error(Lead(entry_.given->origin) + Ticked(name) + " has type " +
+                             TypeName(module_, type) + ", which cannot be baked");
+    }
+  }
+
+  Status AssignPart(Id type, uint32_t index, const std::string& name, const Json& value) {
+    path_.push_back(index);
+    Status status = Assign(PartType(module_, type, index), name, value);
+    path_.pop_back();
+    return status;
+  }
+
+  Status AssignScalar(Id type_id, const std::string& name, const Json& value) {
+    const ir::Type& type = module_.type(type_id);
+    // A block cannot hold a bool, so compilers declare a uint in its place.
+    const bool is_flag = value.is_boolean() && type.is(eval::Kind::kInt) && !type.is_signed &&
+                         type.shape.width == 32;
+    const std::optional<uint64_t> bits = is_flag ? value.get<bool>() : ScalarFromJson(value, type);
+    if (!bits) return Mismatch(entry_, name, NumericTypeName(type), ExpectedScalar(type), value);
+
+    std::vector<Baking::Variable>& variables = baking_.variables;
+    auto variable = std::find_if(variables.begin(), variables.end(),
+                                 [&](const auto& baked) { return baked.node == block_.node; });
+    if (variable == variables.end()) {
+      variable = variables.insert(variable, {block_.node, Printable(block_.name())});
+    }
+    BakedPart* part = &variable->contents;
+    for (const uint32_t index : path_) part = &part->FindOrAdd(index);
+    part->bits = *bits;
+    return {};
+  }
+
+  Status AssignItems(Id type_id, const std::string& name, const Json& value) {
+    const ir::Type& type = module_.type(type_id);
+    if (type.count == 0) {
+      return Status::Error(Lead(entry_.given->origin) + "the length of " + Ticked(name) +
+                           " is not known; bake the specialization constant that decides it, or " +
+                           "name single elements");
+    }
+    if (!value.is_array() || value.size() != type.count) {
+      std::string expected = "an array of " + std::to_string(type.count);
+      if (type.kind == Kind::kMatrix) {
+        expected += " columns of " + std::to_string(type.shape.rows) + " numbers";
+      }
+      return Mismatch(entry_, name, TypeName(module_, type_id), expected, value);
+    }
+    for (uint32_t i = 0; i < type.count; ++i) {
+      Status status = AssignPart(type_id, i, name + "[" + std::to_string(i) + "]", value[i]);
+      if (!status.ok()) return status;
+    }
+    return {};
+  }
+
+  Status AssignMembers(Id type, const std::string& name, const Json& value) {
+    if (!value.is_object()) {
+      return Mismatch(entry_, name, TypeName(module_, type), "an object", value);
+    }
+    for (const auto& [key, item] : value.items()) {
+      const std::optional<uint32_t> member = FindMember(type, key);
+      if (!member || *member >= module_.type(type).count) {
+        Unknown(name + "." + key);
+      } else if (Status status = AssignPart(type, *member, name + "." + key, item); !status.ok()) {
+        return status;
+      }
+    }
+    return {};
+  }
+
+  const ir::Module& module_;
+  const Block& block_;
+  const Entry& entry_;
+  Baking& baking_;
+  std::vector<UnknownName>& unknown_;
+  std::vector<uint32_t> path_;
+};
+
+// The steps from the block to what the name means. GLSL calls the members of a block that has no
+// instance name by their own names alone.
+std::optional<std::string> StepsInto(const Block& block, const std::string& name) {
+  for (const std::string* head : {&block.instance, &block.type_name, &block.number}) {
+    if (const std::optional<std::string_view> steps = After(name, *head))
+      return std::string(*steps);
+  }
+  const bool is_bare = block.instance.empty() && !name.empty() && (name[0] < '0' || name[0] > '9');
+  return is_bare ? std::optional("." + name) : std::nullopt;
+}
+
+// Several blocks may answer to one name, as when each entry point has its own push constants.
+Status SetMembers(const ir::Module& module, const Catalog& catalog, const Entry& entry,
+                  Resolution& resolution) {
+  std::vector<UnknownName> unknown = {{entry.given->name, entry.given->origin}};
+  for (const Block& block : catalog.blocks) {
+    const std::optional<std::string> steps = StepsInto(block, entry.given->name);
+    if (!steps) continue;
+    std::vector<UnknownName> here;
+    Status status = MemberResolver(module, block, entry, resolution.baking, here).Run(*steps);
+    if (!status.ok()) return status;
+    unknown = UnknownToBoth(unknown, here);
+  }
+  resolution.unknown.insert(resolution.unknown.end(), unknown.begin(), unknown.end());
+  return {};
+}
+
+Status ResolveAll(const ir::Module& module, const Catalog& catalog, const Options& options,
+                  const Specialization& specialization, Resolution& resolution) {
+  ConstantResolver constants(catalog);
+  if (options.freeze_spec_constants) {
+    constants.Freeze();
+    std::ranges::copy_if(module.declarations, std::back_inserter(resolution.baking.frozen_data),
+                         [&](Id id) {
+                           return module[id].op == Op::OpSpecConstantDataKHR ||
+                                  module[id].op == Op::OpSpecConstantStringAMDX;
+                         });
+  }
+  if (Status status = constants.Specialize(specialization); !status.ok()) return status;
+  std::vector<Entry> members;
+  for (const NamedValue& given : options.values) {
+    Entry entry{};
+    if (Status status = ParseEntry(given, entry); !status.ok()) return status;
+    const std::optional<Status> status = constants.Set(entry);
+    if (status && !status->ok()) return *status;
+    if (!status) members.push_back(std::move(entry));
+  }
+  resolution.baking.constants = constants.Baked();
+  if (members.empty()) return {};
+
+  // The constants may decide the lengths of arrays in blocks.
+  const ir::Module declared = Declared(module, resolution.baking);
+  for (const Entry& entry : members) {
+    if (Status status = SetMembers(declared, catalog, entry, resolution); !status.ok())
+      return status;
+  }
+  return {};
+}
+
+// Users also misremember the block, so the names count as near if their last steps are.
+size_t NameDistance(std::string_view name, std::string_view known) {
+  const auto last_step = [](std::string_view whole) { return whole.substr(whole.rfind('.') + 1); };
+  return std::min(EditDistance(name, known), 1 + EditDistance(last_step(name), last_step(known)));
+}
+
+}  // namespace
+
+Resolution Resolve(const ir::Module& module, const Catalog& catalog, const Options& options,
+                   const Specialization& specialization) {
+  Resolution resolution;
+  resolution.status = ResolveAll(module, catalog, options, specialization, resolution);
+  return resolution;
+}
+
+std::vector<UnknownName> UnknownToBoth(std::span<const UnknownName> first,
+                                       std::span<const UnknownName> second) {
+  std::vector<UnknownName> both;
+  for (const UnknownName& a : first) {
+    for (const UnknownName& b : second) {
+      if (a.name == b.name) {
+        both.push_back(a.cause.empty() ? b : a);
+      } else if (After(a.name, b.name) || After(b.name, a.name)) {
+        both.push_back(a.name.size() > b.name.size() ? a : b);
+      }
+    }
+  }
+  const auto by_name = [](const UnknownName& a, const UnknownName& b) { return a.name < b.name; };
+  const auto same = [](const UnknownName& a, const UnknownName& b) { return a.name == b.name; };
+  std::stable_sort(both.begin(), both.end(), by_name);
+  both.erase(std::unique(both.begin(), both.end(), same), both.end());
+  return both;
+}
+
+std::string DescribeUnknown(const UnknownName& unknown, std::span<const ConstantInfo> known) {
+  constexpr size_t kSuggestions = 3;
+  constexpr size_t kSlack = 2;  // Edits by which a suggestion may be worse than the best.
+  const std::string message = Lead(unknown.origin) + "unknown name " + Ticked(unknown.name);
+  if (!unknown.cause.empty()) return message + ": " + unknown.cause;
+  if (known.empty()) return message + "; there is nothing to bake";
+
+  const bool by_number = !unknown.name.empty() && unknown.name[0] >= '0' && unknown.name[0] <= '9';
+  std::vector<std::pair<size_t, std::string>> ranked;
+  for (const ConstantInfo& constant : known) {
+    const std::string& name =
+        by_number && !constant.number.empty() ? constant.number : constant.name;
+    ranked.emplace_back(
+        by_number ? EditDistance(unknown.name, name) : NameDistance(unknown.name, name), name);
+  }
+  std::sort(ranked.begin(), ranked.end());
+  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+  std::string names = Ticked(ranked[0].second);
+  for (size_t i = 1; i < std::min(kSuggestions, ranked.size()); ++i) {
+    if (ranked[i].first <= ranked[0].first + kSlack) names += " or " + Ticked(ranked[i].second);
+  }
+  return message + "; did you mean " + names + "?";
+}
+
+}  // namespace spvfold::bake

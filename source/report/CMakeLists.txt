@@ -1,0 +1,3 @@
+spvfold_add_layer(report
+  SOURCES dependence.cpp measure.cpp remarks.cpp report.cpp
+  DEPENDS spvfold_bake)

@@ -1,0 +1,133 @@
+#include "report/report.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "bake/json.h"
+
+namespace spvfold::report {
+namespace {
+
+// Rises only when a key goes or changes its meaning.
+constexpr int kSchemaVersion = 1;
+
+struct Fired {
+  std::string name;
+  uint64_t count = 0;
+};
+
+// The most frequent first.
+std::vector<Fired> CountRules(std::span<const rules::Event> log) {
+  std::vector<Fired> fired;
+  for (const rules::Rule& rule : rules::Table::Get().rules()) {
+    fired.push_back({std::string(rule.name)});
+  }
+  for (const rules::Event& event : log) {
+    fired[event.rule].count += event.kind == rules::Event::Kind::kFired ? 1 : 0;
+  }
+  std::erase_if(fired, [](const Fired& rule) { return rule.count == 0; });
+  std::stable_sort(fired.begin(), fired.end(),
+                   [](const Fired& a, const Fired& b) { return a.count > b.count; });
+  return fired;
+}
+
+// --- Text.
+
+std::string List(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += (text.empty() ? "" : ", ") + bake::Printable(item);
+  return text;
+}
+
+std::string RightAligned(const std::string& text) {
+  constexpr size_t kColumns = 10;
+  return std::string(kColumns - std::min(text.size(), kColumns - 1), ' ') + text;
+}
+
+std::string TextOf(const Remark& remark) {
+  std::string text = "  ";
+  if (remark.line != 0) {
+    text += (remark.file.empty() ? "line " : bake::Printable(remark.file) + ":") +
+            std::to_string(remark.line) + ": ";
+  }
+  text += bake::Printable(remark.message) + " (" + List(remark.instructions);
+  if (!remark.names.empty()) text += "; bake " + List(remark.names);
+  if (!remark.rules.empty()) text += "; rule " + List(remark.rules);
+  return text + ")\n";
+}
+
+std::string TextOf(const Report& report) {
+  std::string text = report.name.empty() ? "" : bake::Printable(report.name) + ":\n";
+  const auto row = [&](const char* label, uint64_t Measure::*figure) {
+    text += label + RightAligned(std::to_string(report.before.*figure)) +
+            RightAligned(std::to_string(report.after.*figure)) + "\n";
+  };
+  text += "                       before     after\n";
+  row("  instructions     ", &Measure::instructions);
+  row("  scalar operations", &Measure::scalar_operations);
+  row("  bytes            ", &Measure::bytes);
+  const std::vector<Fired> fired = CountRules(report.log);
+  text += fired.empty() ? "No rule fired.\n" : "Rules that fired:\n";
+  for (const Fired& rule : fired) {
+    text += RightAligned(std::to_string(rule.count)) + "  " + rule.name + "\n";
+  }
+  if (!report.remarks.empty()) text += "Nearly folded:\n";
+  for (const Remark& remark : report.remarks) text += TextOf(remark);
+  return text;
+}
+
+// --- JSON.
+
+bake::Json JsonOf(const Measure& measure) {
+  return {{"instructions", measure.instructions},
+          {"scalar_operations", measure.scalar_operations},
+          {"bytes", measure.bytes}};
+}
+
+bake::Json JsonOf(const Remark& remark) {
+  return {{"file", remark.file.empty() ? bake::Json() : bake::Json(remark.file)},
+          {"line", remark.line == 0 ? bake::Json() : bake::Json(remark.line)},
+          {"reason", remark.reason},
+          {"message", remark.message},
+          {"names", remark.names},
+          {"rules", remark.rules},
+          {"instructions", remark.instructions},
+          {"count", remark.count}};
+}
+
+bake::Json JsonOf(const Report& report) {
+  bake::Json json = {{"schema_version", kSchemaVersion}, {"module", report.name},
+                     {"before", JsonOf(report.before)},  {"after", JsonOf(report.after)},
+                     {"rules", bake::Json::array()},     {"remarks", bake::Json::array()}};
+  for (const Fired& rule : CountRules(report.log)) {
+    json["rules"].push_back({{"name", rule.name}, {"count", rule.count}});
+  }
+  for (const Remark& remark : report.remarks) json["remarks"].push_back(JsonOf(remark));
+  return json;
+}
+
+}  // namespace
+
+std::string FormatReport(const Report& report, ReportFormat format) {
+  return format == ReportFormat::kJson ? bake::ToText(JsonOf(report)) + "\n" : TextOf(report);
+}
+
+std::string FormatRules(ReportFormat format) {
+  const std::vector<RuleInfo> rules = ListRules();
+  size_t width = 0;
+  for (const RuleInfo& rule : rules) width = std::max(width, rule.name.size());
+  std::string text;
+  for (const auto& [name, instructions, needs, summary] : rules) {
+    if (format == ReportFormat::kJson) {
+      text += bake::ToText(
+          {{"name", name}, {"instructions", instructions}, {"needs", needs}, {"summary", summary}});
+    } else {
+      text.append(name).append(width + 2 - name.size(), ' ').append(summary);
+      if (!needs.empty()) text += " [needs " + needs + "]";
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+}  // namespace spvfold::report

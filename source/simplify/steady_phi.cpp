@@ -1,0 +1,71 @@
+#include "simplify/steady_phi.h"
+
+#include <algorithm>
+#include <array>
+
+#include "ir/constants.h"
+
+namespace spvfold::simplify {
+namespace {
+
+using ir::Id;
+
+class SteadyTest {
+ public:
+  SteadyTest(rules::Builder& builder, Id first_in_loop, Id initial)
+      : builder_(builder), module_(builder.module()), first_(first_in_loop), initial_(initial) {}
+
+  // Phis are taken to hold the value, and then shown to.
+  bool Holds(Id id) {
+    if (IsOutside(id)) return module_[id].link == initial_ || module_[id].op == Op::OpUndef;
+    if (std::find(assumed_.begin(), assumed_.begin() + count_, id) != assumed_.begin() + count_)
+      return true;
+    if (module_[id].op != Op::OpPhi) {
+      if (!module_[initial_].has(ir::Node::kConstant)) return false;
+      eval::Value expected;
+      eval::Value found;
+      return ReadConstant(module_, initial_, expected) && Evaluate(id, found) &&
+             found.shape == expected.shape &&
+             std::equal(found.lanes.begin(), found.lanes.begin() + found.shape.lanes(),
+                        expected.lanes.begin());
+    }
+    if (count_ == assumed_.size()) return false;
+    assumed_[count_++] = id;
+    for (uint32_t i = 0; i < module_[id].id_count; ++i) {
+      if (!Holds(module_.operand(id, i))) return false;
+    }
+    return true;
+  }
+
+ private:
+  bool IsOutside(Id id) const { return id < first_ || module_[id].has(ir::Node::kGlobal); }
+
+  bool Evaluate(Id id, eval::Value& result) {
+    if (IsOutside(id)) return ReadConstant(module_, module_[id].link, result);
+    if (module_[id].op == Op::OpPhi) return Holds(id) && ReadConstant(module_, initial_, result);
+    std::array<eval::Value, 3> operands;
+    const uint32_t count = module_[id].id_count;
+    if (fuel_-- <= 0 || count > operands.size() || !module_.type_of(id).numeric) return false;
+    for (uint32_t i = 0; i < count; ++i) {
+      if (!Evaluate(module_.operand(id, i), operands[i])) return false;
+    }
+    result.shape = module_.type_of(id).shape;
+    return builder_.Evaluate(id, std::span(operands).first(count), std::span(&result, 1));
+  }
+
+  rules::Builder& builder_;
+  const ir::Module& module_;
+  Id first_;
+  Id initial_;
+  std::array<Id, 16> assumed_;
+  size_t count_ = 0;
+  int fuel_ = 8;
+};
+
+}  // namespace
+
+bool IsSteadyPhi(rules::Builder& builder, Id phi, Id first_in_loop, Id initial) {
+  return SteadyTest(builder, first_in_loop, initial).Holds(phi);
+}
+
+}  // namespace spvfold::simplify

@@ -1,0 +1,373 @@
+#include "simplify/walk.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "simplify/walker.h"
+#include "support/limits.h"
+
+namespace spvfold::simplify {
+
+using ir::Id;
+using ir::Node;
+using rules::PassRule;
+
+namespace {
+
+// A negative index is undefined behaviour if it is reached, but as a constant it would be invalid.
+void HideNegativeIndices(rules::Builder& builder, Id chain) {
+  ir::Module& module = builder.module();
+  for (uint32_t i = 1; i < module[chain].id_count; ++i) {
+    const Id index = module.operand(chain, i);
+    if (IndexValue(module, index).value_or(0) <= INT64_MAX || !module.type_of(index).is_signed)
+      continue;
+    module.set_operand(chain, i,
+                       builder.Append(module.Add(Op::OpCopyObject, module[index].type, {index})));
+  }
+}
+
+}  // namespace
+
+Walker::Walker(rules::Builder& builder, Stage stage)
+    : out_(builder),
+      module_(builder.module()),
+      stage_(stage),
+      facts_(module_, stage == Stage::kExpand),
+      step_budget_(kBaseSteps + kStepsPerNode * module_.sources.size()),
+      size_budget_(kBaseGrowth + kGrowthPerNode * module_.sources.size()),
+      joins_(builder, environment_),
+      memory_(builder, environment_, facts_, steps_),
+      is_needed_(module_.functions.size()) {}
+
+Walked Walker::Run() {
+  for (uint32_t i = 0; i < facts_.functions.size(); ++i) {
+    if (facts_.functions[i].root) Need(i);
+  }
+  std::vector<ir::Function> built(module_.functions.size());
+  for (size_t i = 0; i < built.size(); ++i)
+    built[i] = {.node = module_.functions[i].node, .live = false};
+  for (size_t next = 0; next < needed_.size();) {
+    const uint32_t index = needed_[next++];
+    built[index] = WalkFunction(index);
+  }
+  module_.functions = std::move(built);
+  out_.Forget(0);
+  Walked walked{joins_.made_scopes()};
+  walked.controls.reserve(facts_.functions.size());
+  for (FunctionFacts& facts : facts_.functions)
+    walked.controls.push_back(std::move(facts.controls));
+  return walked;
+}
+
+void Walker::Need(uint32_t function) {
+  calls_ = true;
+  if (!is_needed_[function]) needed_.push_back(function);
+  is_needed_[function] = true;
+}
+
+ir::Function Walker::WalkFunction(uint32_t index) {
+  const ir::Function& function = module_.functions[index];
+  const FunctionFacts& facts = facts_.functions[index];
+  if (!function.body) return function;
+  out_.BeginFunction(facts.controls);
+  calls_ = false;
+  environment_.Open();
+  joins_.set_reachable(true);
+  memory_.BeginFunction(facts.entry_point && facts.callers == 0);
+  for (const Id parameter : function.parameters) Bind(parameter, parameter);
+  in_blocks_ = !function.structured;
+  if (in_blocks_) out_.Append(module_.at(module_[function.body].nodes, 0));
+  for (const Id variable : function.variables) memory_.Declare(variable, false);
+  in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
+  environment_.Rollback();
+  environment_.Close();
+  return {function.node,
+          function.parameters,
+          memory_.TakeVariables(),
+          module_.AddRegion({out_.Seal(0)}),
+          function.structured,
+          /*live=*/true,
+          function.sealed,
+          calls_};
+}
+
+// Each block is folded by itself, knowing only the variables that just the first block writes.
+void Walker::WalkBlocks(const ir::Function& function, const FunctionFacts& facts) {
+  const ir::Range nodes = module_[function.body].nodes;
+  std::vector<Id> phis;
+  bool in_first = true;
+  for (uint32_t i = 1; i < nodes.size; ++i) {
+    const Id id = module_.at(nodes, i);
+    const Op op = module_[id].op;
+    if (op == Op::OpLabel) {
+      if (std::exchange(in_first, false)) {
+        memory_.Clobber(Writes(facts.later_writes));
+        environment_.Open();
+      }
+      environment_.Rollback();
+      out_.Forget(0);
+      out_.Append(id);
+    } else if (op == Op::OpPhi) {
+      phis.push_back(out_.Append(module_.Copy(id, [](Id operand) { return operand; })));
+      Bind(id, phis.back());
+    } else if (ir::HasTrait(op, ir::kTerminator)) {
+      out_.Append(CopyMapped(id));
+    } else {
+      WalkInstruction(id);
+    }
+  }
+  if (!in_first) environment_.Close();
+  for (const Id phi : phis) {
+    for (uint32_t i = 0; i < module_[phi].id_count; ++i) {
+      module_.set_operand(phi, i, Map(module_.operand(phi, i)));
+    }
+  }
+}
+
+void Walker::WalkRegion(ir::RegionId region, ir::LabelId taken) {
+  const ir::Range nodes = module_[region].nodes;
+  ++nesting_;
+  steps_ += nodes.size;
+  for (uint32_t i = 0; i < nodes.size && !stopped(); ++i) {
+    const Id id = module_.at(nodes, i);
+    const Op op = module_[id].op;
+    if (op == Op::Exit) {
+      WalkExit(module_.exit(id), taken);
+    } else if (ir::IsConstruct(op)) {
+      WalkConstruct(id);
+    } else {
+      WalkInstruction(id);
+    }
+  }
+  --nesting_;
+}
+
+void Walker::WalkConstruct(Id id) {
+  switch (module_[id].op) {
+    case Op::If:
+      return WalkIf(id);
+    case Op::Switch:
+      return WalkSwitch(id);
+    case Op::Loop:
+      return WalkLoop(id);
+    default:
+      return WalkScope(module_.construct(id).merge, module_.construct(id).first_region);
+  }
+}
+
+void Walker::WalkInstruction(Id id) {
+  const Op op = module_[id].op;
+  if (module_[id].attributes.has(ir::Attributes::kSealed)) return Effect(id);
+  if (ir::HasTrait(op, ir::kReusable)) return Compute(id);
+  if (op == Op::OpLoad) return Load(id);
+  if (op == Op::OpStore) return Store(id);
+  WalkOther(id);
+}
+
+void Walker::WalkOther(Id id) {
+  const Op op = module_[id].op;
+  switch (op) {
+    case Op::OpCopyMemory:
+      return CopyMemory(id);
+    case Op::OpFunctionCall:
+      return Call(id);
+    case Op::OpReturn:
+    case Op::OpReturnValue:
+      return Return(id);
+    case Op::OpUndef:
+      if (const Id undef = Undef(module_, module_[id].type)) return Bind(id, undef);
+      break;
+    default:
+      if (ir::HasTrait(op, ir::kWritesLastOperand) && SplitPointerResult(id)) return;
+      if (!ir::HasTrait(op, ir::kRemovable)) return Effect(id);
+  }
+  Compute(id);
+}
+
+// An instruction with no effect but its result.
+void Walker::Compute(Id id) {
+  const Op op = module_[id].op;
+  const uint32_t before = out_.position();
+  const Id copy = CopyMapped(id);
+  if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
+  const Id value = out_.Add(copy);
+  Bind(id, value);
+  const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;
+  if (!into_local) size_ += out_.position() - before;
+  // An index into local memory that is not a literal would have kept the chain and the access.
+  visited_ += !into_local ? 1 : module_[module_.operand(id, 1)].has(Node::kGlobal) ? 0 : 2;
+}
+
+void Walker::Load(Id load) {
+  const Id value = memory_.LoadWhole(Map(module_.operand(load, 0)), module_[load].type);
+  if (!value) return Bind(load, LoadFromMemory(load));
+  out_.Note(PassRule::kPromote, load);
+  Bind(load, out_.KeepNonUniform(load, value));
+}
+
+Id Walker::LoadFromMemory(Id load) {
+  const Id pointer = Map(module_.operand(load, 0));
+  const bool local = memory_.RootOf(pointer) != 0;
+  if (local) {
+    out_.Replacing(load);
+    if (const Id value = memory_.Load(pointer, module_[load].type)) {
+      out_.Note(PassRule::kPromote, load);
+      return out_.KeepNonUniform(load, value);
+    }
+  }
+  // An ordered load may make others' writes visible.
+  if (!IsPlainAccess(module_, load)) out_.MemoryChanged();
+  ++visited_;
+  const uint32_t before = out_.position();
+  const Id value = out_.Reuse(CopyMapped(load));
+  size_ += uint64_t{out_.position() - before} * (local ? 2 : 1);
+  if (local) memory_.Loaded(pointer, value);
+  return value;
+}
+
+void Walker::Store(Id store) {
+  const Id pointer = Map(module_.operand(store, 0));
+  const Id value = Map(module_.operand(store, 1));
+  const RootId whole = memory_.StoreWhole(pointer, value);
+  const RootId root = whole != 0 ? whole : memory_.RootOf(pointer);
+  if (root == 0) {
+    ++size_;
+    ++visited_;
+    if (analysis::WritesSharedMemory(module_, store)) out_.MemoryChanged();
+  } else {
+    if (whole == 0) {
+      out_.Replacing(module_.operand(store, 0));
+      if (!memory_.Store(pointer, value)) return;
+    }
+    // An array that only this store indexes dynamically can become a table of constants.
+    const uint32_t other_stores = module_[value].has(Node::kConstant) ? 1 : 0;
+    filled_ += facts_.roots[root].dynamic_stores > other_stores ? 1 : 0;
+  }
+  out_.Append(CopyMapped(store));
+}
+
+// A copy to or from local memory is a load and a store.
+void Walker::CopyMemory(Id id) {
+  const Id target = module_.operand(id, 0);
+  const Id source = module_.operand(id, 1);
+  const Id type = module_.type_of(source).element;
+  if (!IsPlainAccess(module_, id) || module_.type(type).leaves == 0 ||
+      module_.type_of(target).element != type ||
+      (memory_.RootOf(Map(target)) == 0 && memory_.RootOf(Map(source)) == 0)) {
+    return Effect(id);
+  }
+  const Id load = module_.Add(Op::OpLoad, type, {source});
+  const Id store = module_.Add(Op::OpStore, {}, {target, load});
+  module_[load].origin = module_[store].origin = module_[id].origin;
+  Load(load);
+  Store(store);
+}
+
+// Modf and its kin, on constants, are a constant and a store.
+bool Walker::SplitPointerResult(Id id) {
+  const uint32_t count = module_[id].id_count - 1U;
+  const Id pointer = module_.operand(id, count);
+  const std::array<Id, 2> types = {module_[id].type, module_.type_of(pointer).element};
+  std::array<eval::Value, 2> operands;
+  std::array<eval::Value, 2> results;
+  if (count > operands.size()) return false;
+  for (uint32_t i = 0; i < count; ++i) {
+    if (!ReadConstant(module_, Map(module_.operand(id, i)), operands[i])) return false;
+  }
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (!module_.type(types[i]).numeric || module_.type(types[i]).storage_only) return false;
+    results[i].shape = module_.type(types[i]).shape;
+  }
+  // A store through a physical pointer would need an alignment.
+  if (module_.type_of(pointer).storage == StorageClass::PhysicalStorageBuffer ||
+      !out_.Evaluate(id, std::span(operands).first(count), results)) {
+    return false;
+  }
+  out_.Note(rules::Event::Kind::kFired, rules::Table::Get().Evaluation(module_[id].op), id);
+  Bind(id, MakeConstant(module_, types[0], results[0]));
+  const Id store =
+      module_.Add(Op::OpStore, {}, {pointer, MakeConstant(module_, types[1], results[1])});
+  module_[store].origin = module_[id].origin;
+  Store(store);
+  return true;
+}
+
+// An instruction that stays as it is, and may write whatever it can reach.
+void Walker::Effect(Id id) {
+  const Id copy = out_.Append(CopyMapped(id));
+  Bind(id, copy);
+  ++size_;
+  ++visited_;
+  if (ir::HasTrait(module_[id].op, ir::kTerminator)) joins_.set_reachable(false);
+  const bool inert = IsNonSemantic(module_, id);
+  for (uint32_t i = 0; i < module_[copy].id_count; ++i) {
+    const Id operand = module_.operand(copy, i);
+    if (const std::optional<uint32_t> callee = analysis::FunctionIndex(module_, operand)) {
+      Need(*callee);
+      if (inert) continue;
+      const FunctionFacts& facts = facts_.functions[*callee];
+      const RootId all = Facts::kAllPrivates;
+      memory_.Clobber(facts.recursive ? std::span(&all, 1) : std::span(facts.private_writes));
+    } else if (!inert) {
+      memory_.Clobber(memory_.RootOf(operand));
+    }
+  }
+  if (!inert) out_.MemoryChanged();
+}
+
+void Walker::Call(Id id) {
+  const std::optional<uint32_t> callee = analysis::FunctionIndex(module_, module_.operand(id, 0));
+  if (!callee || !ShouldInline(id, *callee)) return Effect(id);
+  out_.Note(PassRule::kInline, id);
+  Inline(id, module_.functions[*callee]);
+}
+
+bool Walker::ShouldInline(Id call, uint32_t callee) {
+  const ir::Function& function = module_.functions[callee];
+  const FunctionFacts& facts = facts_.functions[callee];
+  if (stage_ != Stage::kExpand || in_blocks_ || !function.structured || facts.recursive ||
+      !out_.Enabled(PassRule::kInline) ||
+      module_[call].id_count != function.parameters.size() + 1 || facts.keeps_calls) {
+    return false;
+  }
+  // The back edge must post-dominate the continue target, and several returns need a phi.
+  const ir::Type& result = module_.type_of(call);
+  const bool can_merge = result.kind == ir::Type::Kind::kVoid || result.leaves != 0;
+  if (!facts.single_exit && (in_continuing_ || !can_merge)) return false;
+
+  const uint32_t max_size = facts.root           ? kMaxKeptCalleeSize
+                            : facts.callers == 1 ? UINT32_MAX
+                                                 : kMaxSharedCalleeSize;
+  if (facts.size > max_size && facts.root) return false;
+  const bool affordable = facts.size <= max_size && steps_ < step_budget_ && size_ < size_budget_ &&
+                          returns_.size() < kMaxInlineDepth &&
+                          nesting_ + facts.nesting < kMaxInlineNesting;
+  if (!affordable) out_.Note(PassRule::kInline, call, rules::Event::Kind::kOverBudget);
+  return affordable;
+}
+
+void Walker::Inline(Id call, const ir::Function& callee) {
+  for (uint32_t i = 0; i < callee.parameters.size(); ++i) {
+    const Id parameter = callee.parameters[i];
+    Bind(parameter, out_.KeepNonUniform(parameter, Map(module_.operand(call, i + 1))));
+  }
+  const bool has_result = module_.type_of(call).kind != ir::Type::Kind::kVoid;
+  returns_.push_back(joins_.Open(Joins::Kind::kScope, std::span(&call, has_result ? 1 : 0)));
+  for (const Id variable : callee.variables) memory_.Declare(variable, true);
+  WalkRegion(callee.body);
+  returns_.pop_back();
+  joins_.CloseScope();
+}
+
+void Walker::Return(Id id) {
+  if (returns_.empty()) return Effect(id);
+  const Id value = Map(module_.operand(id, 0));
+  joins_.Leave(returns_.back(), std::span(&value, joins_.result_count(returns_.back())));
+}
+
+Walked Walk(rules::Builder& builder, Stage stage) { return Walker(builder, stage).Run(); }
+
+}  // namespace spvfold::simplify

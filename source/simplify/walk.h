@@ -1,0 +1,23 @@
+// The folding walk: a partial evaluator that reads each live function and builds its successor.
+#pragma once
+
+#include <vector>
+
+#include "rules/builder.h"
+
+namespace spvfold::simplify {
+
+enum class Stage {
+  kExpand,  // Inlines calls and unrolls loops too.
+  kFollowUp,
+};
+
+struct Walked {
+  bool made_scopes = false;
+  std::vector<ir::FloatControls> controls;  // Of each function.
+};
+
+// Promotes variables, propagates constants and takes known branches. It leaves dead code behind.
+Walked Walk(rules::Builder& builder, Stage stage);
+
+}  // namespace spvfold::simplify

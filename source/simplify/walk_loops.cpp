@@ -1,0 +1,297 @@
+// The walk through a Loop: it is run if constants decide when it ends, and rebuilt otherwise.
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "ir/traits.h"
+#include "simplify/steady_phi.h"
+#include "simplify/walker.h"
+#include "support/limits.h"
+
+namespace spvfold::simplify {
+
+using ir::Construct;
+using ir::Id;
+using rules::PassRule;
+using Kind = Joins::Kind;
+
+namespace {
+
+constexpr uint32_t kUnrollControl = 1;
+constexpr uint32_t kDontUnrollControl = 2;
+
+// What a loop costs beyond its instructions: phis, and all that cannot be folded across its edges.
+constexpr uint32_t kLoopOverhead = 16;
+
+// So many stores that fill an array are expected to vanish with it.
+constexpr uint64_t kFreeFills = 32;
+
+// An attempt that took more steps than this is not repeated often.
+constexpr uint64_t kCheapAttempt = 64;
+constexpr uint8_t kMaxFailures = 3;
+
+}  // namespace
+
+void Walker::WalkLoop(Id id) {
+  LoopFacts& facts = facts_.loops[module_[id].aux];
+  const bool may_unroll =
+      stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
+  const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
+  const bool promising = may_unroll && forecast != Forecast::kUndecided;
+  if ((promising || facts.runs_once) && Unroll(id, facts.runs_once, forecast)) return;
+  if (attempt_ != nullptr && attempt_->repeats && !attempt_->any_size) {
+    // Copies of an inner loop fold no further, so the loop around this one is better kept.
+    attempt_->hopeless = attempt_->too_large = true;
+    return;
+  }
+  if (RebuildLoop(id, /*must_repeat=*/!facts.runs_once)) return;
+  facts.runs_once = true;
+  if (!Unroll(id, true, Forecast::kNone)) RebuildLoop(id, false);
+}
+
+// Walks a region's loads, stores and arithmetic up to its first other node, and gives that.
+Id Walker::WalkPrefix(ir::RegionId region) {
+  const ir::Range nodes = module_[region].nodes;
+  for (uint32_t i = 0; i < nodes.size; ++i, ++steps_) {
+    const Id id = module_.at(nodes, i);
+    const Op op = module_[id].op;
+    if (op != Op::OpLoad && op != Op::OpStore && !ir::HasTrait(op, ir::kReusable)) return id;
+    WalkInstruction(id);
+  }
+  return {};
+}
+
+// Runs the test at the top, the continue construct and the test again, and undoes them. That is far
+// cheaper than a trial that fails, and since it leaves the body out, only a guess at what repeats.
+Walker::Forecast Walker::Foresee(Id id) {
+  const Construct loop = module_.construct(id);
+  const ir::Range phis = module_[module_[loop.region(0)].entry].phis;
+  std::pair<Id, Id> compared;
+  const auto passes_test = [&]() -> Forecast {
+    const Id test = WalkPrefix(loop.region(0));
+    if (module_[test].op != Op::If) return Forecast::kNone;
+    const auto leaves = [&](uint32_t arm) {
+      const ir::RegionId region = module_.construct(test).region(arm);
+      return module_[region].nodes.size == 1 &&
+             module_.exit(module_.last(region)).label == loop.merge;
+    };
+    if (leaves(0) == leaves(1)) return Forecast::kNone;
+    const Id condition = module_.operand(test, 0);
+    compared = {Map(module_.operand(condition, 0)), Map(module_.operand(condition, 1))};
+    const std::optional<bool> truth = out_.Truth(Map(condition));
+    return !truth                ? Forecast::kUndecided
+           : *truth == leaves(1) ? Forecast::kRepeats
+                                 : Forecast::kNone;
+  };
+
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const std::tuple counts(size_, filled_, visited_);
+  environment_.Open();
+  for (const Id phi : module_.ids(phis)) Bind(phi, Map(module_.operand(phi, 0)));
+  Forecast forecast = passes_test();
+  if (forecast == Forecast::kRepeats) {
+    const std::pair<Id, Id> first = compared;
+    // With phis, the continue construct may use values of the body.
+    const bool steps = phis.size == 0 && module_[module_[loop.region(1)].entry].phis.size == 0 &&
+                       module_[WalkPrefix(loop.region(1))].op == Op::Exit;
+    // If the same is compared again, it is the body that counts.
+    if (!steps || passes_test() != Forecast::kRepeats || compared == first)
+      forecast = Forecast::kNone;
+  }
+  environment_.Rollback();
+  environment_.Close();
+  out_.Restore(checkpoint);
+  std::tie(size_, filled_, visited_) = counts;
+  return forecast;
+}
+
+// The size up to which the loop is better run.
+uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
+  const LoopFacts& facts = facts_.loops[module_[id].aux];
+  const uint32_t control = module_.literal(id, Construct::kLiterals);
+  if ((control & kDontUnrollControl) != 0) return 0;
+  if (attempt.any_size) return kMaxInvariantUnrolledSize;
+  // With a break or continue that stays, an Unroll mark is left for the driver to act on.
+  const bool straight = !attempt.holds_loop && !attempt.branches;
+  if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
+  return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
+}
+
+// Leaves the header's phis linked for the next iteration, if there is one.
+void Walker::WalkIteration(const Construct& loop) {
+  joins_.Open(Kind::kScope, module_[loop.region(0)].entry);
+  WalkScope(module_[loop.region(1)].entry, loop.region(0));
+  WalkRegion(loop.region(1));
+  joins_.CloseScope();
+}
+
+bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
+  const Construct loop = module_.construct(id);
+  LoopFacts& facts = facts_.loops[module_[id].aux];
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const uint64_t steps = steps_;
+  const uint64_t size = size_;
+  const uint64_t filled = filled_;
+
+  for (const Id phi : module_.ids(module_[module_[loop.region(0)].entry].phis)) {
+    Bind(phi, Map(module_.operand(phi, 0)));
+  }
+  const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
+  Attempt attempt{.merge = loop.merge,
+                  .next = module_[loop.region(1)].entry,
+                  .forced = forced,
+                  .repeats = forecast == Forecast::kRepeats};
+  // What happens to an invariant value must not depend on what else the loop computes.
+  attempt.any_size = facts.feeds_invariant;
+  Attempt* const outer = std::exchange(attempt_, &attempt);
+
+  // One iteration is never larger than the loop, so its size counts only if another follows.
+  const bool may_run_once = !attempt.repeats && UnrollAllowance(id, attempt) != 0;
+  const auto overgrown = [&] {
+    const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
+    return grown > UnrollAllowance(id, attempt);
+  };
+  for (bool first = true; !stopped(); first = false) {
+    const uint64_t size_before = size_;
+    const uint64_t loops_before = loops_;
+    const uint64_t visited_before = visited_;
+    attempt.decided = false;
+    WalkIteration(loop);
+    if (stopped()) {
+      // A loop that tests at the bottom leaves in the midst of its last iteration.
+      if (!attempt.hopeless && !first && size_ != size_before && overgrown())
+        attempt.hopeless = attempt.too_large = true;
+      break;
+    }
+    attempt.forced = false;
+    attempt.holds_loop |= loops_ != loops_before;
+    attempt.repeats |= attempt.holds_loop;
+    attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
+    // A value that leaks would have to come from whichever iteration left.
+    const bool unbounded =
+        (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
+    attempt.too_large =
+        !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
+                       (!(first && may_run_once) && overgrown()) || size_ > size_budget_);
+    // Outside the first walk only a single iteration is taken, since leaks are not known there.
+    attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
+  }
+  attempt_ = outer;
+  if (!attempt.hopeless) {
+    out_.Note(PassRule::kUnroll, id);
+    joins_.CloseScope();
+    return true;
+  }
+
+  joins_.Abandon();
+  out_.Restore(checkpoint);
+  size_ = size;
+  filled_ = filled;
+  if (steps_ - steps > kCheapAttempt && facts.failures < kMaxFailures) ++facts.failures;
+  if (attempt.too_large) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
+  return false;
+}
+
+// Its second operand is set once the back edge is known.
+Id Walker::AddHeaderPhi(Id initial, ir::Attributes attributes) {
+  const Id phi = module_.Add(Op::OpPhi, module_[initial].type, {initial, initial});
+  module_[phi].attributes = attributes;
+  return phi;
+}
+
+// If `must_repeat` and the back edge proves unreachable, changes nothing and says so.
+bool Walker::RebuildLoop(Id id, bool must_repeat) {
+  const Construct loop = module_.construct(id);
+  const LoopFacts& facts = facts_.loops[module_[id].aux];
+  const ir::LabelId header = module_[loop.region(0)].entry;
+  const rules::Builder::Checkpoint checkpoint = out_.Save();
+  const uint64_t size = size_;
+  joins_.Open(Kind::kLabel, std::span<const Id>());
+
+  const std::vector<Id> inputs = module_.List(module_[header].phis);
+  std::vector<Id> outputs;
+  outputs.reserve(inputs.size());
+  const Id first = inputs.empty() ? Id{} : *std::min_element(inputs.begin(), inputs.end());
+  for (const Id phi : inputs) {
+    const Id initial = Map(module_.operand(phi, 0));
+    const bool steady =
+        out_.Enabled(PassRule::kSteadyPhi) && IsSteadyPhi(out_, phi, first, initial);
+    if (steady) out_.Note(PassRule::kSteadyPhi, phi);
+    outputs.push_back(steady ? Id{} : AddHeaderPhi(initial, module_[phi].attributes));
+    Bind(phi, steady ? out_.KeepNonUniform(phi, initial) : outputs.back());
+  }
+  std::vector<LocalMemory::Carried> carried;
+  carried.reserve(std::min(facts.writes.size, kSmallLeaves));
+  memory_.ListCarried(Writes(facts.writes), carried);
+  for (LocalMemory::Carried& leaf : carried) {
+    leaf.phi = AddHeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
+    environment_.Set(leaf.slot, leaf.phi);
+  }
+  if (facts.writes_shared) out_.MemoryChanged();
+
+  const uint32_t time = out_.now();
+  const JoinId merge = joins_.Open(Kind::kLabel, loop.merge);
+  const JoinId repeat = joins_.Open(Kind::kLabel, header);
+  const JoinId next = joins_.Open(Kind::kLabel, module_[loop.region(1)].entry);
+  ir::Region regions[2] = {{.entry = joins_.label(repeat)}, {.entry = joins_.label(next)}};
+  uint32_t start = joins_.BeginRegion();
+  WalkRegion(loop.region(0));
+  regions[0].nodes = joins_.EndRegion(start);
+  start = joins_.BeginRegion();
+  joins_.Merge();
+  const bool was_in_continuing = std::exchange(in_continuing_, true);
+  WalkRegion(loop.region(1));
+  in_continuing_ = was_in_continuing;
+  regions[1].nodes = joins_.EndRegion(start);
+
+  // The back edge is the last thing walked, so the environment is still as it was there.
+  const bool repeats = joins_.edges(repeat) != 0;
+  const std::span<const Id> values = joins_.Dismiss();
+  if (!repeats && must_repeat && !(attempt_ != nullptr && attempt_->hopeless)) {
+    joins_.Abandon();
+    joins_.Abandon();
+    out_.Restore(checkpoint);
+    size_ = size;
+    return false;
+  }
+  std::vector<Id> phis;
+  phis.reserve(outputs.size() + carried.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!outputs[i]) continue;
+    module_.set_operand(outputs[i], 1, values[i]);
+    phis.push_back(outputs[i]);
+  }
+  std::vector<Id> loads;
+  std::vector<RootId> in_memory;
+  for (const LocalMemory::Carried& leaf : carried) {
+    if (const Id value = memory_.Current(leaf)) {
+      module_.set_operand(leaf.phi, 1, value);
+      phis.push_back(leaf.phi);
+    } else {
+      memory_.LoadInstead(leaf, loads);
+      in_memory.push_back(leaf.root);
+    }
+  }
+  if (!loads.empty()) {
+    const std::span<const Id> body = module_.ids(regions[0].nodes);
+    loads.insert(loads.end(), body.begin(), body.end());
+    regions[0].nodes = module_.AddRange(loads);
+  }
+  module_[regions[0].entry] = {module_.AddRange(phis), repeats ? 2U : 1U};
+
+  // The exit to the header was numbered before the edge from outside was counted.
+  if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
+  size_ += kLoopOverhead / 2;
+  ++loops_;
+  AppendConstruct(id, {}, merge, regions);
+  // A derivative from inside may have been taken in control flow that is less uniform.
+  out_.Forget(time);
+  joins_.Merge();
+  memory_.Clobber(in_memory);
+  joins_.Dismiss();
+  return true;
+}
+
+}  // namespace spvfold::simplify

@@ -1,0 +1,34 @@
+// The budgets. They count steps and instructions, never seconds, so output never depends on speed.
+// Past one, the code is still right, and less folded.
+#pragma once
+
+#include <cstdint>
+
+namespace spvfold {
+
+// Instructions that a walk may visit in calls and loops: so many, and so many more per input node.
+inline constexpr uint64_t kBaseSteps = 2'000'000;
+inline constexpr uint64_t kStepsPerNode = 16;
+inline constexpr uint64_t kMaxLoopSteps = 500'000;
+
+// Instructions that inlining and unrolling may leave, likewise.
+inline constexpr uint64_t kBaseGrowth = 100'000;
+inline constexpr uint64_t kGrowthPerNode = 4;
+
+inline constexpr uint32_t kMaxInlineDepth = 64;
+inline constexpr uint32_t kMaxInlineNesting = 512;
+inline constexpr uint32_t kMaxSharedCalleeSize = 8192;  // Where it has several callers.
+inline constexpr uint32_t kMaxKeptCalleeSize = 32;      // Where it stays anyway, as an export.
+
+inline constexpr uint32_t kMaxUnrolledSize = 2'000;  // Of a loop marked Unroll.
+inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;
+
+// Leaves of a variable whose contents are followed. Above kSmallLeaves, they are followed only
+// until the first store that is not to a known place.
+inline constexpr uint32_t kMaxLeaves = 4096;
+inline constexpr uint32_t kSmallLeaves = 128;
+
+// Phi operands at one label. Variables that would need more are left in memory.
+inline constexpr uint64_t kMaxPhiOperands = 1'000'000;
+
+}  // namespace spvfold
