@@ -9,7 +9,8 @@ function(spvfold_add_test name)
   # Optimizing GoogleTest's macros costs more time than it saves.
   target_compile_options(${name}_test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/test")
-  target_link_libraries(${name}_test PRIVATE ${test_DEPENDS} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_test PRIVATE spvfold_test_checks ${test_DEPENDS} GTest::gmock
+                        GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 

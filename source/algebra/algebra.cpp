@@ -21,7 +21,7 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
     OrderProducts(graph);
     resynthesis.Run();
     DropUnreadLanes(graph);
-    graph.Close();
+    builder.Commit(function);
     changed |= graph.changed();
   }
   return changed;

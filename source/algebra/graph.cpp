@@ -6,52 +6,61 @@
 
 #include "algebra/roles.h"
 #include "ir/types.h"
+#include "ir/visitor.h"
 
 namespace spvfold::algebra {
 
 using ir::Id;
 
+class Graph::Scanner : public ir::Visitor<Scanner> {
+ public:
+  explicit Scanner(Graph& graph) : Visitor(graph.module_), graph_(graph) {}
+
+  void VisitRegion(ir::RegionId region) {
+    const uint32_t outer = std::exchange(block_, ++graph_.blocks_);
+    entry_phis_ = module_[module_[region].entry].phis.size;
+    Visitor::VisitRegion(region);
+    block_ = outer;
+  }
+  void VisitPhi(Id phi) {
+    VisitNode(phi);
+    if (entry_phis_ == 0) return;
+    --entry_phis_;
+    graph_[phi].carried = graph_[phi].role != Role::kOpaque;
+    if (graph_[phi].carried) graph_.carried_phis_.push_back(phi);
+  }
+  void VisitNode(Id id) {
+    if (module_[id].op == Op::OpLabel) loop_ = block_ = ++graph_.blocks_;
+    graph_.Link(id, block_, loop_);
+  }
+  void VisitConstruct(Id id) {
+    VisitNode(id);
+    const uint32_t outer =
+        std::exchange(loop_, module_[id].op == Op::Loop ? ++graph_.blocks_ : loop_);
+    VisitRegionsOf(id);
+    loop_ = outer;
+  }
+
+ private:
+  Graph& graph_;
+  uint32_t block_ = 0;
+  uint32_t loop_ = 0;
+  uint32_t entry_phis_ = 0;  // Still to come.
+};
+
 bool Graph::Open(const ir::Function& function) {
   has_arithmetic_ = has_matrix_product_ = false;
-  numbers_.reserve(2 * size_t{module_.size()});
-  numbers_.resize(module_.size());
-  regions_.clear();
   carried_phis_.clear();
   last_ = {};
   position_ = 0;
   structured_ = function.structured;
   changed_ = false;
-  Scan(function.body, 0);
+  Scanner(*this).VisitRegion(function.body);
   return has_arithmetic_;
 }
 
-void Graph::Scan(ir::RegionId region, uint32_t loop) {
-  regions_.push_back(region);
-  uint32_t block = ++blocks_;
-  ScanPhis(module_[region].entry, true, block, loop);
-  for (const Id id : module_.ids(module_[region].nodes)) {
-    const Op op = module_[id].op;
-    if (op == Op::OpLabel) loop = block = ++blocks_;
-    Link(id, block, loop);
-    if (!ir::IsConstruct(op)) continue;
-    const ir::Construct construct = module_.construct(id);
-    const uint32_t inner = op == Op::Loop ? ++blocks_ : loop;
-    for (uint32_t i = 0; i < construct.region_count; ++i) Scan(construct.region(i), inner);
-    ScanPhis(construct.merge, false, block, loop);
-  }
-}
-
-void Graph::ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop) {
-  for (const Id phi : module_.ids(module_[label].phis)) {
-    Link(phi, block, loop);
-    if (!carried || (*this)[phi].role == Role::kOpaque) continue;
-    (*this)[phi].carried = true;
-    carried_phis_.push_back(phi);
-  }
-}
-
 inline Vertex& Graph::Enter(Id id) {
-  uint32_t& number = numbers_[id.index];
+  uint32_t& number = numbers_[id];
   if (number == 0) {
     number = static_cast<uint32_t>(vertices_.size());
     vertices_.push_back({});
@@ -59,10 +68,7 @@ inline Vertex& Graph::Enter(Id id) {
   return vertices_[number];
 }
 
-void Graph::Use(Id id) {
-  numbers_.resize(module_.size());
-  ++Enter(id).uses;
-}
+void Graph::Use(Id id) { ++Enter(id).uses; }
 
 inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   const Op op = module_[id].op;
@@ -87,48 +93,9 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
 }
 
-OperandLane Graph::Source(Id move, int lane) const {
-  const ir::Value inst = value(move);
-  const auto among_operands = [&](uint32_t index) -> OperandLane {
-    for (uint32_t i = 0; i < inst.size(); ++i) {
-      const uint32_t lanes = shape(inst[i]).rows;
-      if (index < lanes) return {inst[i], static_cast<int>(index)};
-      index -= lanes;
-    }
-    return {};
-  };
-  const auto path_start = [&](Id whole) {
-    const eval::Shape outer = shape(whole);
-    return static_cast<int>(inst.literal(0) * (outer.columns > 1 ? outer.rows : 1) +
-                            inst.literal(1));
-  };
-  switch (inst.op()) {
-    case Op::OpCompositeConstruct:
-      return among_operands(lane);
-    case Op::OpVectorShuffle:
-      return among_operands(inst.literal(lane));
-    case Op::OpCompositeConstructReplicateEXT:
-      return {inst[0], 0};
-    case Op::OpCompositeExtract:
-      return {inst[0], path_start(inst[0]) + lane};
-    case Op::OpCompositeInsert: {
-      const int within = lane - path_start(move);
-      const bool inserted = within >= 0 && within < shape(inst[0]).rows;
-      return inserted ? OperandLane{inst[0], within} : OperandLane{inst[1], lane};
-    }
-    case Op::OpTranspose: {
-      const eval::Shape result = shape(move);
-      return {inst[0], lane % result.rows * result.columns + lane / result.rows};
-    }
-    default:
-      return {inst[0], lane};
-  }
-}
-
 Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
                  std::span<const uint32_t> literals) {
-  const Id id = builder_.Draft(op, type, ids, literals);
-  numbers_.resize(module_.size());
+  const Id id = builder_.InsertBefore(anchor, builder_.Draft(op, type, ids, literals));
   Enter(id);
   for (const Id operand : ids) Use(operand);
   Vertex& next = (*this)[anchor];
@@ -161,7 +128,7 @@ Id Graph::InsertSwizzle(Id anchor, Id source, std::span<const uint32_t> lanes) {
 void Graph::Replace(Id id, Id value) {
   Use(value);
   for (const uint32_t operand : module_.operand_words(id)) Release({operand});
-  module_.Forward(id, value);
+  builder_.Replace(id, value);
   (*this)[id].role = RoleOf(this->value(id));
   (*this)[id].settled = true;
   changed_ = true;
@@ -170,8 +137,7 @@ void Graph::Replace(Id id, Id value) {
 void Graph::SetOperand(Id id, uint32_t i, Id value) {
   Use(value);
   Release(module_.operand(id, i));
-  module_.set_operand(id, i, value);
-  module_[id].flags |= ir::Node::kChanged;
+  builder_.SetOperand(id, i, value);
   changed_ = true;
 }
 
@@ -184,26 +150,6 @@ void Graph::Release(Id id) {
     if (vertex.uses == 0 || --vertex.uses != 0 || vertex.role == Role::kOpaque) continue;
     for (const uint32_t operand : module_.operand_words(next)) scratch_.push_back({operand});
   }
-}
-
-void Graph::Close() {
-  if (!changed_) return;
-  for (const ir::RegionId region : regions_) Splice(region);
-}
-
-void Graph::Splice(ir::RegionId region) {
-  scratch_.clear();
-  const ir::Range nodes = module_[region].nodes;
-  for (uint32_t i = nodes.size; i-- > 0;) {
-    scratch_.push_back(module_.at(nodes, i));
-    for (Id id = (*this)[scratch_.back()].previous; (*this)[id].inserted;
-         id = (*this)[id].previous) {
-      scratch_.push_back(id);
-    }
-  }
-  if (scratch_.size() == nodes.size) return;
-  std::reverse(scratch_.begin(), scratch_.end());
-  module_[region].nodes = module_.AddRange(scratch_);
 }
 
 }  // namespace spvfold::algebra

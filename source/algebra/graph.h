@@ -6,11 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "algebra/cost.h"
+#include "analysis/cost.h"
+#include "analysis/lanes.h"
 #include "ir/module.h"
 #include "rules/builder.h"
 
 namespace spvfold::algebra {
+
+using analysis::Cost;
+using analysis::OperandLane;
 
 // Lanes are numbered column by column.
 using LaneMask = uint16_t;
@@ -52,14 +56,10 @@ struct Vertex {
   bool settled : 1 = false;    // There is no better form to look for.
 };
 
-struct OperandLane {
-  ir::Id node;  // None for an undefined lane.
-  int index = 0;
-};
-
 class Graph {
  public:
-  explicit Graph(rules::Builder& builder) : builder_(builder), module_(builder.module()) {
+  explicit Graph(rules::Builder& builder)
+      : builder_(builder), module_(builder.module()), numbers_(module_.size()) {
     vertices_.reserve(module_.size() / 2);
     vertices_.push_back({});
     for (const ir::Type& type : module_.types) {
@@ -75,16 +75,14 @@ class Graph {
 
   // False if the function has no float arithmetic, and so nothing to gain.
   bool Open(const ir::Function& function);
-  // Puts the inserted nodes into their regions.
-  void Close();
 
   rules::Builder& builder() const { return builder_; }
   ir::Module& module() const { return module_; }
   ir::Value value(ir::Id id) const { return {module_, id}; }
   eval::Shape shape(ir::Id id) const { return module_.type_of(id).shape; }
   // Nodes that the function neither holds nor uses share one vertex, which means nothing.
-  Vertex& operator[](ir::Id id) { return vertices_[numbers_[id.index]]; }
-  const Vertex& operator[](ir::Id id) const { return vertices_[numbers_[id.index]]; }
+  Vertex& operator[](ir::Id id) { return vertices_[numbers_.Get(id)]; }
+  const Vertex& operator[](ir::Id id) const { return vertices_[numbers_.Get(id)]; }
 
   ir::Id last() const { return last_; }
   uint32_t size() const { return position_; }
@@ -97,11 +95,12 @@ class Graph {
   }
   Cost CostOf(ir::Id id) const {
     const Op op = module_[id].op;
-    return {Operations(op, shape(id), shape(module_.operand(id, 0))),
+    return {analysis::Operations(op, shape(id), shape(module_.operand(id, 0))),
             op == Op::OpCopyObject ? 0 : 1};
   }
-  // Where a lane of a move comes from.
-  OperandLane Source(ir::Id move, int lane) const;
+  OperandLane Source(ir::Id move, int lane) const {
+    return analysis::LaneSource(value(move), lane);
+  }
   uint32_t NewVisit() { return ++visit_; }
 
   // A new instruction before `anchor`, decorated as the builder says.
@@ -117,19 +116,17 @@ class Graph {
   void SetOperand(ir::Id id, uint32_t i, ir::Id value);
 
  private:
-  void Scan(ir::RegionId region, uint32_t loop);
-  void ScanPhis(ir::LabelId label, bool carried, uint32_t block, uint32_t loop);
+  class Scanner;
+
   void Link(ir::Id id, uint32_t block, uint32_t loop);
   Vertex& Enter(ir::Id id);
   void Use(ir::Id id);
   void Release(ir::Id id);
-  void Splice(ir::RegionId region);
 
   rules::Builder& builder_;
   ir::Module& module_;
   Arena<Vertex> vertices_;
-  std::vector<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
-  std::vector<ir::RegionId> regions_;
+  ir::SideTable<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
   std::vector<ir::Id> carried_phis_;
   std::vector<ir::Id> scratch_;
   std::array<uint8_t, kMaxRows + 1> declared_{};  // By columns, a bit for each count of rows.

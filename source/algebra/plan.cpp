@@ -218,7 +218,7 @@ Cost Plan::Finish(StepId result) {
     if (step.op == OpNop) {
       leaves_.push_back({step.payload});
     } else if (!IsConstant(step)) {
-      cost += {Operations(step.op, step.shape, steps_[step.operands[0]].shape), 1};
+      cost += {analysis::Operations(step.op, step.shape, steps_[step.operands[0]].shape), 1};
     }
   }
   return cost;

@@ -105,18 +105,15 @@ class Orderer {
     }
     std::reverse(products.begin(), products.end());
     const ir::Module& module = graph_.module();
-    ir::NodeSet seen;
+    ir::ValueTable seen;
     for (const Id id : products) {
       for (const uint32_t i : {0, 1}) graph_.SetOperand(id, i, SkipCopies(module.operand(id, i)));
-      Id& twin = seen.Entry(ir::MixHash(module.Hash(id), graph_[id].block), [&](Id other) {
+      const auto equal = [&](Id other) {
         return graph_[other].block == graph_[id].block && module.SameContent(id, other) &&
                module[other].attributes == module[id].attributes;
-      });
-      if (twin) {
-        graph_.Replace(id, twin);
-      } else {
-        twin = id;
-      }
+      };
+      const Id twin = seen.FindOrAdd(ir::MixHash(module.Hash(id), graph_[id].block), equal, id);
+      if (twin != id) graph_.Replace(id, twin);
     }
   }
 

@@ -1,3 +1,3 @@
 spvfold_add_layer(analysis
-  SOURCES facts.cpp known_bits.cpp strict.cpp
+  SOURCES calls.cpp facts.cpp known_bits.cpp lanes.cpp loops.cpp memory.cpp strict.cpp
   DEPENDS spvfold_ir)

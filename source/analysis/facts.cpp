@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/annotations.h"
+#include "analysis/memory.h"
 #include "ir/traits.h"
+#include "ir/visitor.h"
 
 namespace spvfold::analysis {
 namespace {
@@ -17,17 +18,12 @@ constexpr size_t kMaxListedPrivates = 256;
 constexpr uint32_t kMaxSize = 1 << 28;
 constexpr uint32_t kConstructSize = 4;
 
-class Analysis {
+class Analysis : public ir::Visitor<Analysis> {
  public:
-  Analysis(Module& module, Facts& facts, bool find_leaks)
-      : module_(module), facts_(facts), find_leaks_(find_leaks) {}
+  Analysis(const Module& module, Facts& facts)
+      : Visitor(module), facts_(facts), nest_(facts.nest), scanned_(module.functions.size()) {}
 
   void Run() {
-    facts_.roots.resize(1);
-    facts_.loops.resize(1);
-    facts_.functions.resize(module_.functions.size());
-    loop_parents_.resize(1);
-    open_loops_.assign(1, true);
     size_t variables = module_.declarations.size() / 16;
     for (const ir::Function& function : module_.functions)
       variables += function.variables.size() + function.parameters.size();
@@ -38,95 +34,74 @@ class Analysis {
       if (module_[id].op == Op::OpVariable) AddVariable(id);
     }
     facts_.private_end = static_cast<RootId>(facts_.roots.size());
+    for (const uint32_t function : facts_.calls.order) ScanFunction(function);
+  }
 
-    for (const uint32_t root : module_.root_functions) {
-      facts_.functions[root].root = true;
-      FindCallsFrom(root);
+  // A phi's operands may come later, so they are scanned last.
+  void VisitPhi(Id phi) {
+    nest_.Define(phi);
+    phis_.push_back(phi);
+  }
+
+  [[gnu::always_inline]] void VisitNode(Id id) {
+    const Node& node = module_[id];
+    if (node.op == Op::OpPhi) return VisitPhi(id);
+    nest_.Define(id);
+    RootId roots = 0;
+    for (const uint32_t operand : module_.operand_words(id)) {
+      nest_.Use({operand});
+      roots |= RootOf({operand});
     }
-    for (const uint32_t function : order_) ScanFunction(function);
-    SpreadControls();
+    if (node.attributes.has(ir::Attributes::kFeedsInvariant | ir::Attributes::kSealed))
+      ScanStrict(id);
+    if (roots != 0 && ScanAccess(id)) return;
+    Grow(1);
+    if (roots == 0 && ir::HasTrait(node.op, ir::kRemovable)) return;
+    node.op == Op::Exit ? ScanExit(module_.exit(id)) : ScanEffect(id);
+  }
+
+  [[gnu::noinline]] void VisitConstruct(Id id) {
+    const ir::Construct construct = module_.construct(id);
+    const bool is_loop = module_[id].op == Op::Loop;
+    nest_.Use(module_.operand(id, 0));
+    Grow(1);
+    const uint32_t size_before = current_->size;
+    const auto first_write = static_cast<uint32_t>(facts_.writes.size());
+    for (uint32_t i = 0; i < construct.region_count; ++i) {
+      if (module_.IsEntered(id, i)) ScanExit({module_[construct.region(i)].entry, 0});
+    }
+    if (is_loop) {
+      nest_.Open(id);
+      facts_.loops.emplace_back();
+    }
+    Grow(kConstructSize);
+    current_->nesting = std::max(current_->nesting, ++nesting_);
+    VisitRegionsOf(id);
+    --nesting_;
+    current_->single_exit &= module_[construct.merge].edges != 0;
+    if (!is_loop) return;
+    LoopFacts& inner = loop();
+    inner.writes = {first_write, static_cast<uint32_t>(facts_.writes.size()) - first_write};
+    inner.size = current_->size - size_before;
+    inner.runs_once = module_[module_[construct.region(0)].entry].edges < 2;
+    nest_.Close();
+    loop().writes_shared |= inner.writes_shared;
+    loop().feeds_invariant |= inner.feeds_invariant;
   }
 
  private:
+  LoopFacts& loop() { return facts_.loops[nest_.current()]; }
+
   RootId AddRoot(Id id) {
     facts_.roots.push_back({.node = id});
-    return module_[id].aux = static_cast<RootId>(facts_.roots.size() - 1);
+    return facts_.root_of[id] = static_cast<RootId>(facts_.roots.size() - 1);
   }
 
   void AddVariable(Id id) {
-    module_[id].aux = 0;
     if (!module_[id].has(Node::kLocalMemory)) return;
     RootFacts& root = facts_.roots[AddRoot(id)];
     root.whole_value = module_.operand(id, 0);
     root.writes = root.whole_value ? 1 : 0;
-  }
-
-  void ListCallees(uint32_t function) {
-    if (!module_.functions[function].calls) return;
-    ForEachNode(module_, module_.functions[function].body, [&](Id id) {
-      const Op op = module_[id].op;
-      if (op == Op::OpStore || ir::HasTrait(op, ir::kRemovable)) return;
-      for (const uint32_t operand : module_.operand_words(id)) {
-        if (const std::optional<uint32_t> callee = FunctionIndex(module_, {operand})) {
-          facts_.functions[function].callees.push_back(*callee);
-          ++facts_.functions[*callee].callers;
-        }
-      }
-    });
-  }
-
-  // Orders the functions so that callees come first, without recursion.
-  void FindCallsFrom(uint32_t root) {
-    enum State : uint8_t { kNew, kOpen, kDone };
-    states_.resize(module_.functions.size(), kNew);
-    std::vector<std::pair<uint32_t, size_t>> stack;
-    const auto enter = [&](uint32_t function) {
-      if (states_[function] != kNew) return;
-      states_[function] = kOpen;
-      ListCallees(function);
-      stack.emplace_back(function, 0);
-    };
-    enter(root);
-    while (!stack.empty()) {
-      const uint32_t function = stack.back().first;
-      const std::vector<uint32_t>& callees = facts_.functions[function].callees;
-      if (stack.back().second < callees.size()) {
-        enter(callees[stack.back().second++]);
-        continue;
-      }
-      states_[function] = kDone;
-      order_.push_back(function);
-      stack.pop_back();
-    }
-    scanned_.resize(module_.functions.size());
-  }
-
-  void SpreadControls() {
-    for (const Id id : module_.preamble) {
-      const std::optional<uint32_t> entry = FunctionIndex(module_, module_.operand(id, 0));
-      if (module_[id].op != Op::OpEntryPoint || !entry) continue;
-      facts_.functions[*entry].entry_point = true;
-      facts_.functions[*entry].controls.Include(
-          EntryPointControls(module_, module_.operand(id, 0)));
-    }
-    for (const uint32_t function : order_) {
-      const Id node = module_.functions[function].node;
-      if (module_.functions[function].sealed) {
-        facts_.functions[function].controls.Include(ir::UnknownControls());
-      } else if (FindDecoration(module_, node, Decoration::LinkageAttributes)) {
-        facts_.functions[function].controls.Include(StrictestControls(module_));
-      }
-    }
-    for (bool changed = true; changed;) {
-      changed = false;
-      for (auto caller = order_.rbegin(); caller != order_.rend(); ++caller) {
-        const FunctionFacts& from = facts_.functions[*caller];
-        for (const uint32_t callee : from.callees) {
-          if (callee != *caller)
-            changed |= facts_.functions[callee].controls.Include(from.controls);
-        }
-      }
-    }
   }
 
   void ScanFunction(uint32_t index) {
@@ -137,7 +112,6 @@ class Analysis {
     const bool unknown = !function.body || (limits & ir::Limit::kReplaceable) != 0;
     current_->keeps_calls = (limits & ir::Limit::kKeepsCall) != 0;
     for (const Id parameter : function.parameters) {
-      module_[parameter].aux = 0;
       const bool keeps = (LimitsOf(module_, parameter) & ir::Limit::kKeepsCall) != 0;
       current_->keeps_calls |= keeps;
       if (module_.type_of(parameter).kind != ir::Type::Kind::kPointer) continue;
@@ -154,7 +128,7 @@ class Analysis {
 
     phis_.clear();
     blocks_ = 0;
-    ScanRegion(function.body);
+    VisitRegion(function.body);
     for (const Id phi : phis_.view()) ScanOperands(phi, 0);
     const Op last = module_[module_.last(function.body)].op;
     current_->single_exit &=
@@ -172,32 +146,7 @@ class Analysis {
     scanned_[index] = true;
   }
 
-  void ScanPhis(ir::LabelId label) {
-    for (const Id phi : module_.ids(module_[label].phis)) {
-      Define(phi);
-      phis_.push_back(phi);
-    }
-  }
-
-  void ScanRegion(ir::RegionId region) {
-    ScanPhis(module_[region].entry);
-    for (const Id id : module_.ids(module_[region].nodes)) Scan(id);
-  }
-
-  void Define(Id id) {
-    module_[id].aux = 0;
-    if (loop_ != 0 && !homes_.empty()) homes_[id.index] = loop_;
-  }
-
-  void Use(Id value) {
-    if (homes_.empty()) return;
-    for (uint32_t loop = homes_[value.index]; !open_loops_[loop]; loop = loop_parents_[loop]) {
-      facts_.loops[loop].leaks = true;
-      homes_[value.index] = loop_parents_[loop];
-    }
-  }
-
-  RootId RootOf(Id pointer) const { return facts_.RootOf(module_[pointer]); }
+  RootId RootOf(Id pointer) const { return facts_.root_of.Get(pointer); }
 
   void Write(RootId root, Id whole_value = {}) {
     if (root == 0) return;
@@ -213,43 +162,28 @@ class Analysis {
 
   void WriteShared() {
     current_->writes_shared = true;
-    facts_.loops[loop_].writes_shared = true;
+    loop().writes_shared = true;
   }
 
   // Pointers among these operands escape, and functions among them may be called.
   void ScanOperands(Id id, uint32_t first) {
     for (const uint32_t operand : module_.operand_words(id).subspan(first)) {
       facts_.roots[RootOf({operand})].escapes = true;
-      if (const std::optional<uint32_t> callee = FunctionIndex(module_, {operand})) Call(*callee);
+      if (const std::optional<uint32_t> callee = module_.FunctionIndex({operand})) Call(*callee);
     }
   }
 
   void Grow(uint32_t size) { current_->size = std::min(current_->size + size, kMaxSize); }
 
-  [[gnu::always_inline]] void Scan(Id id) {
-    const Node& node = module_[id];
-    Define(id);
-    if (node.op == Op::OpPhi) return phis_.push_back(id);
-    // Only the `aux` of a pointer with a root, or of a rare global, is not 0.
-    uint32_t roots = 0;
-    for (const uint32_t operand : module_.operand_words(id)) {
-      Use({operand});
-      roots |= module_[Id{operand}].aux;
-    }
-    if (node.attributes.has(ir::Attributes::kFeedsInvariant) &&
+  [[gnu::noinline]] void ScanStrict(Id id) {
+    const ir::Attributes attributes = module_[id].attributes;
+    if (attributes.has(ir::Attributes::kFeedsInvariant) &&
         module_.type_of(id).is(eval::Kind::kFloat)) {
-      current_->feeds_invariant = facts_.loops[loop_].feeds_invariant = true;
+      current_->feeds_invariant = loop().feeds_invariant = true;
     }
-    if (node.attributes.has(ir::Attributes::kSealed)) {
-      ScanOperands(id, 0);
-      WriteShared();
-    }
-    if (roots != 0 && ScanAccess(id)) return;
-    Grow(1);
-    if (roots == 0 && ir::HasTrait(node.op, ir::kRemovable)) return;
-    if (ir::IsConstruct(node.op)) return ScanConstruct(id);
-    if (node.op == Op::Exit) return ScanExit(module_.exit(id));
-    ScanEffect(id);
+    if (!attributes.has(ir::Attributes::kSealed)) return;
+    ScanOperands(id, 0);
+    WriteShared();
   }
 
   [[gnu::noinline]] void ScanEffect(Id id) {
@@ -280,14 +214,14 @@ class Analysis {
     const RootId root = RootOf(pointer);
     if (root == 0) return false;
     if (ir::IsAccessChain(op) || op == Op::OpCopyObject) {
-      module_[id].aux = root;
+      facts_.root_of[id] = root;
       // Unrolling would make the access free, so only now does it count.
       if (HasDynamicIndex(id)) Grow(2);
       return true;
     }
     if ((op != Op::OpLoad && op != Op::OpStore) || !IsPlainAccess(module_, id)) return false;
     if (op == Op::OpLoad) return true;
-    if (module_[module_.operand(id, 1)].aux != 0 || module_[id].id_count > 2) ScanOperands(id, 1);
+    if (RootOf(module_.operand(id, 1)) != 0 || module_[id].id_count > 2) ScanOperands(id, 1);
     Write(root, pointer == facts_.roots[root].node ? module_.operand(id, 1) : Id{});
     facts_.roots[root].dynamic_stores += HasDynamicIndex(pointer) ? 1 : 0;
     if (WritesSharedMemory(module_, id)) WriteShared();
@@ -302,42 +236,8 @@ class Analysis {
   }
 
   void ScanExit(ir::Exit exit) {
-    if (homes_.empty()) return;
-    for (const Id phi : module_.ids(module_[exit.label].phis)) Use(module_.operand(phi, exit.edge));
-  }
-
-  [[gnu::noinline]] void ScanConstruct(Id id) {
-    const ir::Construct construct = module_.construct(id);
-    const bool is_loop = module_[id].op == Op::Loop;
-    const uint32_t size_before = current_->size;
-    const auto first_write = static_cast<uint32_t>(facts_.writes.size());
-    for (uint32_t i = 0; i < construct.region_count; ++i) {
-      const ir::LabelId entry = module_[construct.region(i)].entry;
-      if (entry && (i == 0 || !is_loop)) ScanExit({entry, 0});
-    }
-    if (is_loop) {
-      if (find_leaks_) homes_.resize(module_.size());
-      loop_parents_.push_back(loop_);
-      open_loops_.push_back(true);
-      loop_ = module_[id].aux = static_cast<uint32_t>(facts_.loops.size());
-      facts_.loops.emplace_back();
-    }
-    Grow(kConstructSize);
-    current_->nesting = std::max(current_->nesting, ++nesting_);
-    for (uint32_t i = 0; i < construct.region_count; ++i) ScanRegion(construct.region(i));
-    --nesting_;
-    current_->single_exit &= module_[construct.merge].edges != 0;
-    if (is_loop) {
-      LoopFacts& loop = facts_.loops[loop_];
-      loop.writes = {first_write, static_cast<uint32_t>(facts_.writes.size()) - first_write};
-      loop.size = current_->size - size_before;
-      loop.runs_once = module_[module_[construct.region(0)].entry].edges < 2;
-      open_loops_[loop_] = false;
-      loop_ = loop_parents_[loop_];
-      facts_.loops[loop_].writes_shared |= loop.writes_shared;
-      facts_.loops[loop_].feeds_invariant |= loop.feeds_invariant;
-    }
-    ScanPhis(construct.merge);
+    for (const Id phi : module_.ids(module_[exit.label].phis))
+      nest_.Use(module_.operand(phi, exit.edge));
   }
 
   // Says whether the callee's facts are known, which they are not in a recursion.
@@ -351,14 +251,13 @@ class Analysis {
     facts_.writes.insert(facts_.writes.end(), callee.private_writes.begin(),
                          callee.private_writes.end());
     if (callee.writes_shared) WriteShared();
-    if (callee.feeds_invariant)
-      current_->feeds_invariant = facts_.loops[loop_].feeds_invariant = true;
+    if (callee.feeds_invariant) current_->feeds_invariant = loop().feeds_invariant = true;
     Grow(callee.size);
     return true;
   }
 
   void ScanCall(Id id) {
-    const std::optional<uint32_t> callee = FunctionIndex(module_, module_.operand(id, 0));
+    const std::optional<uint32_t> callee = module_.FunctionIndex(module_.operand(id, 0));
     if (!callee || !Call(*callee)) return ScanOperands(id, 1);
     const std::vector<Id>& parameters = module_.functions[*callee].parameters;
     for (uint32_t i = 1; i < module_[id].id_count; ++i) {
@@ -374,35 +273,26 @@ class Analysis {
     }
   }
 
-  Module& module_;
   Facts& facts_;
-  bool find_leaks_;
-  std::vector<uint8_t> states_;
-  std::vector<uint32_t> order_;
+  LoopNest& nest_;
   std::vector<bool> scanned_;
 
   FunctionFacts* current_ = nullptr;
   uint32_t nesting_ = 0;
   uint32_t blocks_ = 0;
   uint32_t second_block_ = 0;  // Where its writes begin.
-  Arena<Id> phis_;             // Their operands may come later, so they are scanned last.
-
-  uint32_t loop_ = 0;
-  std::vector<uint32_t> loop_parents_;
-  std::vector<uint8_t> open_loops_;
-  std::vector<uint32_t> homes_;  // By node, the innermost loop around it.
+  Arena<Id> phis_;
 };
 
 }  // namespace
 
-Facts::Facts(Module& module, bool find_leaks) { Analysis(module, *this, find_leaks).Run(); }
-
-bool WritesSharedMemory(const Module& module, Id id) {
-  const Op op = module[id].op;
-  if (op != Op::OpStore || !IsPlainAccess(module, id)) return !ir::HasTrait(op, ir::kTerminator);
-  const StorageClass storage = module.type_of(module.operand(id, 0)).storage;
-  return storage != StorageClass::Function && storage != StorageClass::Private &&
-         storage != StorageClass::Output && storage != StorageClass::Workgroup;
+Facts::Facts(const Module& module)
+    : calls(module),
+      root_of(module.size()),
+      roots(1),
+      loops(1),
+      functions(module.functions.size()) {
+  Analysis(module, *this).Run();
 }
 
 }  // namespace spvfold::analysis

@@ -1,12 +1,11 @@
-// What a walk must know before it starts: who calls whom, and what loops and calls write.
+// What a walk must know before it starts: how large loops and functions are, and what they write.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
-#include "ir/float_controls.h"
-#include "ir/module.h"
+#include "analysis/calls.h"
+#include "analysis/loops.h"
 
 namespace spvfold::analysis {
 
@@ -25,7 +24,6 @@ struct LoopFacts {
   ir::Range writes;  // In Facts::writes.
   uint32_t size = 0;
   bool writes_shared = false;
-  bool leaks = false;  // A value from inside is used after it, with no phi between.
   bool feeds_invariant = false;
 
   // Learnt during the walk.
@@ -34,16 +32,11 @@ struct LoopFacts {
 };
 
 struct FunctionFacts {
-  std::vector<uint32_t> callees;
   std::vector<RootId> private_writes;  // Those of its callees too.
   ir::Range later_writes;  // In Facts::writes: if its body is blocks, those after the first.
-  ir::FloatControls controls;
-  uint32_t callers = 0;
-  uint32_t size = 0;     // Instructions that promotion would leave, with its callees inlined.
-  uint32_t nesting = 0;  // Its own.
+  uint32_t size = 0;       // Instructions that promotion would leave, with its callees inlined.
+  uint32_t nesting = 0;    // Its own.
   uint32_t returns = 0;
-  bool root = false;  // An entry point, an export, or named by a global.
-  bool entry_point = false;
   bool recursive = false;
   bool keeps_calls = false;  // Inlining would lose what its decorations say.
   bool writes_shared = false;
@@ -51,33 +44,20 @@ struct FunctionFacts {
   bool feeds_invariant = false;
 };
 
-// While these are in use, the `aux` of a pointer is its root, and that of a Loop its index here.
 struct Facts {
   // Stands in a list of writes for every Private variable.
   static constexpr RootId kAllPrivates = 0;
 
-  // Only unrolling needs to know of leaks.
-  Facts(ir::Module& module, bool find_leaks);
+  explicit Facts(const ir::Module& module);
 
-  RootId RootOf(const ir::Node& node) const {
-    const bool has_root = !node.has(ir::Node::kGlobal) || node.op == Op::OpVariable;
-    return has_root && node.aux < roots.size() ? node.aux : 0;
-  }
-
+  CallGraph calls;
+  LoopNest nest;
+  ir::SideTable<RootId> root_of;  // Of pointers.
   std::vector<RootFacts> roots;
-  RootId private_end = 1;  // Private variables come first.
-  std::vector<LoopFacts> loops;
+  RootId private_end = 1;        // Private variables come first.
+  std::vector<LoopFacts> loops;  // As `nest` numbers them.
   std::vector<FunctionFacts> functions;
   std::vector<RootId> writes;
 };
-
-// The index in Module::functions, if the node is a function.
-inline std::optional<uint32_t> FunctionIndex(const ir::Module& module, ir::Id id) {
-  if (module[id].op != Op::OpFunction) return std::nullopt;
-  return module[id].aux;
-}
-
-// Whether an instruction with effects may change what a load of a buffer or an image gives.
-bool WritesSharedMemory(const ir::Module& module, ir::Id id);
 
 }  // namespace spvfold::analysis

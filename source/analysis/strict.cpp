@@ -6,6 +6,7 @@
 
 #include "ir/annotations.h"
 #include "ir/traits.h"
+#include "ir/visitor.h"
 
 namespace spvfold::analysis {
 namespace {
@@ -74,9 +75,9 @@ class Slicer {
   }
 
   void ScanCall(Id call) {
-    const ir::Node& callee = module_[module_.operand(call, 0)];
-    if (callee.op != Op::OpFunction || callee.aux >= module_.functions.size()) return;
-    const std::vector<Id>& parameters = module_.functions[callee.aux].parameters;
+    const std::optional<uint32_t> callee = module_.FunctionIndex(module_.operand(call, 0));
+    if (!callee) return;
+    const std::vector<Id>& parameters = module_.functions[*callee].parameters;
     for (uint32_t i = 0; i < parameters.size(); ++i) {
       const Id argument = module_.operand(call, i + 1);
       feeds_.emplace_back(parameters[i], argument);

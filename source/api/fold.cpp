@@ -43,35 +43,21 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
   return {};
 }
 
-std::optional<Result> TryFold(ir::Module& module, const rules::Settings& settings,
-                              const bake::Baking& baking) {
-  if (settings.log != nullptr) settings.log->clear();
-  std::optional<bake::Folded> folded = bake::Fold(module, settings, baking);
-  if (!folded) return std::nullopt;
-  if (!folded->status.ok()) return Failure(folded->status.message());
-  if (!folded->changed && folded->words.size() >= module.words.size()) {
-    return Unchanged(module.words);
-  }
-  return Result{.ok = true, .words = std::move(folded->words)};
-}
-
 // Leaves in `module` the IR that the result was written from.
-Result FoldWithFallback(ir::Module& module, const rules::Settings& settings,
-                        const bake::Baking& baking) {
-  if (std::optional<Result> result = TryFold(module, settings, baking)) return std::move(*result);
-
-  const Words words = module.words;
-  module = {};
-  const binary::Reading reading = Read(words, binary::Bodies::kBlocks, module);
-  if (!reading.status.ok()) return Failure(reading.status.message());
-  if (std::optional<Result> result = TryFold(module, settings, baking)) {
-    return WithWarning(std::move(*result),
-                       "control flow left as it is: its folded form would not be valid");
+Result FoldAndWrite(ir::Module& module, const rules::Settings& settings,
+                    const bake::Baking& baking) {
+  bake::Folded folded = bake::Fold(module, settings, baking);
+  if (!folded.status.ok()) return Failure(folded.status.message());
+  if (!folded.words) {
+    if (settings.log != nullptr) settings.log->clear();
+    const std::string reason =
+        "the result would pass SPIR-V's limit on ids, nesting or an instruction's length";
+    return baking.empty() ? WithWarning(Unchanged(module.words), "left unchanged: " + reason)
+                          : Failure("cannot bake the values: " + reason);
   }
-  if (settings.log != nullptr) settings.log->clear();
-  const std::string reason = "the result would pass the limit on ids or on an instruction's length";
-  return baking.empty() ? WithWarning(Unchanged(words), "left unchanged: " + reason)
-                        : Failure("cannot bake the values: " + reason);
+  if (!folded.changed && folded.words->size() >= module.words.size())
+    return Unchanged(module.words);
+  return {.ok = true, .words = std::move(*folded.words)};
 }
 
 // What folding would give without `precise`, `invariant` and exact mode.
@@ -81,8 +67,8 @@ std::optional<ir::Module> FoldPermissively(ir::Module module, rules::Settings se
   for (uint32_t i = 0; i < module.size(); ++i) {
     module[ir::Id{i}].attributes.bits &= ~ir::Attributes::kNoContraction;
   }
-  const std::optional<bake::Folded> folded = bake::Fold(module, settings, baking);
-  return folded && folded->status.ok() ? std::optional(std::move(module)) : std::nullopt;
+  return bake::Fold(module, settings, baking).status.ok() ? std::optional(std::move(module))
+                                                          : std::nullopt;
 }
 
 Result FoldAndExplain(ir::Module& module, rules::Settings settings, const bake::Baking& baking,
@@ -90,7 +76,7 @@ Result FoldAndExplain(ir::Module& module, rules::Settings settings, const bake::
   std::optional<ir::Module> permissive;
   if (module.has_strict || settings.exact) permissive = FoldPermissively(module, settings, baking);
   settings.log = &report.log;
-  Result result = FoldWithFallback(module, settings, baking);
+  Result result = FoldAndWrite(module, settings, baking);
   if (result.ok) {
     report.remarks = report::FindRemarks(module, report.log, settings.exact,
                                          permissive ? &*permissive : nullptr);
@@ -129,7 +115,7 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
   if (!reading.unsupported.empty()) {
     result = WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
   } else if (options.report == ReportFormat::kNone) {
-    result = FoldWithFallback(module, settings, baking);
+    result = FoldAndWrite(module, settings, baking);
   } else {
     result = FoldAndExplain(module, settings, baking, report);
   }

@@ -73,8 +73,8 @@ Result Input::Bake(const Options& options) const {
   ir::Module module;
   const binary::Reading reading = Read(words_, binary::Bodies::kBlocks, module);
   if (!reading.status.ok()) return Failure(reading.status.message());
-  std::optional<bake::Folded> baked = BakeOnly(module, baking);
-  if (baked && baked->status.ok()) return {.ok = true, .words = std::move(baked->words)};
+  bake::Folded baked = BakeOnly(module, baking);
+  if (baked.words && baked.status.ok()) return {.ok = true, .words = std::move(*baked.words)};
   // Folding inlines, and so can follow pointers that baking alone cannot.
   module = module_;
   return FoldModule(module, reading_, options, baking);

@@ -8,6 +8,7 @@
 #include "bake/baking.h"
 #include "ir/traits.h"
 #include "ir/types.h"
+#include "ir/visitor.h"
 
 namespace spvfold::bake {
 namespace {
@@ -81,62 +82,54 @@ Status Refuse(const Baking::Variable& variable, const std::string& reason) {
 class Rewriter {
  public:
   Rewriter(Module& module, const Baking& baking, ir::Function& function)
-      : module_(module), baking_(baking), values_(module, function) {}
+      : module_(module),
+        editor_(module),
+        baking_(baking),
+        function_(function),
+        values_(editor_, function) {}
 
-  Status Rewrite(ir::RegionId region) {
-    std::vector<Id> nodes;
-    for (const Id id : module_.List(module_[region].nodes)) {
-      if (Status status = Rewrite(id, nodes); !status.ok()) return status;
-    }
-    if (nodes.size() != module_[region].nodes.size) {
-      const ir::Range range = module_.AddRange(nodes);
-      module_[region].nodes = range;
-    }
-    return {};
+  Status Run() {
+    Status status;
+    ForEachNode(module_, function_.body, [&](Id id) {
+      if (status.ok()) status = Rewrite(id);
+    });
+    editor_.Commit(function_);
+    return status;
   }
 
  private:
-  Status Rewrite(Id id, std::vector<Id>& out) {
+  Status Rewrite(Id id) {
     const Op op = module_[id].op;
-    if (op == Op::OpLoad || op == Op::OpCopyMemory) {
-      const Id source = module_.operand(id, op == Op::OpLoad ? 0 : 1);
-      if (const std::optional<Access> access = Locate(module_, baking_, source)) {
-        return op == Op::OpLoad ? RewriteLoad(*access, id, out) : RewriteCopy(*access, id, out);
-      }
-    } else if (op == Op::OpFConvert || op == Op::OpSConvert || op == Op::OpUConvert) {
-      values_.WidenConversion(id, out);
-    } else if (ir::IsConstruct(op)) {
-      const ir::Construct construct = module_.construct(id);
-      for (uint32_t i = 0; i < construct.region_count; ++i) {
-        if (Status status = Rewrite(construct.region(i)); !status.ok()) return status;
-      }
-    }
-    out.push_back(id);
-    return {};
+    if (op == Op::OpFConvert || op == Op::OpSConvert || op == Op::OpUConvert)
+      values_.WidenConversion(id);
+    if (op != Op::OpLoad && op != Op::OpCopyMemory) return {};
+    const std::optional<Access> access =
+        Locate(module_, baking_, module_.operand(id, op == Op::OpLoad ? 0 : 1));
+    return !access            ? Status()
+           : op == Op::OpLoad ? RewriteLoad(*access, id)
+                              : RewriteCopy(*access, id);
   }
 
-  Status RewriteLoad(const Access& access, Id id, std::vector<Id>& out) {
+  Status RewriteLoad(const Access& access, Id id) {
     if (access.targets.too_many) {
       return Refuse(*access.variable, "a run-time index ranges over too many baked elements");
     }
     if (module_[id].type != access.targets.type) {
       return Refuse(*access.variable, "a load from it has the wrong type");
     }
-    const Id load = module_.Copy(id, [](Id operand) { return operand; });
-    out.push_back(load);
-    const Id value = values_.Build(access.targets, load, out);
+    const Id load = editor_.InsertBefore(id, module_.Copy(id, [](Id operand) { return operand; }));
+    const Id value = values_.Build(access.targets, load, id);
     if (!value) {
       return Refuse(*access.variable,
                     "it is read whole as a composite of 8- or 16-bit values, which the module "
                     "may only store; declare the Float16, Int16 or Int8 capability");
     }
-    module_.Forward(id, value);
-    out.push_back(id);
+    editor_.Replace(id, value);
     return {};
   }
 
   // A first set of memory operands is the target's, and the source's too unless a second follows.
-  Status RewriteCopy(const Access& access, Id id, std::vector<Id>& out) {
+  Status RewriteCopy(const Access& access, Id id) {
     const std::vector<uint32_t> words(module_.literals(id).begin(), module_.literals(id).end());
     const size_t first_size = (module_.literal(id, 0) & MemoryAccess::kAligned) != 0 ? 2 : 1;
     const std::span<const uint32_t> of_target =
@@ -148,16 +141,17 @@ class Rewriter {
     const Id load =
         module_.Add(Op::OpLoad, module_.type_of(source).element, std::span(&source, 1), of_source);
     module_[load].origin = module_[id].origin;
-    if (Status status = RewriteLoad(access, load, out); !status.ok()) return status;
+    if (Status status = RewriteLoad(access, editor_.InsertBefore(id, load)); !status.ok())
+      return status;
     const Id operands[] = {module_.operand(id, 0), load};
-    module_[id].op = Op::OpStore;
-    module_.SetOperands(id, operands, of_target);
-    out.push_back(id);
+    editor_.Become(id, Op::OpStore, operands, of_target);
     return {};
   }
 
   Module& module_;
+  ir::Editor editor_;
   const Baking& baking_;
+  ir::Function& function_;
   BakedValueBuilder values_;
 };
 
@@ -183,7 +177,7 @@ Status BakeMembers(Module& module, const Baking& baking) {
   }
   for (ir::Function& function : module.functions) {
     if (!function.live || !function.body) continue;
-    Status status = Rewriter(module, baking, function).Rewrite(function.body);
+    Status status = Rewriter(module, baking, function).Run();
     if (!status.ok()) return status;
   }
   return {};

@@ -105,7 +105,7 @@ class SizeCheck {
   }
 
   std::optional<int64_t> Number(Id id, uint32_t operand) const {
-    return IndexValue(module_, module_[module_.operand(id, operand)].link);
+    return IndexValue(module_, module_.canonical(module_.operand(id, operand)));
   }
 
   // Up to the end of the last scalar. For a matrix, whose stride its struct knows, at least that.

@@ -12,7 +12,6 @@ namespace {
 
 using ir::Id;
 using ir::Module;
-using ir::Node;
 using Kind = ir::Type::Kind;
 
 // The most constituents that one instruction can list.
@@ -38,13 +37,6 @@ bool AllWhole(const Module& module, Id type, std::span<const BakedPart* const> p
 const BakedPart* Lane(const BakedPart* part, eval::Shape shape, int lane) {
   if (shape.columns > 1) part = PartOf(part, lane / shape.rows);
   return shape.rows > 1 ? PartOf(part, lane % shape.rows) : part;
-}
-
-Id DeclaredType(Module& module, Op op, std::initializer_list<Id> ids,
-                std::initializer_list<uint32_t> literals = {}) {
-  const Id type = module.Intern(op, {}, std::span(ids), std::span(literals));
-  if (module[type].aux == 0) DeclareType(module, type);
-  return type;
 }
 
 void AddDimension(const Module& module, Id type, Id index, Targets& targets) {
@@ -77,8 +69,7 @@ Targets FindTargets(const Module& module, const BakedPart& contents, Id type,
   Targets targets{.parts = {&contents}};
   for (const Id index : indices) {
     if (!targets.any() || targets.too_many) break;
-    const bool global = module[index].has(Node::kGlobal);
-    const std::optional<uint64_t> known = IndexValue(module, global ? module[index].link : index);
+    const std::optional<uint64_t> known = IndexValue(module, module.canonical(index));
     if (known) {
       for (const BakedPart*& part : targets.parts) part = PartOf(part, *known);
     } else {
@@ -96,8 +87,7 @@ Id BakedValueBuilder::Emit(Op op, Id type, std::span<const Id> ids,
   module_[id].origin = module_[load_].origin;
   module_[id].attributes = module_[load_].attributes.only(ir::Attributes::kFeedsPrecise |
                                                           ir::Attributes::kFeedsInvariant);
-  out_->push_back(id);
-  return id;
+  return editor_.InsertBefore(anchor_, id);
 }
 
 Id BakedValueBuilder::Place(const Targets::Dimension& dimension) {
@@ -117,8 +107,8 @@ Id BakedValueBuilder::Lookup(std::vector<Id> constants) {
   const Id type = module_[constants[0]].type;
   for (auto dimension = dimensions_.rbegin(); dimension != dimensions_.rend(); ++dimension) {
     const uint32_t places = dimension->places;
-    const Id array = DeclaredType(module_, Op::OpTypeArray,
-                                  {module_[constants[0]].type, IndexConstant(module_, places)});
+    const Id array = MakeType(module_, Op::OpTypeArray,
+                              {module_[constants[0]].type, IndexConstant(module_, places)});
     std::vector<Id> rows;
     for (size_t first = 0; first < constants.size(); first += places) {
       rows.push_back(
@@ -129,11 +119,7 @@ Id BakedValueBuilder::Lookup(std::vector<Id> constants) {
 
   Id& table = tables_[constants[0]];
   if (!table) {
-    const Id pointer = PointerType(module_, StorageClass::Function, module_[constants[0]].type);
-    // The storage class comes before the initializer: bit 1 of the mask marks the id.
-    table = module_.Add(Op::OpVariable, pointer, {constants[0]},
-                        {static_cast<uint32_t>(StorageClass::Function), 2});
-    module_[table].flags = Node::kInterleaved | Node::kLocalMemory;
+    table = editor_.DraftVariable(module_[constants[0]].type, constants[0]);
     function_.variables.push_back(table);
   }
   std::vector<Id> chain = {table};
@@ -184,7 +170,7 @@ Id BakedValueBuilder::PatchNarrow(Id type, Parts parts, Id loaded) {
   const ir::Type narrow = module_.type(type);
   if (narrow.kind != Kind::kScalar && narrow.kind != Kind::kVector) return {};
   const bool is_float = narrow.is(eval::Kind::kFloat);
-  const Id lane = is_float ? DeclaredType(module_, Op::OpTypeFloat, {}, {32}) : IndexType(module_);
+  const Id lane = is_float ? MakeType(module_, Op::OpTypeFloat, {}, {32}) : IndexType(module_);
   const Id wide_type = VectorType(module_, lane, narrow.shape.rows);
   const Id widened = Emit(is_float ? Op::OpFConvert : Op::OpUConvert, wide_type, {loaded});
   const Id wide = PatchLanes(wide_type, narrow.shape, parts, widened);
@@ -230,22 +216,21 @@ Id BakedValueBuilder::Patch(Id type, Parts parts, Id loaded) {
                   : PatchComposite(type, parts, loaded);
 }
 
-Id BakedValueBuilder::Build(const Targets& targets, Id load, std::vector<Id>& out) {
+Id BakedValueBuilder::Build(const Targets& targets, Id load, Id anchor) {
   load_ = load;
   dimensions_ = targets.dimensions;
-  out_ = &out;
+  anchor_ = anchor;
   const Id type = module_[load].type;
   return module_.type(type).storage_only ? PatchNarrow(type, targets.parts, load)
                                          : Patch(type, targets.parts, load);
 }
 
-void BakedValueBuilder::WidenConversion(Id conversion, std::vector<Id>& out) {
+void BakedValueBuilder::WidenConversion(Id conversion) {
   const Id operand = module_.operand(conversion, 0);
   const auto found =
       wide_.find(module_[operand].op == Op::OpCopyObject ? module_.operand(operand, 0) : operand);
   if (found == wide_.end()) return;
-  load_ = conversion;
-  out_ = &out;
+  load_ = anchor_ = conversion;
   Id wide = found->second;
   const Id wide_type = module_[wide].type;
   if (module_[conversion].op == Op::OpSConvert) {
@@ -253,7 +238,7 @@ void BakedValueBuilder::WidenConversion(Id conversion, std::vector<Id>& out) {
     wide = Emit(Op::OpShiftLeftLogical, wide_type, {wide, shift});
     wide = Emit(Op::OpShiftRightArithmetic, wide_type, {wide, shift});
   }
-  module_.set_operand(conversion, 0, wide);
+  editor_.SetOperand(conversion, 0, wide);
   if (module_.type_of(conversion).shape.width != 32) return;
   module_[conversion].op = module_[conversion].type == wide_type ? Op::OpCopyObject : Op::OpBitcast;
 }

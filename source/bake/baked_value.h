@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bake/baking.h"
+#include "ir/editor.h"
 
 namespace spvfold::bake {
 
@@ -36,16 +37,16 @@ Targets FindTargets(const ir::Module& module, const BakedPart& contents, ir::Id 
 // learns the index. The tables have types of their own, as Function memory may have no layout.
 class BakedValueBuilder {
  public:
-  BakedValueBuilder(ir::Module& module, ir::Function& function)
-      : module_(module), function_(function) {}
+  BakedValueBuilder(ir::Editor& editor, ir::Function& function)
+      : editor_(editor), module_(editor.module()), function_(function) {}
 
-  // Appends to `out` what follows `load`, and gives the value to use in its place; none if the type
-  // allows no such value. `load` is used only for the parts that are not baked.
-  ir::Id Build(const Targets& targets, ir::Id load, std::vector<ir::Id>& out);
+  // Inserts before `anchor` what follows `load`, and gives the value to use in its place; none if
+  // the type allows no such value. `load` is used only for the parts that are not baked.
+  ir::Id Build(const Targets& targets, ir::Id load, ir::Id anchor);
 
   // A conversion of a storage-only value from Build cannot fold, so this rewrites it to start from
-  // 32 bits. Appends what must come before it.
-  void WidenConversion(ir::Id conversion, std::vector<ir::Id>& out);
+  // 32 bits.
+  void WidenConversion(ir::Id conversion);
 
  private:
   using Parts = std::span<const BakedPart* const>;
@@ -64,6 +65,7 @@ class BakedValueBuilder {
   ir::Id PatchLanes(ir::Id type, eval::Shape stored, Parts parts, ir::Id loaded);
   ir::Id PatchNarrow(ir::Id type, Parts parts, ir::Id loaded);
 
+  ir::Editor& editor_;
   ir::Module& module_;
   ir::Function& function_;
   std::map<ir::Id, ir::Id> tables_;  // By initializer.
@@ -72,7 +74,7 @@ class BakedValueBuilder {
   // Of the load at hand.
   ir::Id load_;
   std::vector<Targets::Dimension> dimensions_;
-  std::vector<ir::Id>* out_ = nullptr;
+  ir::Id anchor_;
 };
 
 }  // namespace spvfold::bake

@@ -1,4 +1,4 @@
-// Everything between reading a module and writing it.
+// Everything between reading a module and having its new words.
 #pragma once
 
 #include <cstdint>
@@ -13,17 +13,15 @@
 namespace spvfold::bake {
 
 struct Folded {
-  std::vector<uint32_t> words;
+  std::optional<std::vector<uint32_t>> words;  // None past one of SPIR-V's limits.
   bool changed = false;
   Status status;  // Why the baking could not be honoured.
 };
 
-// Takes a module as it was read. None if its regions could not be written as valid blocks again;
-// read as blocks, it will not fail so.
-std::optional<Folded> Fold(ir::Module& module, const rules::Settings& settings,
-                           const Baking& baking = {});
+// Takes a module as it was read.
+Folded Fold(ir::Module& module, const rules::Settings& settings, const Baking& baking = {});
 
 // Bakes and folds nothing, for other passes to go on from. Takes a module that was read as blocks.
-std::optional<Folded> BakeOnly(ir::Module& module, const Baking& baking);
+Folded BakeOnly(ir::Module& module, const Baking& baking);
 
 }  // namespace spvfold::bake

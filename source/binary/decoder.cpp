@@ -164,10 +164,10 @@ Id Decoder::Decode(Op op, Words words) {
 // GLSL.std.450 and OpenCL.std instructions become opcodes of their own.
 bool Decoder::ResolveExtended(Op& op, Words& operands) {
   if (op != Op::OpExtInst || operands.size() < 2) return true;
-  const Node& set = module_[Lookup(operands[0])];
-  if (set.op != Op::OpExtInstImport) return Malformed(op);
-  if (set.aux != kFirstGlslOp && set.aux != kFirstClOp) return true;
-  const Op extended = grammar::ExtendedOp(set.aux, operands[1]);
+  if (module_[Lookup(operands[0])].op != Op::OpExtInstImport) return Malformed(op);
+  const uint32_t set = sets.Get(Lookup(operands[0]));
+  if (set != kFirstGlslOp && set != kFirstClOp) return true;
+  const Op extended = grammar::ExtendedOp(set, operands[1]);
   if (!grammar::Info(extended).known()) return true;
   op = extended;
   operands = operands.subspan(2);
@@ -204,7 +204,7 @@ bool Decoder::Classify(Op op, Words operands) {
 }
 
 bool Decoder::ClassifyExtended(Words operands) {
-  const uint32_t set = module_[Lookup(operands[0])].aux;
+  const uint32_t set = sets.Get(Lookup(operands[0]));
   if (set == kSetOfIds) return Classify(Op::OpExtInst, operands);
   const Op op =
       set == kUnknownSet ? static_cast<Op>(kOpCount) : grammar::ExtendedOp(set, operands[1]);

@@ -11,7 +11,7 @@
 
 namespace spvfold::binary {
 
-// The `aux` of an OpExtInstImport is the first opcode of its set, or one of these.
+// Beside their first opcodes, extended sets can be told by these.
 inline constexpr uint32_t kSetOfIds = 0;
 inline constexpr uint32_t kUnknownSet = kOpCount;
 
@@ -47,7 +47,8 @@ class Decoder {
 
   uint32_t offset = grammar::kHeaderWords;
   bool in_function = false;
-  ir::Id line;  // The OpLine in force.
+  ir::Id line;                   // The OpLine in force.
+  ir::SideTable<uint32_t> sets;  // Of each OpExtInstImport.
   // Words that are written back as they are, and that are ids or may be.
   std::vector<uint32_t> named;
 

@@ -49,7 +49,7 @@ class Emitter {
   std::span<const Local> annotated() const { return annotated_.view(); }
 
   Arena<uint32_t> words;
-  bool overflowed = false;  // An instruction was too long to encode.
+  bool overflowed = false;  // An instruction is too long, or nests too deep.
 
  private:
   uint32_t Assign(ir::Id id);

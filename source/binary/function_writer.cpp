@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ir/constants.h"
+#include "ir/loop_shape.h"
 #include "ir/traits.h"
 
 namespace spvfold::binary {
@@ -37,7 +38,7 @@ bool FunctionWriter::IsRematerialized(Id id) const {
           module_.type_of(module_.operand(id, 0)).storage == StorageClass::UniformConstant);
 }
 
-bool FunctionWriter::Write(const ir::Function& function) {
+void FunctionWriter::Write(const ir::Function& function) {
   out_.WriteLine(function.node);
   out_.Write(function.node);
   for (const Id parameter : function.parameters) out_.Write(parameter);
@@ -50,7 +51,6 @@ bool FunctionWriter::Write(const ir::Function& function) {
   }
   out_.Write(Op::OpFunctionEnd, {});
   out_.BlockEnded();
-  return valid_;
 }
 
 void FunctionWriter::WriteBlocks(const ir::Function& function) {
@@ -82,26 +82,15 @@ FunctionWriter::Target& FunctionWriter::TargetOf(LabelId label) {
 // Notes that the current block takes this exit, and gives the block that it leads to.
 uint32_t FunctionWriter::Edge(Exit exit) {
   const Target target = TargetOf(exit.label);
-  valid_ &= exit.edge < module_[exit.label].edges;
-  if (valid_) predecessors_[target.first_edge + exit.edge] = block_;
+  if (exit.edge < module_[exit.label].edges) predecessors_[target.first_edge + exit.edge] = block_;
   return target.block;
 }
 
-Exit FunctionWriter::LoneExit(RegionId region) const {
-  return module_[region].nodes.size == 1 ? module_.exit(module_.last(region)) : Exit{};
-}
-
 // Whether it has no control flow but a test that ends the loop.
-bool FunctionWriter::IsStraight(RegionId continuing, LabelId merge) const {
-  const Range nodes = module_[continuing].nodes;
-  for (uint32_t i = 0; i < nodes.size; ++i) {
-    const Id id = module_.at(nodes, i);
-    if (!ir::IsConstruct(module_[id].op)) continue;
-    if (module_[id].op != Op::If || i + 2 != nodes.size) return false;
-    const Construct test = module_.construct(id);
-    return LoneExit(test.region(0)).label == merge || LoneExit(test.region(1)).label == merge;
-  }
-  return true;
+bool FunctionWriter::HasStraightEnd(Id loop) const {
+  const Id test = BottomTest(module_, loop);
+  return std::ranges::none_of(module_.ids(module_[module_.construct(loop).region(1)].nodes),
+                              [&](Id id) { return ir::IsConstruct(module_[id].op) && id != test; });
 }
 
 void FunctionWriter::BeginBlock(uint32_t block, bool plain) {
@@ -115,11 +104,7 @@ void FunctionWriter::BeginLabel(LabelId label) {
   const Target target = TargetOf(label);
   const ir::Label edges = module_[label];
   BeginBlock(target.block);
-  if (edges.edges == 0) {
-    // The back edge must post-dominate the continue target.
-    valid_ &= !context_.continuing;
-    return out_.Write(Op::OpUnreachable, {});
-  }
+  if (edges.edges == 0 && label != context_.next) return out_.Write(Op::OpUnreachable, {});
   for (const Id phi : module_.ids(edges.phis)) {
     operands_ = {out_.IdOf(module_[phi].type), out_.IdOf(phi)};
     for (uint32_t edge = 0; edge < edges.edges; ++edge) {
@@ -159,7 +144,7 @@ void FunctionWriter::WriteSelectionMerge(Id id, uint32_t merge_block) {
 
 void FunctionWriter::WriteRegion(RegionId region, LabelId own_merge) {
   const Range nodes = module_[region].nodes;
-  for (uint32_t i = 0; i < nodes.size && valid_; ++i) {
+  for (uint32_t i = 0; i < nodes.size && !out_.overflowed; ++i) {
     const Id id = module_.at(nodes, i);
     switch (module_[id].op) {
       case Op::Exit:
@@ -186,16 +171,13 @@ void FunctionWriter::WriteRegion(RegionId region, LabelId own_merge) {
 }
 
 void FunctionWriter::WriteNested(RegionId region) {
-  valid_ &= ++context_.depth <= ir::kMaxNesting;
+  out_.overflowed |= ++context_.depth > ir::kMaxNesting;
   WriteRegion(region);
   --context_.depth;
 }
 
 void FunctionWriter::WriteInstruction(Id id) {
-  if (HasTrait(module_[id].op, ir::kTerminator)) {
-    valid_ &= !context_.continuing;
-    LeaveHeader();
-  }
+  if (HasTrait(module_[id].op, ir::kTerminator)) LeaveHeader();
   for (const uint32_t operand : module_.operand_words(id)) {
     if (IsRematerialized({operand})) Rematerialize({operand});
   }
@@ -203,13 +185,11 @@ void FunctionWriter::WriteInstruction(Id id) {
   out_.Write(id);
 }
 
-// `aux` is the block in which the node was last written.
 void FunctionWriter::Rematerialize(Id id) {
-  const uint32_t mark = ~block_;
-  if (std::exchange(module_[id].aux, mark) == mark) return;
-  valid_ &= ++context_.depth <= 2 * ir::kMaxNesting;
+  if (std::exchange(written_in_[id], block_) == block_) return;
+  out_.overflowed |= ++context_.depth > 2 * ir::kMaxNesting;
   if (out_.HasId(id)) out_.Renumber(id);
-  if (valid_) WriteInstruction(id);
+  if (!out_.overflowed) WriteInstruction(id);
   --context_.depth;
 }
 
@@ -222,8 +202,6 @@ void FunctionWriter::WriteExit(Exit exit) {
     if (!undeclared_loop_) out_.words[context_.continue_operand] = block_;
     return;
   }
-  // Only the block with the back edge may leave a continue construct.
-  valid_ &= exit.label != context_.loop_merge || static_cast<bool>(context_.next);
   DeclareLoop();
   out_.Write(Op::OpBranch, {Edge(exit)});
 }
@@ -232,7 +210,7 @@ void FunctionWriter::WriteExit(Exit exit) {
 bool FunctionWriter::WriteConditionalExit(Id id, Id next, bool& took_next) {
   const Construct construct = module_.construct(id);
   const auto leaves = [&](uint32_t arm) {
-    const LabelId label = LoneExit(construct.region(arm)).label;
+    const LabelId label = module_.lone_exit(construct.region(arm)).label;
     return label && (label == context_.loop_merge || label == context_.next);
   };
   const uint32_t leaving = leaves(0) ? 0 : 1;
@@ -241,12 +219,11 @@ bool FunctionWriter::WriteConditionalExit(Id id, Id next, bool& took_next) {
     return false;
   }
   const RegionId other = construct.region(1 - leaving);
-  took_next = LoneExit(other).label == construct.merge && module_.exit(next).label &&
+  took_next = module_.lone_exit(other).label == construct.merge && module_.exit(next).label &&
               module_.exit(next).label == context_.header;
-  valid_ &= took_next || static_cast<bool>(context_.next);
 
   uint32_t targets[2];
-  targets[leaving] = Edge(LoneExit(construct.region(leaving)));
+  targets[leaving] = Edge(module_.lone_exit(construct.region(leaving)));
   targets[1 - leaving] = took_next ? Edge(module_.exit(next)) : out_.FreshId();
   if (!undeclared_loop_) out_.WriteLine(id);
   DeclareLoop();
@@ -264,7 +241,7 @@ void FunctionWriter::WriteIf(Id id) {
   uint32_t blocks[2] = {0, 0};
   operands_ = {out_.IdOf(module_.operand(id, 0)), 0, 0};
   for (const uint32_t arm : {1, 0}) {
-    const Exit exit = LoneExit(construct.region(arm));
+    const Exit exit = module_.lone_exit(construct.region(arm));
     const bool direct = exit.label == construct.merge && (arm == 1 || blocks[1] != 0);
     operands_[1 + arm] = direct ? Edge(exit) : blocks[arm] = out_.FreshId();
   }
@@ -291,7 +268,7 @@ void FunctionWriter::WriteSwitch(Id id) {
   const uint32_t merge_block = TargetOf(construct.merge).block;
   for (uint32_t i = 0; i < construct.region_count; ++i) {
     const LabelId entry = module_[construct.region(i)].entry;
-    const Exit exit = LoneExit(construct.region(i));
+    const Exit exit = module_.lone_exit(construct.region(i));
     const bool direct = i == default_region && exit.label == construct.merge;
     blocks[i] = entry ? Edge({entry, 0}) : direct ? Edge(exit) : out_.FreshId();
   }
@@ -319,8 +296,6 @@ void FunctionWriter::WriteLoop(Id id) {
   const Construct construct = module_.construct(id);
   const LabelId header = module_[construct.region(0)].entry;
   const LabelId next = module_[construct.region(1)].entry;
-  valid_ &= module_[header].edges == 2;
-  if (!valid_) return;
   DeclareLoop();
   out_.Write(Op::OpBranch, {Edge({header, 0})});
 
@@ -333,17 +308,16 @@ void FunctionWriter::WriteLoop(Id id) {
   context_.next = next;
   context_.loop_merge = context_.break_merge = construct.merge;
   context_.loop_depth = context_.depth + 1;
-  context_.straight_end = IsStraight(construct.region(1), construct.merge);
+  context_.straight_end = HasStraightEnd(id);
   undeclared_loop_ = id;
   WriteNested(construct.region(0));
 
   if (TargetOf(next).block != block_) BeginLabel(next);
-  context_.continuing = true;
   // While the header is still open, its OpLoopMerge needs the continue target.
   if (!undeclared_loop_) context_.next = {};
   WriteNested(construct.region(1));
   context_ = outer;
-  if (!valid_) return;
+  if (out_.overflowed || module_[header].edges != 2) return;
 
   const uint32_t back_edge_block = predecessors_[TargetOf(header).first_edge + 1];
   for (uint32_t i = 1; i <= module_[header].phis.size; ++i) {

@@ -1,6 +1,7 @@
 // Turns a tree of regions back into blocks.
 #pragma once
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -9,13 +10,12 @@
 
 namespace spvfold::binary {
 
-// Every exit must be one that SPIR-V can express: see passes/lower_exits.h.
+// The function must be in ir::Form::kWritable.
 class FunctionWriter {
  public:
   FunctionWriter(ir::Module& module, Emitter& out);
 
-  // False if the function has no valid form as blocks.
-  bool Write(const ir::Function& function);
+  void Write(const ir::Function& function);
 
  private:
   struct Target {
@@ -32,15 +32,13 @@ class FunctionWriter {
     size_t continue_operand = 0;
     uint32_t depth = 0;
     uint32_t loop_depth = 0;
-    bool continuing = false;    // Within any loop's continue construct.
     bool straight_end = false;  // The loop's continue construct is one block.
   };
 
   bool IsRematerialized(ir::Id id) const;
   Target& TargetOf(ir::LabelId label);
   uint32_t Edge(ir::Exit exit);
-  ir::Exit LoneExit(ir::RegionId region) const;
-  bool IsStraight(ir::RegionId continuing, ir::LabelId merge) const;
+  bool HasStraightEnd(ir::Id loop) const;
 
   void BeginBlock(uint32_t block, bool plain = false);
   void BeginLabel(ir::LabelId label);
@@ -64,13 +62,13 @@ class FunctionWriter {
   Emitter& out_;
   std::vector<Target> targets_;
   std::set<ir::Id> joined_handles_;
+  std::map<ir::Id, uint32_t> written_in_;  // The block in which a handle was last made.
   std::vector<uint32_t> predecessors_;
   std::vector<uint32_t> operands_;
   Context context_;
   uint32_t block_ = 0;
   bool plain_block_ = false;  // Neither a merge nor a header, so it could be a continue target.
   ir::Id undeclared_loop_;    // The loop whose header is the block being written.
-  bool valid_ = true;
 };
 
 }  // namespace spvfold::binary

@@ -156,19 +156,19 @@ class Reader {
     const std::string name = grammar::ReadString(words.subspan(2));
     if (name == "GLSL.std.450") {
       module_.glsl_import = id;
-      module_[id].aux = kFirstGlslOp;
+      in_.sets[id] = kFirstGlslOp;
     } else if (name == "OpenCL.std") {
       module_.opencl_import = id;
-      module_[id].aux = kFirstClOp;
+      in_.sets[id] = kFirstClOp;
     } else if (name.starts_with("NonSemantic.")) {
       module_.non_semantic_imports.push_back(id);
       if (name.starts_with("NonSemantic.Shader.DebugInfo")) debug_imports_.push_back(id);
     } else if (name == "OpenCL.DebugInfo.100" || name == "DebugInfo") {
-      module_[id].aux = name == "DebugInfo" ? kFirstOldDebugOp : kFirstClDebugOp;
+      in_.sets[id] = name == "DebugInfo" ? kFirstOldDebugOp : kFirstClDebugOp;
       module_.non_semantic_imports.push_back(id);
       debug_imports_.push_back(id);
     } else if (!name.starts_with("SPV_AMD_")) {
-      module_[id].aux = kUnknownSet;
+      in_.sets[id] = kUnknownSet;
     }
     return true;
   }
@@ -197,7 +197,7 @@ class Reader {
   bool BeginFunction(Words words) {
     const Id id = in_.Decode(Op::OpFunction, words);
     if (!id) return false;
-    module_[id].aux = static_cast<uint32_t>(module_.functions.size());
+    module_.function_index[id] = static_cast<uint32_t>(module_.functions.size());
     module_.functions.push_back({.node = id});
     function_bodies_.push_back({.end = body_nodes_.size()});
     in_.in_function = true;
@@ -316,7 +316,8 @@ class Reader {
 
   void FindRootFunctions() {
     const auto add = [&](Id id) {
-      if (module_[id].op == Op::OpFunction) module_.root_functions.push_back(module_[id].aux);
+      if (const auto function = module_.FunctionIndex(id))
+        module_.root_functions.push_back(*function);
     };
     for (const std::vector<Id>* section :
          {&module_.preamble, &module_.declarations, &module_.trailer}) {

@@ -4,7 +4,10 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 
+#include "ir/editor.h"
+#include "ir/loop_shape.h"
 #include "ir/traits.h"
 
 namespace spvfold::binary {
@@ -45,7 +48,6 @@ Status Structurer::Run(std::span<const Id> nodes, bool as_regions, ir::Function&
     }
   }
   function.body = module_.AddRegion({Seal(0)});
-  for (const Block& block : blocks_) module_[block.label].aux = 0;
   return {};
 }
 
@@ -65,7 +67,7 @@ Status Structurer::SplitBlocks(ir::Function& function) {
     }
     open = !HasTrait(op, ir::kTerminator);
     if (op == Op::OpLabel) {
-      module_[id].aux = static_cast<uint32_t>(blocks_.size());
+      block_of_[id] = static_cast<uint32_t>(blocks_.size());
       blocks_.push_back({.label = id, .begin = i + 1});
     } else if (ir::IsVariable(op)) {
       function.variables.push_back(id);
@@ -80,7 +82,7 @@ Status Structurer::SplitBlocks(ir::Function& function) {
 }
 
 Structurer::BlockId Structurer::BlockOf(Id label) {
-  const uint32_t block = module_[label].aux;
+  const uint32_t block = block_of_.Get(label);
   if (label && block < blocks_.size() && blocks_[block].label == label) return block;
   failed_ = true;
   return 0;
@@ -158,6 +160,9 @@ void Structurer::Leave(BlockId from, BlockId to) {
   Target& target = targets_[blocks_[to].target];
   const bool direct = target.depth == depth_;
   target.indirect |= !direct;
+  if (role == Role::kBreak || role == Role::kIfMerge) {
+    outermost_break_ = std::min(outermost_break_, blocks_[to].target);
+  }
   if (role == Role::kHeader || role == Role::kCase) {
     failed_ |= !direct || target.predecessors.size() != 1;
   }
@@ -290,6 +295,7 @@ Structurer::BlockId Structurer::ReadLoop(BlockId header, Entrance& entrance) {
   failed_ |= control.size() > 64 || module_[declaration].id_count != 2;
   AppendConstruct(Op::Loop, header, targets_[breaks].label, regions,
                   std::vector(control.begin(), control.end()));
+  failed_ = failed_ || (continue_edges != 0 && !HasPlainContinuing(module_, pending_.back()));
   entrance = Close(merge);
   open_targets_ = breaks;
   return targets_[breaks].predecessors.empty() ? 0 : merge;
@@ -306,6 +312,7 @@ Structurer::BlockId Structurer::ReadSelection(BlockId block, Entrance& entrance)
   const ir::LabelId label = targets_[target].label;
 
   const size_t start = pending_.size();
+  const uint32_t outer_break = std::exchange(outermost_break_, target);
   Region regions[2] = {ReadRegion(arms[0], entrance)};
   if (arms[0] == arms[1]) {
     AppendConstruct(Op::Scope, block, label, std::span(regions, 1), {});
@@ -322,6 +329,9 @@ Structurer::BlockId Structurer::ReadSelection(BlockId block, Entrance& entrance)
       AppendConstruct(Op::Scope, block, label, std::span(regions, 1), {});
     }
   }
+  // A Scope is written as a switch, which a break could not cross as it stands.
+  failed_ |= module_[pending_.back()].op == Op::Scope && outermost_break_ < target;
+  outermost_break_ = std::min(outermost_break_, outer_break);
   entrance = Close(merge);
   open_targets_ = target;
   return targets_[target].predecessors.empty() ? 0 : merge;
@@ -450,7 +460,7 @@ Structurer::BlockId Structurer::ReadSwitch(BlockId block, Entrance& entrance) {
 void Structurer::Commit() {
   for (const PhiUpdate& update : updates_) {
     if (update.single) {
-      module_.Forward(update.phi, module_.at(update.operands, 0));
+      ir::Editor(module_).Replace(update.phi, module_.at(update.operands, 0));
     } else {
       module_.SetOperands(update.phi, module_.ids(update.operands));
     }

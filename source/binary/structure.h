@@ -88,11 +88,13 @@ class Structurer {
   ir::Module& module_;
   std::span<const ir::Id> nodes_;
   std::vector<Block> blocks_;
-  std::vector<Target> targets_;  // Those past `open_targets_` keep their capacity.
+  ir::SideTable<BlockId> block_of_;  // Of labels, some of other functions.
+  std::vector<Target> targets_;      // Those past `open_targets_` keep their capacity.
   uint32_t open_targets_ = 0;
   std::vector<PhiUpdate> updates_;
   Arena<ir::Id> pending_;  // Nodes of the regions that are being read, innermost last.
   std::vector<ir::Id> scratch_;
+  uint32_t outermost_break_ = 0;  // In `targets_`, within the selection being read.
   uint32_t depth_ = 0;
   bool failed_ = false;
   bool too_deep_ = false;

@@ -26,7 +26,7 @@ class Writer {
     out_.words.reserve(2 * module_.words.size());
     FunctionWriter functions(module_, out_);
     for (const ir::Function& function : module_.functions) {
-      if (function.live && !functions.Write(function)) return std::nullopt;
+      if (function.live) functions.Write(function);
     }
     for (const Id id : module_.trailer) out_.Write(id);
     const Arena<uint32_t> bodies = std::exchange(out_.words, {});

@@ -8,9 +8,9 @@
 
 namespace spvfold::binary {
 
-// The live functions, and the globals that they or the module's interface need. None if some
-// function has no valid form as blocks, an instruction is too long to encode, or the ids would pass
-// both `max_bound` and the input's bound.
+// The live functions, and the globals that they or the module's interface need. None only past
+// one of SPIR-V's limits: on an instruction's length, on nesting, or on ids, which may reach the
+// greater of `max_bound` and the input's bound.
 std::optional<std::vector<uint32_t>> Write(ir::Module& module,
                                            uint32_t max_bound = grammar::kMaxIdBound);
 

@@ -89,11 +89,11 @@ bool Normalize(Module& module, Id id) {
     }
     case Op::OpConstantComposite:
       for (uint32_t i = 0; i < node.id_count; ++i) {
-        module.set_operand(id, i, module[module.operand(id, i)].link);
+        module.set_operand(id, i, module.canonical(module.operand(id, i)));
       }
       return HasConstantParts(module, node.type, module.operand_words(id));
     case Op::OpConstantCompositeReplicateEXT:
-      module.set_operand(id, 0, module[module.operand(id, 0)].link);
+      module.set_operand(id, 0, module.canonical(module.operand(id, 0)));
       return type.aggregate() && module[module.operand(id, 0)].has(Node::kConstant);
     default:
       return node.op == Op::OpConstantNull && type.aggregate() && type.leaves != 0;
@@ -146,7 +146,7 @@ Id Undef(Module& module, Id type) {
   if (module.type(type).leaves == 0) return {};
   if (!module.type(type).undef) {
     const Id undef = module.Intern(Op::OpUndef, type, {});
-    module.types[module[type].aux].undef = undef;
+    module.types[module.type_index.Get(type)].undef = undef;
   }
   return module.type(type).undef;
 }
@@ -180,14 +180,14 @@ Id ConstantPart(Module& module, Id composite, uint32_t index) {
     case Op::OpConstantComposite:
     case Op::OpSpecConstantComposite: {
       // Shading languages can name a specialized workgroup size only through the built-in.
-      const Id part = module[module.operand(composite, index)].link;
+      const Id part = module.canonical(module.operand(composite, index));
       const bool nameless = !module[part].has(Node::kConstant) &&
                             FindDecoration(module, composite, Decoration::BuiltIn);
       return nameless ? Id{} : part;
     }
     case Op::OpConstantCompositeReplicateEXT:
     case Op::OpSpecConstantCompositeReplicateEXT:
-      return module[module.operand(composite, 0)].link;
+      return module.canonical(module.operand(composite, 0));
     default:
       return {};
   }

@@ -26,7 +26,7 @@ Id CompositeConstant(Module& module, Id type, std::span<const Id> parts);
 // One part of a constant composite, or of an undefined one.
 Id ConstantPart(Module& module, Id composite, uint32_t index);
 
-// Brings a plain constant of the input to the interned form; its operands must have their links.
+// Brings a plain constant of the input to the interned form; its operands must be declared.
 // Gives the node that stands for it.
 Id DeclareConstant(Module& module, Id id);
 

@@ -62,7 +62,8 @@ FloatControls EntryPointControls(const Module& module, Id function) {
         // Once one type has a default, the others have no flags.
         if (!declared) declared.emplace();
         const Type& type = module.type(module.operand(id, 1));
-        const uint64_t mask = SplatBits(module, module[module.operand(id, 2)].link).value_or(0);
+        const uint64_t mask =
+            SplatBits(module, module.canonical(module.operand(id, 2))).value_or(0);
         if (type.is(eval::Kind::kFloat)) {
           (*declared)[eval::WidthIndex(type.shape.width)] = FromFastMathMask(mask);
         }

@@ -29,19 +29,9 @@ void Module::LoadWords(std::span<const uint32_t> input) {
   pool_.Append(input);
 }
 
-void Module::Forward(Id id, Id value) {
-  Node& node = (*this)[id];
-  node.op = Op::OpCopyObject;
-  node.flags = Node::kChanged;
-  node.aux = 0;
-  node.attributes = node.attributes.only(Attributes::kNonUniform);
-  SetOperands(id, std::span(&value, 1));
-}
-
 Id Module::Intern(Id id) {
-  Id& entry = interned_.Entry(Hash(id), [&](Id other) { return SameContent(id, other); });
-  if (!entry) entry = id;
-  return entry;
+  return interned_.FindOrAdd(
+      Hash(id), [&](Id other) { return SameContent(id, other); }, id);
 }
 
 Id Module::Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {

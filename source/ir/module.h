@@ -10,12 +10,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "eval/value.h"
 #include "ir/node.h"
-#include "ir/node_set.h"
+#include "ir/side_table.h"
+#include "ir/value_table.h"
 #include "support/arena.h"
 
 namespace spvfold::ir {
@@ -107,7 +109,7 @@ struct Exit {
 };
 
 struct Function {
-  Id node;  // Its OpFunction, whose `aux` is the index in Module::functions.
+  Id node;  // Its OpFunction.
   std::vector<Id> parameters;
   std::vector<Id> variables;
   RegionId body;  // None for an import.
@@ -169,7 +171,7 @@ class Module {
   // A node that is in no region yet. The spans must not point into the module.
   Id Add(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals = {}) {
     const Id id{size()};
-    nodes_.push_back({.op = op, .type = type, .link = id});
+    nodes_.push_back({.op = op, .type = type});
     SetOperands(id, ids, literals);
     return id;
   }
@@ -190,8 +192,7 @@ class Module {
                          .literal_count = static_cast<uint16_t>(count - id_count),
                          .type = type,
                          .first = first,
-                         .origin = id,
-                         .link = id};
+                         .origin = id};
     uint32_t* const operands = pool_.data() + first;
     for (uint32_t i = 0; i < id_count; ++i) operands[i] = resolve(operands[i], i).index;
     return id;
@@ -218,8 +219,6 @@ class Module {
     const uint32_t* const source = pool_.data() + node.first;
     node.first = static_cast<uint32_t>(copy - pool_.data());
     node.flags &= Node::kInterleaved | Node::kAnnotated;
-    node.link = id;
-    node.aux = 0;
     uint32_t i = 0;
     for (; i < ids; ++i) copy[i] = map(Id{source[i]}).index;
     for (; i < count; ++i) copy[i] = source[i];
@@ -232,9 +231,6 @@ class Module {
     pool_.Truncate((*this)[id].first);
     nodes_.Truncate(id.index);
   }
-
-  // Turns a node, where it stands, into a copy of `value`. Tidying removes the copy.
-  void Forward(Id id, Id value);
 
   // The one global node with this content.
   Id Intern(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals = {});
@@ -266,14 +262,10 @@ class Module {
     }
     return true;
   }
-  void ReserveGlobals(size_t count) { interned_.Reserve(count); }
 
   // --- Types.
 
-  const Type& type(Id type_id) const {
-    const Node& node = (*this)[type_id];
-    return types[node.has(Node::kType) ? node.aux : 0];
-  }
+  const Type& type(Id type_id) const { return types[type_index.Get(type_id)]; }
   const Type& type_of(Id value) const { return type((*this)[value].type); }
 
   // --- Control flow.
@@ -313,12 +305,25 @@ class Module {
   Exit exit(Id id) const {
     return (*this)[id].op == Op::Exit ? Exit{{literal(id, 0)}, literal(id, 1)} : Exit{};
   }
+  // Whether edge 0 of the region's entry, if it has one, comes from the construct itself.
+  bool IsEntered(Id construct, uint32_t region) const {
+    return region == 0 || (*this)[construct].op != Op::Loop;
+  }
+  // The exit that is all that a region holds, if it is.
+  Exit lone_exit(RegionId id) const {
+    return (*this)[id].nodes.size == 1 ? exit(last(id)) : Exit{};
+  }
   uint32_t case_count(Id id) const {
     return ((*this)[id].literal_count - SwitchCase::kDefaultLiteral - 1) / SwitchCase::kLiterals;
   }
   SwitchCase switch_case(Id id, uint32_t i) const {
     const uint32_t first = SwitchCase::kDefaultLiteral + 1 + i * SwitchCase::kLiterals;
     return {literal(id, first) | uint64_t{literal(id, first + 1)} << 32, literal(id, first + 2)};
+  }
+
+  // The index in `functions`, if the node is a function.
+  std::optional<uint32_t> FunctionIndex(Id id) const {
+    return (*this)[id].op == Op::OpFunction ? std::optional(function_index.Get(id)) : std::nullopt;
   }
 
   // --- The input.
@@ -359,7 +364,11 @@ class Module {
   std::vector<Function> functions;
   std::vector<uint32_t> root_functions;  // Entry points, exports, and those that a global names.
 
+  SideTable<uint32_t> function_index;  // Of an OpFunction, in `functions`.
+  Substitution canonical;              // The one global that stands for all equal to it.
+
   std::vector<Type> types;
+  SideTable<uint32_t> type_index;       // 0 until a type has been described.
   std::vector<uint32_t> member_leaves;  // For each struct member, the leaves before it.
 
  private:
@@ -368,30 +377,9 @@ class Module {
   Arena<Id> order_;
   Arena<Label> labels_;
   Arena<Region> regions_;
-  NodeSet interned_;
+  ValueTable interned_;
 };
 
 constexpr bool IsConstruct(Op op) { return op >= Op::If && op <= Op::Scope; }
-
-// Calls `visit` on every node under a region in program order, phis included. It may add nodes.
-template <typename Visit>
-void ForEachNode(const Module& module, RegionId region, const Visit& visit) {
-  const auto visit_phis = [&](LabelId label) {
-    const Range phis = module[label].phis;
-    for (uint32_t i = 0; i < phis.size; ++i) visit(module.at(phis, i));
-  };
-  visit_phis(module[region].entry);
-  const Range nodes = module[region].nodes;
-  for (uint32_t i = 0; i < nodes.size; ++i) {
-    const Id id = module.at(nodes, i);
-    visit(id);
-    if (!IsConstruct(module[id].op)) continue;
-    const Construct construct = module.construct(id);
-    for (uint32_t r = 0; r < construct.region_count; ++r) {
-      ForEachNode(module, construct.region(r), visit);
-    }
-    visit_phis(construct.merge);
-  }
-}
 
 }  // namespace spvfold::ir

@@ -80,14 +80,7 @@ struct Node {
     kNonWritable = 1 << 7,  // Only a write through another name changes it.
     kVolatile = 1 << 8,
 
-    // State of the builder.
-    kShareable = 1 << 9,  // An equal node that it dominates may take its result.
-    kKnownTrue = 1 << 10,
-    kKnownFalse = 1 << 11,
-
-    kChanged = 1 << 12,  // A pass has made or changed it since the rules saw it.
-
-    kType = 1 << 13,  // A type that has been described.
+    kChanged = 1 << 9,  // The editor has made or changed it since the rules saw it.
   };
 
   Op op = Op::OpNop;
@@ -97,9 +90,7 @@ struct Node {
   Id type;
   uint32_t first = 0;
   Attributes attributes;
-  Id origin;         // The node read from the input that this one came from.
-  Id link;           // What stands for this node in the function being built; at first, itself.
-  uint32_t aux = 0;  // For a type, its description. Otherwise scratch of the running pass.
+  Id origin;  // The node read from the input that this one came from.
 
   bool has(unsigned mask) const { return (flags & mask) != 0; }
 };

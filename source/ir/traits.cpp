@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "ir/constants.h"
-#include "ir/types.h"
-
 namespace spvfold::ir {
 namespace {
 
@@ -89,47 +86,9 @@ constexpr std::array<uint8_t, kOpCount> MakeTraits() {
   return table.traits;
 }
 
-// A fixed place that is there in an input or a push constant. What a descriptor leads to may not
-// be, and nor may the vertices of a patch.
-bool IsAlwaysReadable(const Module& module, Id pointer) {
-  const bool chain = IsAccessChain(module[pointer].op);
-  const Id root = chain ? module.operand(pointer, 0) : pointer;
-  const StorageClass storage = module.type_of(root).storage;
-  if (!module[root].has(Node::kReadOnly) ||
-      (storage != StorageClass::Input && storage != StorageClass::PushConstant)) {
-    return false;
-  }
-  Id type = module.type_of(root).element;
-  if (storage == StorageClass::Input && module.type(type).kind == Type::Kind::kArray &&
-      module.Has(Capability::Tessellation)) {
-    return false;
-  }
-  for (uint32_t i = 1; chain && i < module[pointer].id_count; ++i) {
-    const uint64_t index = IndexValue(module, module.operand(pointer, i)).value_or(UINT64_MAX);
-    if (index >= module.type(type).count) return false;
-    type = PartType(module, type, index);
-  }
-  return true;
-}
-
 }  // namespace
 
 constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
-
-bool IsSpeculatable(const Module& module, Id id) {
-  const Node& node = module[id];
-  if (node.attributes.has(Attributes::kPinned)) return false;
-  if (HasTrait(node.op, kSpeculatable)) {
-    return module.type(node.type).numeric &&
-           !node.attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap |
-                                Attributes::kHasRounding);
-  }
-  if (node.op == OpUDiv || node.op == OpUMod)
-    return SplatBits(module, module.operand(id, 1)).value_or(0) != 0;
-  if (node.op == OpLoad)
-    return IsRemovable(module, id) && IsAlwaysReadable(module, module.operand(id, 0));
-  return IsAccessChain(node.op) && IsAlwaysReadable(module, id);
-}
 
 bool IsNonSemantic(const Module& module, Id id) {
   if (module[id].op != OpExtInst && module[id].op != OpExtInstWithForwardRefsKHR) return false;

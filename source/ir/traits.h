@@ -69,9 +69,6 @@ inline bool IsRemovable(const Module& module, Id id) {
   return HasTrait(op, kRemovable);
 }
 
-// Whether it is cheap, and harmless where the program would not have run it.
-bool IsSpeculatable(const Module& module, Id id);
-
 // An instruction of a NonSemantic set.
 bool IsNonSemantic(const Module& module, Id id);
 

@@ -74,7 +74,7 @@ void Include(const Type& part, uint64_t count, Type& whole, uint64_t& leaves) {
 
 Type DescribeArray(const Module& module, Id element, Id length) {
   Type type{.kind = Kind::kArray, .element = element};
-  const uint64_t count = IndexValue(module, module[length].link).value_or(0);
+  const uint64_t count = IndexValue(module, module.canonical(length)).value_or(0);
   type.count = count < kMaxLeaves ? count : 0;
   uint64_t leaves = 0;
   Include(module.type(element), type.count, type, leaves);
@@ -141,19 +141,18 @@ Type Describe(Module& module, Id id) {
 
 void Register(Module& module, Id id) {
   const Type type = Describe(module, id);
-  module[id].aux = static_cast<uint32_t>(module.types.size());
-  module[id].flags |= Node::kType;
+  module.type_index[id] = static_cast<uint32_t>(module.types.size());
   module.types.push_back(type);
 }
+
+}  // namespace
 
 Id MakeType(Module& module, Op op, std::initializer_list<Id> ids,
             std::initializer_list<uint32_t> literals) {
   const Id id = module.Intern(op, {}, std::span(ids), std::span(literals));
-  if (!module[id].has(Node::kType)) Register(module, id);
+  if (module.type_index.Get(id) == 0) Register(module, id);
   return id;
 }
-
-}  // namespace
 
 void DeclareType(Module& module, Id id) {
   Register(module, id);

@@ -8,6 +8,9 @@ namespace spvfold::ir {
 // Describes a type of the input, whose operands must have been described and folded already.
 void DeclareType(Module& module, Id id);
 
+// The interned type with this content.
+Id MakeType(Module& module, Op op, std::initializer_list<Id> ids,
+            std::initializer_list<uint32_t> literals = {});
 Id BoolType(Module& module);
 Id IndexType(Module& module);                              // A 32-bit unsigned integer.
 Id VectorType(Module& module, Id scalar, uint32_t count);  // The scalar itself for a count of 1.

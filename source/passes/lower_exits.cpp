@@ -1,301 +1,253 @@
+// An exit that crosses a loop or switch sets a flag and breaks; after the construct, a test of the
+// flag takes the exit again. That gives the crossed construct new edges, so its phis, and any value
+// from inside it that is used after it, pass through variables.
+
 #include "passes/lower_exits.h"
 
-#include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
 #include <vector>
 
+#include "analysis/loops.h"
 #include "ir/constants.h"
-#include "ir/traits.h"
+#include "ir/loop_shape.h"
 #include "ir/types.h"
-#include "passes/nest_exits.h"
+#include "ir/visitor.h"
 
 namespace spvfold::passes {
 namespace {
 
+using ir::Attributes;
 using ir::Construct;
 using ir::Id;
 using ir::LabelId;
-using ir::Module;
-using ir::RegionId;
-using Nodes = std::vector<Id>;
 
-// An exit that crosses a loop or switch sets a flag and breaks; after the construct, a test of the
-// flag takes the exit again. That gives the crossed construct new edges, so its phis, and any value
-// from inside it that is used after it, pass through variables.
-class Lowering {
- public:
-  Lowering(Module& module, ir::Function& function) : module_(module), function_(function) {}
-
-  Lowered Run() {
-    FindCrossings(function_.body);
-    if (flags_.empty() || !possible_) return possible_ ? Lowered::kDirectly : Lowered::kImpossible;
-    Reroute(function_.body);
-    homes_.resize(module_.size());
-    LoadLeaks(function_.body);
-    StoreLeaks(function_.body);
-    return possible_ ? Lowered::kWithVariables : Lowered::kImpossible;
+// What the steps of the lowering share.
+struct Lowering {
+  Id AddVariable(Id type) {
+    function.variables.push_back(editor.DraftVariable(type));
+    return function.variables.back();
   }
+  Id VariableFor(Id value) {
+    Id& variable = variables[value];
+    if (!variable) {
+      variable = AddVariable(module[value].type);
+      module[variable].attributes = module[value].attributes.only(Attributes::kFeedsInvariant);
+    }
+    return variable;
+  }
+  Id Store(Id variable, Id value) const { return module.Add(Op::OpStore, {}, {variable, value}); }
+  bool IsRerouted(LabelId label) const { return flags.contains(label) || crossed.contains(label); }
 
- private:
+  ir::Editor& editor;
+  ir::Module& module;
+  ir::Function& function;
+  std::map<LabelId, Id> flags;  // For each label that some exit reaches by crossing.
+  std::set<LabelId> crossed;
+  std::map<Id, Id> variables;  // For values.
+};
+
+// Knows the loops, switches and scopes around the node that is visited.
+template <typename Derived>
+class Step : public ir::Visitor<Derived> {
+ public:
+  explicit Step(Lowering& lowering) : ir::Visitor<Derived>(lowering.module), l_(lowering) {}
+
+  void VisitConstruct(Id id) { VisitInside(id); }
+
+ protected:
   struct Breakable {
     LabelId merge;
-    LabelId next;  // Of a loop: its continue target.
+    Id loop;
     std::set<LabelId> crossing;
   };
 
-  Nodes RoomFor(RegionId region) const {
-    Nodes nodes;
-    nodes.reserve(module_[region].nodes.size + 4);
-    return nodes;
-  }
-
-  bool IsBreakable(Id id) const {
-    return ir::IsConstruct(module_[id].op) && module_[id].op != Op::If;
-  }
-
-  void Push(Id id) {
-    const Construct construct = module_.construct(id);
-    const bool loop = module_[id].op == Op::Loop;
-    open_.push_back({construct.merge, loop ? module_[construct.region(1)].entry : LabelId{}, {}});
+  // Gives the labels that exits have crossed it for.
+  std::set<LabelId> VisitInside(Id id) {
+    const Op op = l_.module[id].op;
+    if (op != Op::If) open_.push_back({l_.module.construct(id).merge, op == Op::Loop ? id : Id{}});
+    this->VisitRegionsOf(id);
+    if (op == Op::If) return {};
+    std::set<LabelId> crossing = std::move(open_.back().crossing);
+    open_.pop_back();
+    return crossing;
   }
 
   // Whether an exit from here must first break out of the innermost construct.
-  bool Crosses(LabelId label) {
+  bool Crosses(LabelId label) const {
     bool in_inner_loop = false;
     for (auto open = open_.rbegin(); open != open_.rend(); ++open) {
-      if (open->merge == label) return open != open_.rbegin() && (in_inner_loop || !open->next);
-      if (open->next == label) {
-        possible_ &= !in_inner_loop;
-        return false;
-      }
-      in_inner_loop |= static_cast<bool>(open->next);
+      if (open->merge == label) return open != open_.rbegin() && (in_inner_loop || !open->loop);
+      in_inner_loop |= static_cast<bool>(open->loop);
     }
     return false;
   }
 
-  Id AddVariable(Id type) {
-    possible_ &= module_.type(type).leaves != 0;
-    const Id pointer = PointerType(module_, StorageClass::Function, type);
-    const Id variable =
-        module_.Add(Op::OpVariable, pointer, {}, {static_cast<uint32_t>(StorageClass::Function)});
-    module_[variable].flags = ir::Node::kLocalMemory;
-    function_.variables.push_back(variable);
-    return variable;
+  // Where the code for an exit goes. The arms of a loop's bottom test must stay empty.
+  Id AnchorOf(Id exit) const {
+    const Id test =
+        !open_.empty() && open_.back().loop ? BottomTest(l_.module, open_.back().loop) : Id{};
+    const auto ends = [&](uint32_t arm) {
+      return l_.module.last(l_.module.construct(test).region(arm)) == exit;
+    };
+    return test && (ends(0) || ends(1)) ? test : exit;
   }
 
-  Id VariableFor(Id value) {
-    Id& variable = variables_[value];
-    if (!variable) {
-      variable = AddVariable(module_[value].type);
-      module_[variable].attributes =
-          module_[value].attributes.only(ir::Attributes::kFeedsInvariant);
+  Lowering& l_;
+  std::vector<Breakable> open_;
+};
+
+struct FindCrossings : Step<FindCrossings> {
+  using Step::Step;
+
+  void VisitNode(Id id) {
+    const LabelId label = module_.exit(id).label;
+    if (!label || !Crosses(label)) return;
+    if (!l_.flags[label]) l_.flags[label] = l_.AddVariable(BoolType(l_.module));
+    for (auto open = open_.rbegin(); open->merge != label; ++open) l_.crossed.insert(open->merge);
+  }
+};
+
+// The edges of a rerouted label are numbered afresh.
+struct Reroute : Step<Reroute> {
+  using Step::Step;
+
+  void VisitNode(Id id) {
+    const ir::Exit exit = module_.exit(id);
+    if (!exit.label || !l_.IsRerouted(exit.label)) return;
+    const Id anchor = AnchorOf(id);
+    for (const Id phi : module_.List(module_[exit.label].phis)) {
+      l_.editor.InsertBefore(anchor,
+                             l_.Store(l_.VariableFor(phi), module_.operand(phi, exit.edge)));
     }
-    return variable;
+    if (Crosses(exit.label)) l_.editor.InsertBefore(anchor, SetFlag(exit.label, true));
+    const ir::Exit next = NextEdge(exit.label);
+    l_.editor.Become(id, Op::Exit, {}, std::array{next.label.index, next.edge});
   }
 
-  Id AddStore(Id variable, Id value) { return module_.Add(Op::OpStore, {}, {variable, value}); }
-  Id SetFlag(LabelId label, bool value) {
-    return AddStore(flags_[label], SplatConstant(module_, BoolType(module_), value));
-  }
-
-  void FindCrossings(RegionId region) {
-    const ir::Range nodes = module_[region].nodes;
-    for (uint32_t n = 0; n < nodes.size; ++n) {
-      const Id id = module_.at(nodes, n);
-      const LabelId label = module_.exit(id).label;
-      if (label && Crosses(label)) {
-        if (!flags_[label]) flags_[label] = AddVariable(BoolType(module_));
-        for (auto open = open_.rbegin(); open->merge != label; ++open) crossed_.insert(open->merge);
+  void VisitConstruct(Id id) {
+    const LabelId merge = module_.construct(id).merge;
+    if (!l_.IsRerouted(merge)) return Step::VisitConstruct(id);
+    const bool completed = std::exchange(l_.module[merge].edges, 0) != 0;
+    if (l_.flags.contains(merge)) l_.editor.InsertBefore(id, SetFlag(merge, false));
+    const std::set<LabelId> crossing = VisitInside(id);
+    const auto append = [&](Id node) { return id = l_.editor.InsertAfter(id, node); };
+    for (const LabelId label : crossing) {
+      const Id leave = l_.module.AddExit(NextEdge(label));
+      if (!completed && label == *crossing.rbegin()) {
+        append(leave);
+      } else {
+        append(l_.editor.DraftTest(
+            append(l_.module.Add(Op::OpLoad, BoolType(l_.module), {l_.flags[label]})), leave));
       }
-      if (!ir::IsConstruct(module_[id].op)) continue;
-      const Construct construct = module_.construct(id);
-      if (IsBreakable(id)) Push(id);
-      for (uint32_t i = 0; i < construct.region_count; ++i) FindCrossings(construct.region(i));
-      if (IsBreakable(id)) open_.pop_back();
+    }
+    for (const Id phi : module_.List(std::exchange(l_.module[merge].phis, {}))) {
+      const Id variable = std::exchange(l_.variables[phi], {});
+      l_.editor.Become(append(phi), Op::OpLoad, std::span(&variable, 1));
     }
   }
 
-  bool IsRerouted(LabelId label) const {
-    return flags_.contains(label) || crossed_.contains(label);
+  Id SetFlag(LabelId label, bool value) {
+    return l_.Store(l_.flags[label], SplatConstant(l_.module, BoolType(l_.module), value));
   }
 
-  // The edges of a rerouted label are numbered afresh.
-  void AppendExit(LabelId label, Nodes& nodes) {
+  ir::Exit NextEdge(LabelId label) {
     if (Crosses(label)) {
       open_.back().crossing.insert(label);
       label = open_.back().merge;
     }
-    nodes.push_back(module_.AddExit({label, module_[label].edges++}));
+    return {label, l_.module[label].edges++};
+  }
+};
+
+struct LoadLeaks : Step<LoadLeaks> {
+  using Step::Step;
+
+  void VisitPhi(Id phi) { homes[phi] = home; }
+
+  void VisitNode(Id id) {
+    for (uint32_t i = 0; i < module_[id].id_count; ++i) Reach(id, i, id);
+    if (module_[id].op == Op::Exit) ReachEdge(module_.exit(id), AnchorOf(id));
+    homes[id] = home;
   }
 
-  void Reroute(RegionId region) {
-    Nodes nodes = RoomFor(region);
-    for (const Id id : module_.List(module_[region].nodes)) {
-      const ir::Exit exit = module_.exit(id);
-      if (ir::IsConstruct(module_[id].op)) {
-        RerouteConstruct(id, nodes);
-      } else if (exit.label && IsRerouted(exit.label)) {
-        for (const Id phi : module_.List(module_[exit.label].phis)) {
-          nodes.push_back(AddStore(VariableFor(phi), module_.operand(phi, exit.edge)));
-        }
-        if (Crosses(exit.label)) nodes.push_back(SetFlag(exit.label, true));
-        AppendExit(exit.label, nodes);
-      } else {
-        nodes.push_back(id);
-      }
-    }
-    module_[region].nodes = module_.AddRange(nodes);
-  }
-
-  void RerouteConstruct(Id id, Nodes& nodes) {
+  void VisitConstruct(Id id) {
+    VisitNode(id);
     const Construct construct = module_.construct(id);
-    const bool completed = module_[construct.merge].edges != 0;
-    if (IsRerouted(construct.merge)) module_[construct.merge].edges = 0;
-    if (flags_.contains(construct.merge)) nodes.push_back(SetFlag(construct.merge, false));
-    nodes.push_back(id);
-    if (IsBreakable(id)) Push(id);
-    for (uint32_t i = 0; i < construct.region_count; ++i) Reroute(construct.region(i));
-    if (!IsBreakable(id)) return;
-    std::set<LabelId> crossing = std::move(open_.back().crossing);
-    open_.pop_back();
-
-    for (const LabelId label : crossing) {
-      if (!completed && label == *crossing.rbegin()) {
-        AppendExit(label, nodes);
-      } else {
-        AppendTest(label, nodes);
-      }
+    for (uint32_t i = 0; i < construct.region_count; ++i) {
+      if (module_.IsEntered(id, i)) ReachEdge({module_[construct.region(i)].entry, 0}, id);
     }
-    if (!IsRerouted(construct.merge)) return;
-    for (const Id phi : module_.List(std::exchange(module_[construct.merge].phis, {}))) {
-      const Id variable = std::exchange(variables_[phi], {});
-      module_[phi].op = Op::OpLoad;
-      module_.SetOperands(phi, std::span(&variable, 1));
-      nodes.push_back(phi);
-    }
+    const LabelId outer = home;
+    if (l_.IsRerouted(construct.merge)) home = construct.merge;
+    VisitInside(id);
+    if (home != outer) closed.insert(home);
+    home = outer;
   }
 
-  void AppendTest(LabelId label, Nodes& nodes) {
-    const LabelId merge = module_.AddLabel();
-    module_[merge].edges = 1;
-    Nodes leave;
-    AppendExit(label, leave);
-    const Id stay = module_.AddExit({merge, 0});
-    const ir::Region arms[2] = {{module_.AddRange(leave)}, {module_.AddRange(std::span(&stay, 1))}};
-    const uint32_t control = 0;
-    nodes.push_back(module_.Add(Op::OpLoad, BoolType(module_), {flags_[label]}));
-    nodes.push_back(
-        module_.AddConstruct(Op::If, nodes.back(), merge, arms, std::span(&control, 1)));
+  void ReachEdge(ir::Exit exit, Id anchor) {
+    for (const Id phi : module_.List(module_[exit.label].phis)) Reach(phi, exit.edge, anchor);
   }
 
-  // The value as it can be had here. Pointers and images cannot be stored, so they are made again.
-  Id Reach(Id value, Nodes& nodes, int depth = 0) {
-    const LabelId home = value.index < homes_.size() ? homes_[value.index] : LabelId{};
-    if (!home || !closed_.contains(home)) return value;
-    if (module_.type_of(value).leaves != 0) {
-      nodes.push_back(module_.Add(Op::OpLoad, module_[value].type, {VariableFor(value)}));
-      module_[nodes.back()].attributes =
-          module_[value].attributes.only(ir::Attributes::kNonUniform);
-      return nodes.back();
-    }
-    const bool repeatable =
-        module_[value].op == Op::OpLoad
-            ? module_[PointerRoot(module_, module_.operand(value, 0))].has(ir::Node::kReadOnly)
-            : ir::HasTrait(module_[value].op, ir::kReusable) &&
-                  !ir::HasTrait(module_[value].op, ir::kReadsImage);
-    possible_ &= repeatable && depth < 8;
-    if (!possible_) return value;
-    const Id copy = module_.Copy(value, [](Id operand) { return operand; });
-    for (uint32_t i = 0; i < module_[copy].id_count; ++i) ReachOperand(copy, i, nodes, depth + 1);
-    nodes.push_back(copy);
-    return copy;
+  // Gives an operand the value as it can be had at `anchor`. What no variable can hold is made
+  // again: the walk leaves only such values as can be, and loads that it has found to give the
+  // same.
+  void Reach(Id user, uint32_t i, Id anchor, int depth = 0) {
+    constexpr int kMaxDepth = 256;
+    const Id value = module_.operand(user, i);
+    if (!closed.contains(homes.Get(value))) return;
+    const bool repeats =
+        module_.type_of(value).leaves == 0 && depth < kMaxDepth &&
+        (module_[value].op == Op::OpLoad || analysis::IsRepeatable(module_, value));
+    const Id again = repeats
+                         ? l_.module.Copy(value, [](Id operand) { return operand; })
+                         : l_.module.Add(Op::OpLoad, module_[value].type, {l_.VariableFor(value)});
+    if (!repeats)
+      l_.module[again].attributes = module_[value].attributes.only(Attributes::kNonUniform);
+    for (uint32_t k = 0; k < module_[again].id_count; ++k) Reach(again, k, anchor, depth + 1);
+    l_.editor.SetOperand(user, i, l_.editor.InsertBefore(anchor, again));
   }
-
-  void ReachOperand(Id id, uint32_t i, Nodes& nodes, int depth = 0) {
-    if (i < module_[id].id_count)
-      module_.set_operand(id, i, Reach(module_.operand(id, i), nodes, depth));
-  }
-
-  void ReachEdge(ir::Exit exit, Nodes& nodes) {
-    for (const Id phi : module_.List(module_[exit.label].phis)) ReachOperand(phi, exit.edge, nodes);
-  }
-
-  void DefinePhis(LabelId label) {
-    for (const Id phi : module_.ids(module_[label].phis)) homes_[phi.index] = home_;
-  }
-
-  void LoadLeaks(RegionId region) {
-    DefinePhis(module_[region].entry);
-    Nodes nodes = RoomFor(region);
-    for (const Id id : module_.List(module_[region].nodes)) {
-      for (uint32_t i = 0; i < module_[id].id_count; ++i) ReachOperand(id, i, nodes);
-      ReachEdge(module_.exit(id), nodes);
-      if (ir::IsConstruct(module_[id].op)) LoadLeaksIn(id, nodes);
-      homes_[id.index] = home_;
-      nodes.push_back(id);
-    }
-    module_[region].nodes = module_.AddRange(nodes);
-  }
-
-  void LoadLeaksIn(Id id, Nodes& before) {
-    const Construct construct = module_.construct(id);
-    const uint32_t entered = module_[id].op == Op::Loop ? 1 : construct.region_count;
-    for (uint32_t i = 0; i < entered; ++i)
-      ReachEdge({module_[construct.region(i)].entry, 0}, before);
-    const LabelId outer = home_;
-    if (IsRerouted(construct.merge)) home_ = construct.merge;
-    for (uint32_t i = 0; i < construct.region_count; ++i) LoadLeaks(construct.region(i));
-    if (home_ != outer) closed_.insert(home_);
-    home_ = outer;
-    DefinePhis(construct.merge);
-  }
-
-  void StoreLeak(Id value, Nodes& nodes) {
-    const auto variable = variables_.find(value);
-    if (variable != variables_.end() && variable->second)
-      nodes.push_back(AddStore(variable->second, value));
-  }
-
-  void StoreLeaks(RegionId region) {
-    Nodes nodes = RoomFor(region);
-    for (const Id phi : module_.List(module_[module_[region].entry].phis)) StoreLeak(phi, nodes);
-    for (const Id id : module_.List(module_[region].nodes)) {
-      nodes.push_back(id);
-      StoreLeak(id, nodes);
-      if (!ir::IsConstruct(module_[id].op)) continue;
-      const Construct construct = module_.construct(id);
-      for (uint32_t i = 0; i < construct.region_count; ++i) StoreLeaks(construct.region(i));
-      for (const Id phi : module_.List(module_[construct.merge].phis)) StoreLeak(phi, nodes);
-    }
-    module_[region].nodes = module_.AddRange(nodes);
-  }
-
-  Module& module_;
-  ir::Function& function_;
-  bool possible_ = true;
-  std::vector<Breakable> open_;
-  std::map<LabelId, Id> flags_;  // For each label that some exit reaches by crossing.
-  std::set<LabelId> crossed_;
-  std::map<Id, Id> variables_;  // For values.
 
   // The innermost rerouted construct around each node, around the current one, and those left.
-  std::vector<LabelId> homes_;
-  LabelId home_;
-  std::set<LabelId> closed_;
+  ir::SideTable<LabelId> homes;
+  LabelId home;
+  std::set<LabelId> closed;
 };
+
+void StoreLeaks(Lowering& l) {
+  const auto store = [&](Id value, auto insert) {
+    const auto variable = l.variables.find(value);
+    if (variable != l.variables.end() && variable->second) insert(l.Store(variable->second, value));
+  };
+  ForEachRegion(l.module, l.function.body, [&](ir::RegionId region) {
+    const std::vector<Id> nodes = l.module.List(l.module[region].nodes);
+    for (const Id phi : l.module.List(l.module[l.module[region].entry].phis)) {
+      store(phi, [&](Id node) { l.editor.InsertBefore(nodes[0], node); });
+    }
+    for (Id last : nodes) {
+      const LabelId merge =
+          ir::IsConstruct(l.module[last].op) ? l.module.construct(last).merge : LabelId{};
+      const auto append = [&](Id node) { last = l.editor.InsertAfter(last, node); };
+      store(last, append);
+      for (const Id phi : l.module.List(l.module[merge].phis)) store(phi, append);
+    }
+  });
+}
 
 }  // namespace
 
-Lowered LowerExits(Module& module) {
-  Lowered lowered = Lowered::kDirectly;
-  for (ir::Function& function : module.functions) {
-    if (!function.live || !function.structured) continue;
-    if (NestExits(module, function.body))
-      lowered = std::max(lowered, Lowering(module, function).Run());
-  }
-  return lowered;
+bool LowerExits(ir::Editor& editor, ir::Function& function) {
+  Lowering lowering{editor, editor.module(), function};
+  FindCrossings(lowering).VisitRegion(function.body);
+  if (lowering.flags.empty()) return false;
+  Reroute(lowering).VisitRegion(function.body);
+  editor.Commit(function);
+  LoadLeaks(lowering).VisitRegion(function.body);
+  editor.Commit(function);
+  StoreLeaks(lowering);
+  editor.Commit(function);
+  return true;
 }
 
 }  // namespace spvfold::passes

@@ -1,17 +1,12 @@
-// SPIR-V can leave only the innermost loop or switch. This is the one place that turns an exit from
-// several at once into steps that it can express.
 #pragma once
 
-#include "ir/module.h"
+#include "ir/editor.h"
 
 namespace spvfold::passes {
 
-enum class Lowered {
-  kDirectly,
-  kWithVariables,  // Flags and values pass through new variables, which another walk promotes.
-  kImpossible,
-};
-
-Lowered LowerExits(ir::Module& module);
+// SPIR-V can leave only the innermost loop or switch. This turns an exit from several at once into
+// steps that it can express, and says whether there were any. Their flags and values pass through
+// new variables, which another walk promotes.
+bool LowerExits(ir::Editor& editor, ir::Function& function);
 
 }  // namespace spvfold::passes

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "ir/visitor.h"
+
 namespace spvfold::passes {
 namespace {
 
@@ -15,30 +17,30 @@ using Nodes = std::vector<Id>;
 // Each exit adds a level of nesting. With more, a switch around the region is the shorter form.
 constexpr uint32_t kMaxExits = 4;
 
-class Nester {
+class Nester : public ir::Visitor<Nester> {
  public:
-  Nester(Module& module, ir::LabelId label) : module_(module), label_(label) {}
+  Nester(ir::Editor& editor, ir::LabelId label)
+      : Visitor(editor.module()), editor_(editor), label_(label) {}
 
   enum Shape { kNoExit, kNestable, kBlocked };
 
   Shape ShapeOf(ir::RegionId region) {
-    Shape shape = kNoExit;
-    for (const Id id : module_.ids(module_[region].nodes)) {
-      if (module_.exit(id).label == label_) shape = std::max(shape, kNestable);
-      if (!ir::IsConstruct(module_[id].op)) continue;
-      const Construct construct = module_.construct(id);
-      Shape inner = kNoExit;
-      for (uint32_t i = 0; i < construct.region_count; ++i) {
-        inner = std::max(inner, ShapeOf(construct.region(i)));
-      }
-      if (inner == kNoExit) continue;
-      // What follows can move only if it has one place to go.
-      if (inner == kBlocked || module_[id].op != Op::If || module_[construct.merge].edges > 1)
-        return kBlocked;
-      holders_.push_back(id);
-      shape = kNestable;
-    }
-    return shape;
+    VisitRegion(region);
+    return shape_;
+  }
+
+  void VisitNode(Id id) {
+    if (module_.exit(id).label == label_) shape_ = std::max(shape_, kNestable);
+  }
+
+  void VisitConstruct(Id id) {
+    const Shape before = std::exchange(shape_, kNoExit);
+    VisitRegionsOf(id);
+    if (shape_ != kNoExit) holders_.push_back(id);
+    // What follows can move only if it has one place to go.
+    const bool movable =
+        module_[id].op == Op::If && module_[module_.construct(id).merge].edges <= 1;
+    shape_ = std::max(before, shape_ == kNoExit || movable ? shape_ : kBlocked);
   }
 
   // Takes the exits out of `nodes`. Gives the values at its end, if that can be reached.
@@ -60,6 +62,7 @@ class Nester {
  private:
   std::optional<Nodes> RewriteIf(Id id, const Nodes& rest) {
     const Construct construct = module_.construct(id);
+    Module& module = editor_.module();
     std::vector<Nodes> edges;
     for (uint32_t arm = 0; arm < 2; ++arm) {
       Nodes nodes = module_.List(module_[construct.region(arm)].nodes);
@@ -68,30 +71,32 @@ class Nester {
         nodes.insert(nodes.end(), rest.begin(), rest.end());
       }
       if (std::optional<Nodes> values = Rewrite(nodes)) {
-        nodes.push_back(module_.AddExit({construct.merge, static_cast<uint32_t>(edges.size())}));
+        nodes.push_back(module.AddExit({construct.merge, static_cast<uint32_t>(edges.size())}));
         edges.push_back(std::move(*values));
       }
-      module_[construct.region(arm)].nodes = module_.AddRange(nodes);
+      editor_.SetNodes(construct.region(arm), nodes);
     }
     Nodes phis;
     for (uint32_t i = 0; edges.size() == 2 && i < edges[0].size(); ++i) {
       if (edges[0][i] == edges[1][i]) continue;
       const ir::Node result = module_[module_.at(module_[label_].phis, i)];
-      phis.push_back(edges[0][i] = module_.Add(Op::OpPhi, result.type, {edges[0][i], edges[1][i]}));
-      module_[phis.back()].attributes = result.attributes;
+      phis.push_back(edges[0][i] = module.Add(Op::OpPhi, result.type, {edges[0][i], edges[1][i]}));
+      module[phis.back()].attributes = result.attributes;
     }
-    module_[construct.merge] = {module_.AddRange(phis), static_cast<uint32_t>(edges.size())};
+    module[construct.merge] = {module.AddRange(phis), static_cast<uint32_t>(edges.size())};
     return edges.empty() ? std::nullopt : std::optional(edges[0]);
   }
 
-  Module& module_;
+  ir::Editor& editor_;
   ir::LabelId label_;
+  Shape shape_ = kNoExit;
   Nodes holders_;  // The Ifs with an exit inside.
 };
 
 // Appends what replaces the Scope, if something can.
-bool Dissolve(Module& module, const Construct& scope, Nodes& into) {
-  Nester nester(module, scope.merge);
+bool Dissolve(ir::Editor& editor, const Construct& scope, Nodes& into) {
+  const Module& module = editor.module();
+  Nester nester(editor, scope.merge);
   if (module[scope.merge].edges > kMaxExits ||
       nester.ShapeOf(scope.first_region) != Nester::kNestable) {
     return false;
@@ -101,34 +106,27 @@ bool Dissolve(Module& module, const Construct& scope, Nodes& into) {
   into.insert(into.end(), nodes.begin(), nodes.end());
   for (uint32_t i = 0; values && i < values->size(); ++i) {
     into.push_back(module.at(module[scope.merge].phis, i));
-    module.Forward(into.back(), (*values)[i]);
+    editor.Replace(into.back(), (*values)[i]);
   }
   return true;
 }
 
 }  // namespace
 
-bool NestExits(Module& module, ir::RegionId region) {
-  const ir::Range range = module[region].nodes;
-  bool has_scope = false;
+bool NestExits(ir::Editor& editor, const ir::Function& function) {
+  const Module& module = editor.module();
+  const auto is_scope = [&](Id id) { return module[id].op == Op::Scope; };
   bool left = false;
-  for (uint32_t i = 0; i < range.size; ++i) {
-    const Id id = module.at(range, i);
-    if (!ir::IsConstruct(module[id].op)) continue;
-    has_scope |= module[id].op == Op::Scope;
-    const Construct construct = module.construct(id);
-    for (uint32_t r = 0; r < construct.region_count; ++r)
-      left |= NestExits(module, construct.region(r));
-  }
-  if (!has_scope) return left;
-  Nodes nodes;
-  for (const Id id : module.List(range)) {
-    const bool scope = module[id].op == Op::Scope;
-    if (scope && Dissolve(module, module.construct(id), nodes)) continue;
-    nodes.push_back(id);
-    left |= scope;
-  }
-  module[region].nodes = module.AddRange(nodes);
+  ForEachRegion(module, function.body, [&](ir::RegionId region) {
+    if (std::ranges::none_of(module.ids(module[region].nodes), is_scope)) return;
+    Nodes nodes;
+    for (const Id id : module.List(module[region].nodes)) {
+      if (is_scope(id) && Dissolve(editor, module.construct(id), nodes)) continue;
+      nodes.push_back(id);
+      left |= is_scope(id);
+    }
+    editor.SetNodes(region, nodes);
+  });
   return left;
 }
 

@@ -1,77 +1,117 @@
 #include "passes/pipeline.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "algebra/algebra.h"
 #include "analysis/strict.h"
 #include "passes/globals.h"
 #include "passes/hoist.h"
-#include "passes/lower_exits.h"
+#include "passes/legalize.h"
 #include "passes/sweep.h"
 #include "passes/tidy.h"
 #include "simplify/walk.h"
+#include "support/limits.h"
 
 namespace spvfold::passes {
+
+Pipeline::Pipeline(ir::Module& module, const rules::Settings& settings)
+    : builder_(module, settings) {
+  Run({&kDeclare});
+  // No pass is to blame for what is wrong with the input.
+  checks_ = ChecksPasses() && Check(module, ir::Form::kScoped).empty();
+}
+
+void Pipeline::Expand() { Rebuild(kExpand); }
+
+void Pipeline::Optimize() {
+  Rebuild(kExpand);
+  Run({&kAlgebra, &kHoist, &kTidy});
+  // How far a strict value folds must not depend on what else asks for a walk.
+  progress_.wants_walk |= builder_.module().has_strict;
+  for (int i = 0; i <= kMaxExtraWalks && progress_.wants_walk; ++i) {
+    Rebuild(kWalk);
+    Run({&kTidy});
+  }
+  if (progress_.has_dead_code) Run({&kSweep});
+}
+
+void Pipeline::Rebuild(const Pass& walk) {
+  Run({&walk, &kSweep, &kLegalize});
+  for (int i = 0; i < kMaxExtraWalks && progress_.has_new_variables; ++i)
+    Run({&kWalk, &kSweep, &kLegalize});
+}
+
+void Pipeline::Run(std::initializer_list<const Pass*> passes) {
+  for (const Pass* pass : passes) {
+    assert(form_ >= pass->needs);
+    pass->run(progress_);
+    form_ = pass->leaves.value_or(form_);
+    const std::string fault = checks_ ? Check(builder_.module(), form_) : "";
+    if (!fault.empty()) ReportBrokenPass(builder_.module(), pass->name, fault);
+    checks_ &= fault.empty();
+  }
+}
+
 namespace {
 
-using simplify::Stage;
-using simplify::Walked;
+using enum ir::Form;
 
-// Walks that lowering, or tidying, may ask for.
-constexpr int kMaxExtraWalks = 4;
-
-// Leaves functions that can be written, or says that it cannot.
-std::optional<Walked> Round(rules::Builder& builder, Stage stage) {
-  for (int extra = 0; extra <= kMaxExtraWalks; ++extra) {
-    Walked walked = Walk(builder, extra == 0 ? stage : Stage::kFollowUp);
-    Sweep(builder.module());
-    const Lowered lowered = walked.made_scopes ? LowerExits(builder.module()) : Lowered::kDirectly;
-    if (lowered == Lowered::kDirectly) return walked;
-    if (lowered != Lowered::kWithVariables) break;
-  }
-  return std::nullopt;
+void Declare(Progress& p) {
+  DeclareGlobals(p.builder);
+  analysis::MarkStrictSlices(p.builder.module());
 }
 
-bool HasBlocks(const ir::Module& module) {
-  return std::ranges::any_of(module.functions, [](const ir::Function& function) {
-    return function.live && function.body && !function.structured;
-  });
+template <simplify::Stage kStage>
+void Walk(Progress& p) {
+  simplify::Walked walked = simplify::Walk(p.builder, kStage);
+  p.controls = std::move(walked.controls);
+  p.writable = walked.writable;
+  p.wants_walk = false;
 }
 
-// Follows up on the passes after the first walk. Another walk seldom has anything to do.
-bool Settle(rules::Builder& builder, const Walked& walked, bool rewritten) {
-  ir::Module& module = builder.module();
-  Tidied tidied = Tidy(builder, walked.controls);
-  // How far an invariant value folds must not depend on what else asks for a walk.
-  bool walks = tidied.made_constants || tidied.left_variables || module.has_strict ||
-               (rewritten && HasBlocks(module));
-  tidied.left_dead_code |= rewritten;
-  for (int extra = 0; walks; ++extra) {
-    const std::optional<Walked> again = Round(builder, Stage::kFollowUp);
-    if (!again || extra == kMaxExtraWalks) return again.has_value();
-    tidied = Tidy(builder, again->controls);
-    walks = tidied.made_constants;
+void RunSweep(Progress& p) {
+  Sweep(p.builder.module());
+  p.has_dead_code = false;
+}
+
+void RunLegalize(Progress& p) {
+  p.has_new_variables = false;
+  for (ir::Function& function : p.builder.module().functions) {
+    if (!p.writable && function.live && function.structured)
+      p.has_new_variables |= Legalize(p.builder, function);
   }
-  if (tidied.left_dead_code) Sweep(module);
-  return true;
+}
+
+void RunAlgebra(Progress& p) {
+  if (!algebra::Simplify(p.builder, p.controls)) return;
+  p.has_dead_code = true;
+  // Tidying takes only regions.
+  p.wants_walk =
+      std::ranges::any_of(p.builder.module().functions, [](const ir::Function& function) {
+        return function.live && function.body && !function.structured;
+      });
+}
+
+void RunTidy(Progress& p) {
+  const Tidied tidied = Tidy(p.builder, p.controls);
+  // Variables that a further walk has left would be left by the next one too.
+  p.wants_walk |= tidied.made_constants || (tidied.left_variables && !p.tidied);
+  p.tidied = true;
+  p.has_dead_code |= tidied.left_dead_code;
 }
 
 }  // namespace
 
-void Prepare(rules::Builder& builder) {
-  DeclareGlobals(builder);
-  analysis::MarkStrictSlices(builder.module());
-}
-
-bool Expand(rules::Builder& builder) { return Round(builder, Stage::kExpand).has_value(); }
-
-bool Optimize(rules::Builder& builder) {
-  const std::optional<Walked> walked = Round(builder, Stage::kExpand);
-  if (!walked) return false;
-  const bool rewritten = algebra::Simplify(builder, walked->controls);
-  HoistRepeats(builder);
-  return Settle(builder, *walked, rewritten);
-}
+constexpr Pass kDeclare = {"declare", Declare, kScoped, kScoped};
+constexpr Pass kExpand = {"expand", Walk<simplify::Stage::kExpand>, kScoped, kScoped};
+constexpr Pass kWalk = {"walk", Walk<simplify::Stage::kFollowUp>, kScoped, kScoped};
+constexpr Pass kSweep = {"sweep", RunSweep, kScoped, std::nullopt};
+constexpr Pass kLegalize = {"legalize", RunLegalize, kScoped, kWritable};
+constexpr Pass kAlgebra = {"algebra", RunAlgebra, kWritable, kWritable};
+constexpr Pass kHoist = {"hoist", [](Progress& p) { HoistRepeats(p.builder); }, kWritable,
+                         kWritable};
+constexpr Pass kTidy = {"tidy", RunTidy, kWritable, kWritable};
 
 }  // namespace spvfold::passes

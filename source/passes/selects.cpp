@@ -18,20 +18,21 @@ bool Spend(uint32_t& budget, uint32_t cost) {
   return true;
 }
 
-bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget);
+bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget);
 
-bool CanSpeculate(const ir::Module& module, Id id, uint32_t& budget) {
+bool CanSpeculate(const ir::Editor& editor, Id id, uint32_t& budget) {
+  const ir::Module& module = editor.module();
   const Op op = module[id].op;
-  if (op == Op::If) return FitsBudget(module, id, budget);
+  if (op == Op::If) return FitsBudget(editor, id, budget);
   const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
-  return IsSpeculatable(module, id) && Spend(budget, free ? 0 : module.type_of(id).shape.lanes());
+  return editor.MaySpeculate(id) && Spend(budget, free ? 0 : module.type_of(id).shape.lanes());
 }
 
-bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget) {
-  constexpr uint32_t kDontFlatten = 2;
+bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget) {
+  const ir::Module& module = editor.module();
   const ir::Construct construct = module.construct(id);
   if (module[construct.merge].edges != 2 || module[construct.merge].phis.size == 0 ||
-      (module.literal(id, ir::Construct::kLiterals) & kDontFlatten) != 0) {
+      (module.literal(id, ir::Construct::kLiterals) & SelectionControl::kDontFlatten) != 0) {
     return false;
   }
   for (const Id phi : module.ids(module[construct.merge].phis)) {
@@ -49,7 +50,7 @@ bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget) {
     if (nodes.empty() || nodes.size() > 16 || module.exit(nodes.back()).label != construct.merge)
       return false;
     for (const Id node : nodes.first(nodes.size() - 1)) {
-      if (!CanSpeculate(module, node, budget)) return false;
+      if (!CanSpeculate(editor, node, budget)) return false;
     }
   }
   return true;
@@ -57,9 +58,9 @@ bool FitsBudget(const ir::Module& module, Id id, uint32_t& budget) {
 
 }  // namespace
 
-bool CanSelect(const ir::Module& module, Id id) {
+bool CanSelect(const ir::Editor& editor, Id id) {
   uint32_t budget = kSelectBudget;
-  return FitsBudget(module, id, budget);
+  return FitsBudget(editor, id, budget);
 }
 
 }  // namespace spvfold::passes

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ir/module.h"
+#include "ir/editor.h"
 
 namespace spvfold::passes {
 
 // Whether an If is better as both its arms, and a select for each phi.
-bool CanSelect(const ir::Module& module, ir::Id id);
+bool CanSelect(const ir::Editor& editor, ir::Id id);
 
 }  // namespace spvfold::passes

@@ -1,9 +1,11 @@
 #include "passes/sweep.h"
 
+#include <tuple>
 #include <vector>
 
-#include "analysis/facts.h"
+#include "ir/editor.h"
 #include "ir/traits.h"
+#include "ir/visitor.h"
 
 namespace spvfold::passes {
 namespace {
@@ -14,23 +16,56 @@ using ir::Node;
 
 // A live node needs its operands and the construct around it. A live construct needs its exits, and
 // a live variable its stores: those wait in a list of its dependants.
-class Sweeper {
+class Sweeper : public ir::Visitor<Sweeper> {
  public:
   explicit Sweeper(Module& module)
-      : module_(module), states_(module.size()), owners_(module.label_count()) {
+      : Visitor(module), editor_(module), states_(module.size()), owners_(module.label_count()) {
     links_.Extend(module.size());
     work_.Extend(module.size() + size_t{1});
   }
 
   void Run() {
     for (const uint32_t root : module_.root_functions) Mark(module_.functions[root].node);
-    for (size_t next = 0; next < work_size_; ++next) Visit(work_[next]);
-    for (ir::Function& function : module_.functions) {
+    for (size_t next = 0; next < work_size_; ++next) Follow(work_[next]);
+    for (ir::Function& function : editor_.module().functions) {
       function.live = IsLive(function.node);
       if (!function.live) continue;
       std::erase_if(function.variables, [&](Id id) { return !IsLive(id); });
-      Compact(function.body);
+      Compactor(*this).VisitRegion(function.body);
     }
+  }
+
+  void VisitPhi(Id) {}
+
+  void VisitNode(Id id) {
+    SetParent(id, parent_);
+    const Op op = module_[id].op;
+    if (op == Op::Exit) {
+      Depend(id, owners_[module_.exit(id).label.index]);
+    } else if (op == Op::OpStore && IsPlainAccess(module_, id)) {
+      const Id root = PointerRoot(module_, module_.operand(id, 0));
+      module_[root].has(Node::kLocalMemory) ? Depend(id, root) : Mark(id);
+    } else if (!IsRemovable(module_, id)) {
+      Mark(id);
+    } else if (op == Op::OpLoad && loop_) {
+      // The loop may be waiting for another invocation.
+      const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
+      if (!root.has(Node::kLocalMemory | Node::kReadOnly | Node::kNonWritable)) Mark(loop_);
+    }
+  }
+
+  void VisitConstruct(Id id) {
+    const ir::Construct construct = module_.construct(id);
+    SetParent(id, parent_);
+    Own(construct.merge, id);
+    if (module_[construct.merge].edges == 0) Mark(id);
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      Own(module_[construct.region(i)].entry, id);
+    const std::pair outer(parent_, loop_);
+    parent_ = id;
+    if (module_[id].op == Op::Loop) loop_ = id;
+    VisitRegionsOf(id);
+    std::tie(parent_, loop_) = outer;
   }
 
  private:
@@ -70,13 +105,13 @@ class Sweeper {
     states_[on.index] |= kHasDependants;
   }
 
-  void Visit(Id id) {
+  void Follow(Id id) {
     for (Id next = FirstDependant(id); next; next = links_[next.index].next_dependant) Mark(next);
-    if (const std::optional<uint32_t> function = analysis::FunctionIndex(module_, id)) {
+    if (const std::optional<uint32_t> function = module_.FunctionIndex(id)) {
       for (const Id variable : module_.functions[*function].variables) {
         if (module_[variable].attributes.has(ir::Attributes::kSealed)) Mark(variable);
       }
-      return Scan(module_.functions[*function].body, {}, {});
+      return VisitRegion(module_.functions[*function].body);
     }
     if (module_[id].has(Node::kGlobal)) return;
     if ((states_[id.index] & kHasParent) != 0) Mark(links_[id.index].parent);
@@ -88,60 +123,29 @@ class Sweeper {
     for (const Id phi : module_.ids(module_[label].phis)) SetParent(phi, construct);
   }
 
-  void Scan(ir::RegionId region, Id parent, Id loop) {
-    for (const Id id : module_.ids(module_[region].nodes)) {
-      SetParent(id, parent);
-      const Op op = module_[id].op;
-      if (op == Op::Exit) {
-        Depend(id, owners_[module_.exit(id).label.index]);
-      } else if (ir::IsConstruct(op)) {
-        ScanConstruct(id, loop);
-      } else if (op == Op::OpStore && IsPlainAccess(module_, id)) {
-        const Id root = PointerRoot(module_, module_.operand(id, 0));
-        module_[root].has(Node::kLocalMemory) ? Depend(id, root) : Mark(id);
-      } else if (!IsRemovable(module_, id)) {
-        Mark(id);
-      } else if (op == Op::OpLoad && loop) {
-        // The loop may be waiting for another invocation.
-        const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
-        if (!root.has(Node::kLocalMemory | Node::kReadOnly | Node::kNonWritable)) Mark(loop);
-      }
-    }
-  }
+  struct Compactor : ir::Visitor<Compactor> {
+    explicit Compactor(Sweeper& of) : Visitor(of.module_), sweeper(of) {}
 
-  void ScanConstruct(Id id, Id loop) {
-    const ir::Construct construct = module_.construct(id);
-    Own(construct.merge, id);
-    if (module_[construct.merge].edges == 0) Mark(id);
-    for (uint32_t i = 0; i < construct.region_count; ++i)
-      Own(module_[construct.region(i)].entry, id);
-    for (uint32_t i = 0; i < construct.region_count; ++i) {
-      Scan(construct.region(i), id, module_[id].op == Op::Loop ? id : loop);
+    void Compact(ir::Range& range) {
+      sweeper.editor_.Filter(range, [&](Id id) { return sweeper.IsLive(id); });
     }
-  }
-
-  void Compact(ir::Range& range) {
-    const std::span<Id> ids = module_.ids(range);
-    uint32_t kept = 0;
-    for (const Id id : ids) {
-      ids[kept] = id;
-      kept += states_[id.index] & kLive;
+    void VisitRegion(ir::RegionId region) {
+      Module& module = sweeper.editor_.module();
+      Compact(module[module[region].entry].phis);
+      Compact(module[region].nodes);
+      Visitor::VisitRegion(region);
     }
-    range.size = kept;
-  }
-
-  void Compact(ir::RegionId region) {
-    Compact(module_[module_[region].entry].phis);
-    Compact(module_[region].nodes);
-    for (const Id id : module_.ids(module_[region].nodes)) {
-      if (!ir::IsConstruct(module_[id].op)) continue;
-      const ir::Construct construct = module_.construct(id);
-      Compact(module_[construct.merge].phis);
-      for (uint32_t i = 0; i < construct.region_count; ++i) Compact(construct.region(i));
+    void VisitConstruct(Id id) {
+      Compact(sweeper.editor_.module()[module_.construct(id).merge].phis);
+      VisitRegionsOf(id);
     }
-  }
 
-  Module& module_;
+    Sweeper& sweeper;
+  };
+
+  ir::Editor editor_;
+  Id parent_;  // The construct, and the loop, around the node being visited.
+  Id loop_;
   Arena<Links> links_;
   std::vector<uint16_t> states_;
   std::vector<Id> owners_;  // By label.

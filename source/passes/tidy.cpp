@@ -1,6 +1,7 @@
 #include "passes/tidy.h"
 
 #include <algorithm>
+#include <set>
 
 #include "ir/traits.h"
 #include "passes/selects.h"
@@ -14,57 +15,54 @@ using ir::Id;
 using ir::Node;
 using rules::PassRule;
 
-// The `aux` of a local variable that has a run-time index.
-constexpr uint32_t kIndexed = UINT32_MAX;
-
-// A node that has been replaced leaves its region, and its `link` is the replacement.
+// A node that has been replaced leaves its region, and the map has its replacement.
 class Tidier {
  public:
-  explicit Tidier(rules::Builder& builder) : out_(builder), module_(builder.module()) {}
+  explicit Tidier(rules::Builder& builder)
+      : out_(builder), module_(builder.module()), map_(module_.canonical) {}
 
   void Run(const ir::Function& function, const ir::FloatControls& controls) {
     out_.BeginFunction(controls);
-    for (const Id parameter : function.parameters) module_[parameter].link = parameter;
+    for (const Id parameter : function.parameters) map_.Bind(parameter, parameter);
     VisitRegion(function.body, /*is_header=*/false);
   }
 
   Tidied Finish() {
     for (const Id variable : loaded_.view()) {
-      result_.left_variables |= module_[variable].aux != kIndexed &&
+      result_.left_variables |= !indexed_.contains(variable) &&
                                 module_.type(module_.type_of(variable).element).leaves != 0;
     }
     return result_;
   }
 
  private:
-  Id Map(Id id) const { return module_[id].link; }
+  Id Map(Id id) const { return map_(id); }
 
   void Replace(Id id, Id value) {
-    module_[id].link = value;
+    map_.Bind(id, value);
     result_.made_constants |= module_[value].has(Node::kConstant);
     result_.left_dead_code |= module_[id].op != Op::OpCopyObject;
   }
 
   // Gives the node its operands' replacements. Says whether the rules should see it again.
   bool Relink(Id id) {
+    map_.Bind(id, id);
     uint16_t flags = 0;
     for (uint32_t i = 0; i < module_[id].id_count; ++i) {
       const Id operand = module_.operand(id, i);
       flags |= module_[operand].flags;
-      if (Map(operand) == operand) continue;
-      module_.set_operand(id, i, Map(operand));
-      module_[id].flags |= Node::kChanged;
+      if (Map(operand) != operand) out_.SetOperand(id, i, Map(operand));
     }
     return ((flags | module_[id].flags) & Node::kChanged) != 0;
   }
 
   void VisitRegion(ir::RegionId region, bool is_header) {
     const uint32_t start = out_.position();
-    const uint32_t time = out_.Tick();
+    const rules::Builder::Point top = out_.Mark();
     if (!is_header) VisitPhis(module_[region].entry);
     Visit(module_[region].nodes);
     module_[region].nodes = out_.Seal(start);
-    out_.Forget(time);
+    out_.Forget(top);
   }
 
   void Visit(ir::Range nodes) {
@@ -95,24 +93,18 @@ class Tidier {
       return;
     if (module_[id].op == Op::OpLoad) return loaded_.push_back(variable);
     for (const uint32_t index : module_.operand_words(id).subspan(1)) {
-      if (!module_[Id{index}].has(Node::kConstant)) module_[variable].aux = kIndexed;
+      if (!module_[Id{index}].has(Node::kConstant)) indexed_.insert(variable);
     }
   }
 
   // Removes the phis for which `replacement` gives a value.
   template <typename Replacement>
   void FilterPhis(ir::LabelId label, Replacement replacement) {
-    const ir::Range phis = module_[label].phis;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < phis.size; ++i) {
-      const Id phi = module_.at(phis, i);
-      if (const Id value = replacement(phi)) {
-        Replace(phi, out_.KeepNonUniform(phi, value));
-      } else {
-        module_.ids(phis)[kept++] = phi;
-      }
-    }
-    module_[label].phis.size = kept;
+    out_.Filter(module_[label].phis, [&](Id phi) {
+      const Id value = replacement(phi);
+      if (value) Replace(phi, out_.KeepNonUniform(phi, value));
+      return !value;
+    });
   }
 
   // Every edge of the label has been visited.
@@ -127,18 +119,19 @@ class Tidier {
 
   void RemoveSteadyPhis(ir::LabelId header) {
     if (!out_.Enabled(PassRule::kSteadyPhi) || module_[header].phis.size == 0) return;
-    const Id first = std::ranges::min(module_.ids(module_[header].phis), std::less<Id>());
+    // What has not been visited yet is in the loop.
+    const auto inside = [&](Id value) { return !map_.IsBound(value); };
     FilterPhis(header, [&](Id phi) {
-      const Id initial = Map(module_.operand(phi, 0));
-      if (!simplify::IsSteadyPhi(out_, phi, first, initial)) return Id{};
+      if (!simplify::IsSteadyPhi(out_, map_, inside, phi)) return Id{};
       out_.Note(PassRule::kSteadyPhi, phi);
-      return initial;
+      return Map(module_.operand(phi, 0));
     });
+    for (const Id phi : module_.ids(module_[header].phis)) map_.Bind(phi, phi);
   }
 
   void VisitConstruct(Id id) {
     const Construct construct = module_.construct(id);
-    if (module_[id].op == Op::If && out_.Enabled(PassRule::kIfToSelect) && CanSelect(module_, id)) {
+    if (module_[id].op == Op::If && out_.Enabled(PassRule::kIfToSelect) && CanSelect(out_, id)) {
       return Select(id);
     }
     const bool loop = module_[id].op == Op::Loop;
@@ -174,7 +167,7 @@ class Tidier {
                          module_.operand(value, 2) == Map(module_.operand(phi, edges[1]));
       const Id result = out_.KeepNonUniform(phi, value);
       if (plain) {
-        module_[phi].link = result;
+        map_.Bind(phi, result);
       } else {
         Replace(phi, result);
       }
@@ -183,7 +176,9 @@ class Tidier {
 
   rules::Builder& out_;
   ir::Module& module_;
-  Arena<Id> loaded_;  // Local variables, with repeats.
+  ir::Substitution map_;
+  std::set<Id> indexed_;  // Local variables that have a run-time index.
+  Arena<Id> loaded_;      // Local variables, with repeats.
   Tidied result_;
 };
 

@@ -8,6 +8,7 @@
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
+#include "ir/visitor.h"
 #include "rules/rule.h"
 
 namespace spvfold::report {
@@ -27,9 +28,9 @@ struct Known {
   Id place_type;        // If it is its one need itself, or points to it: the type of that.
 };
 
-class Analysis {
+class Analysis : public ir::Visitor<Analysis> {
  public:
-  explicit Analysis(const Module& module) : module_(module) {}
+  explicit Analysis(const Module& module) : Visitor(module) {}
 
   std::vector<Dependence> Run(const std::vector<Id>& bakeable) {
     for (const Id id : bakeable) {
@@ -41,9 +42,46 @@ class Analysis {
       if (op == Op::OpSpecConstantOp || op == Op::OpSpecConstantComposite) Set(id, Operands(id));
     }
     for (const ir::Function& function : module_.functions) {
-      if (function.live) VisitRegion(function.body, {});
+      if (function.live) VisitRegion(function.body);
     }
     return std::move(found_);
+  }
+
+  void VisitConstruct(Id id) {
+    const ir::Construct construct = module_.construct(id);
+    const bool is_loop = module_[id].op == Op::Loop;
+    const std::optional<Known> subject = is_loop ? std::nullopt : Get(module_.operand(id, 0));
+    if (subject && !subject->counts) Note(id, subject);
+    if (subject && subject->counts && Leaves(construct, loop_)) Note(loop_, subject);
+    for (const Id phi : module_.ids(module_[module_[construct.first_region].entry].phis)) {
+      if (is_loop) Set(phi, Counter(phi));
+    }
+    const Id outer = std::exchange(loop_, is_loop ? id : loop_);
+    VisitRegionsOf(id);
+    loop_ = outer;
+    for (const Id phi : module_.ids(module_[construct.merge].phis))
+      Set(phi, Join(subject, Operands(phi)));
+  }
+
+  void VisitPhi(Id) {}
+
+  void VisitNode(Id id) {
+    const Op op = module_[id].op;
+    if (op == Op::OpBranchConditional || op == Op::OpSwitch) {
+      Note(id, Get(module_.operand(id, 0)));
+    } else if (ir::IsAccessChain(op)) {
+      Set(id, Chain(id));
+    } else if (op == Op::OpCompositeExtract) {
+      Set(id, Extract(id));
+    } else if (op == Op::OpLoad || op == Op::OpCopyObject) {
+      Set(id, Get(module_.operand(id, 0)));
+    } else if (IsArithmetic(op)) {
+      const std::optional<Known> known = Operands(id);
+      if (known && !known->counts) Note(id, known);
+      Set(id, known);
+    } else if (ir::HasTrait(op, ir::kMove)) {
+      Set(id, Operands(id));
+    }
   }
 
  private:
@@ -115,23 +153,6 @@ class Analysis {
     if (known && !known->needs.empty()) found_.push_back({id, known->needs});
   }
 
-  void VisitConstruct(Id id, Id loop) {
-    const ir::Construct construct = module_.construct(id);
-    const bool is_loop = module_[id].op == Op::Loop;
-    const std::optional<Known> subject = is_loop ? std::nullopt : Get(module_.operand(id, 0));
-    if (subject && !subject->counts) Note(id, subject);
-    if (subject && subject->counts && Leaves(construct, loop)) Note(loop, subject);
-    for (const Id phi : module_.ids(module_[module_[construct.first_region].entry].phis)) {
-      if (is_loop) Set(phi, Counter(phi));
-    }
-    for (uint32_t i = 0; i < construct.region_count; ++i) {
-      VisitRegion(construct.region(i), is_loop ? id : loop);
-    }
-    for (const Id phi : module_.ids(module_[construct.merge].phis)) {
-      Set(phi, Join(subject, Operands(phi)));
-    }
-  }
-
   bool Leaves(const ir::Construct& branch, Id loop) const {
     for (uint32_t i = 0; loop && i < branch.region_count; ++i) {
       const ir::LabelId target = module_.exit(module_.last(branch.region(i))).label;
@@ -140,30 +161,7 @@ class Analysis {
     return false;
   }
 
-  void VisitRegion(ir::RegionId region, Id loop) {
-    for (const Id id : module_.ids(module_[region].nodes)) {
-      const Op op = module_[id].op;
-      if (ir::IsConstruct(op)) {
-        VisitConstruct(id, loop);
-      } else if (op == Op::OpBranchConditional || op == Op::OpSwitch) {
-        Note(id, Get(module_.operand(id, 0)));
-      } else if (ir::IsAccessChain(op)) {
-        Set(id, Chain(id));
-      } else if (op == Op::OpCompositeExtract) {
-        Set(id, Extract(id));
-      } else if (op == Op::OpLoad || op == Op::OpCopyObject) {
-        Set(id, Get(module_.operand(id, 0)));
-      } else if (IsArithmetic(op)) {
-        const std::optional<Known> known = Operands(id);
-        if (known && !known->counts) Note(id, known);
-        Set(id, known);
-      } else if (ir::HasTrait(op, ir::kMove)) {
-        Set(id, Operands(id));
-      }
-    }
-  }
-
-  const Module& module_;
+  Id loop_;
   std::map<Id, Known> known_;
   std::vector<Dependence> found_;
 };

@@ -8,6 +8,7 @@
 #include "bake/catalog.h"
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "ir/visitor.h"
 #include "report/dependence.h"
 
 namespace spvfold::report {

@@ -16,21 +16,17 @@ using ir::Node;
 
 namespace {
 
-constexpr uint16_t kStrict =
-    Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
-
-// A load's `aux` is the state of memory, and loads of one place may differ in nothing else.
-uint32_t ValueHash(const ir::Module& module, Id id) {
-  return module.Hash(id) + module[id].aux * 0x9e3779b1;
+// Loads of one place may differ in nothing but the state of memory.
+uint32_t ValueHash(const ir::Module& module, Id id, uint32_t state) {
+  return module.Hash(id) + state * 0x9e3779b1;
 }
 
 }  // namespace
 
 void Builder::BeginFunction(const ir::FloatControls& controls) {
-  controls_ = &controls;
-  inherited_ = {};
+  Editor::BeginFunction(controls);
   pending_.clear();
-  Forget(0);
+  Forget();
 }
 
 Id Builder::AsNonUniform(Id value, Id origin) {
@@ -44,49 +40,11 @@ Id Builder::AsNonUniform(Id value, Id origin) {
   return Reuse(copy);
 }
 
-void Builder::InheritDecorations(Id id) {
-  inherited_.attributes =
-      module_[id].attributes.only(Attributes::kRelaxed | Attributes::kHasFastMath | kStrict);
-  inherited_.declared = DeclaredPermissions(module_, *controls_, id);
-}
-
-bool Builder::Absorb(Id id) {
-  const Attributes absorbed = module_[id].attributes;
-  if ((inherited_.needs & ~PermissionsOf(id)) != 0 || absorbed.has(Attributes::kPinned))
-    return false;
-  uint16_t& bits = inherited_.attributes.bits;
-  if (!absorbed.has(Attributes::kRelaxed)) bits &= ~Attributes::kRelaxed;
-  bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict);
-  if (module_.has_fast_math) inherited_.declared &= DeclaredPermissions(module_, *controls_, id);
-  return true;
-}
-
-Id Builder::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {
-  const Id id = module_.Add(op, type, ids, literals);
-  module_[id].origin = inherited_.origin;
-  Attributes attributes = inherited_.attributes;
-  if (attributes.bits == 0) return id;
-  const ir::Type& result = module_.type(type);
-  if (!result.numeric || result.shape.width != 32) attributes.bits &= ~Attributes::kRelaxed;
-  const bool is_float = result.is(eval::Kind::kFloat) ||
-                        (!ids.empty() && module_.type_of(ids[0]).is(eval::Kind::kFloat));
-  if (ir::HasTrait(op, ir::kMove) || !is_float) {
-    attributes.bits &= ~(Attributes::kNoContraction | Attributes::kHasFastMath);
-  }
-  if (attributes.has(Attributes::kHasFastMath)) {
-    // The two decorations exclude each other, and the mask says all that NoContraction would.
-    attributes.bits &= ~Attributes::kNoContraction;
-    attributes.fast_math = inherited_.declared & ir::kFastMath;
-  }
-  module_[id].attributes = attributes;
-  return id;
-}
-
 Id Builder::Find(Op op, Id type, Id a, Id b) {
   const Id operands[2] = {a, b};
   const Id draft = Draft(op, type, operands);
-  const Id twin =
-      values_.Find(ValueHash(module_, draft), [&](Id other) { return SameValue(draft, other); });
+  const Id twin = values_.Find(ValueHash(module_, draft, kAlways),
+                               [&](Id other) { return SameValue(draft, kAlways, other); });
   module_.Discard(draft);
   return twin;
 }
@@ -112,71 +70,63 @@ Id Builder::Float(Id type, double value) {
   return Splat(type, eval::FromDouble(value, module_.type(type).shape.width));
 }
 
-ir::Permissions Builder::PermissionsOf(Id id) const {
-  const ir::Permissions declared = DeclaredPermissions(module_, *controls_, id);
-  // A device may flush x * 1 and not x, or divide inexactly by 4.
-  if (module_[id].attributes.has(Attributes::kFeedsInvariant)) return 0;
-  return settings_.exact ? declared & ir::kNoFlush : declared;
-}
-
 std::optional<bool> Builder::Truth(Id condition) const {
-  const Node& node = module_[condition];
-  if (node.op == Op::OpConstantTrue || node.has(Node::kKnownTrue)) return true;
-  if (node.op == Op::OpConstantFalse || node.has(Node::kKnownFalse)) return false;
-  return std::nullopt;
+  const Op op = module_[condition].op;
+  if (op == Op::OpConstantTrue || op == Op::OpConstantFalse) return op == Op::OpConstantTrue;
+  const Known known = truths_.Get(condition);
+  return known != Known::kUnknown ? std::optional(known == Known::kTrue) : std::nullopt;
 }
 
-// Whether an equal instruction may stand for this one. If that depends on memory, notes its state.
-inline bool Builder::PrepareReuse(Id id) {
-  Node& node = module_[id];
-  // A rounding conversion may gain no use, and a cooperative one depends on who takes part.
-  if (node.attributes.has(Attributes::kHasRounding | Attributes::kPinned)) return false;
+inline uint32_t Builder::StateOf(Id id) const {
+  const Node& node = module_[id];
+  if (!Enabled(PassRule::kReuse) || !MayMerge(id)) return kNever;
   if (node.op == Op::OpLoad) {
     const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
     if (!root.has(Node::kReadOnly | Node::kNonWritable) || !IsPlainAccess(module_, id))
-      return false;
-    node.aux = root.has(Node::kReadOnly) ? 0 : epoch_;
-    return true;
+      return kNever;
+    return root.has(Node::kReadOnly) ? kAlways : epoch_;
   }
-  if (!ir::HasTrait(node.op, ir::kReusable)) return false;
-  if (ir::HasTrait(node.op, ir::kReadsImage)) {
-    node.aux = epoch_;
-    return IsRemovable(module_, id);
-  }
-  return module_.type(node.type).kind != ir::Type::Kind::kCooperative;
+  if (!ir::HasTrait(node.op, ir::kReusable)) return kNever;
+  if (ir::HasTrait(node.op, ir::kReadsImage)) return IsRemovable(module_, id) ? epoch_ : kNever;
+  // A cooperative result depends on who takes part.
+  return module_.type(node.type).kind != ir::Type::Kind::kCooperative ? kAlways : kNever;
 }
 
-bool Builder::SameValue(Id a, Id b) const {
-  const Node& x = module_[a];
-  const Node& y = module_[b];
-  if (x.attributes != y.attributes || x.aux != y.aux) return false;
-  return module_.SameContent(a, b) ||
-         (ir::HasTrait(x.op, ir::kCommutative) && x.op == y.op && x.type == y.type &&
-          module_.operand(a, 0) == module_.operand(b, 1) &&
-          module_.operand(a, 1) == module_.operand(b, 0));
+bool Builder::SameValue(Id id, uint32_t state, Id other) const {
+  const Node& x = module_[id];
+  const Node& y = module_[other];
+  if (x.op != y.op || x.attributes != y.attributes) return false;
+  if (module_.SameContent(id, other)) return state == kAlways || state == states_.Get(other);
+  return ir::HasTrait(x.op, ir::kCommutative) && x.type == y.type &&
+         module_.operand(id, 0) == module_.operand(other, 1) &&
+         module_.operand(id, 1) == module_.operand(other, 0);
 }
 
 // An equal value that is available. If there is none, this one is from now on.
-inline Id Builder::Twin(Id id) {
-  const auto equal = [&](Id other) { return SameValue(id, other); };
-  return values_.FindOrAdd(ValueHash(module_, id), equal, id, now());
+inline Id Builder::Twin(Id id, uint32_t state) {
+  const auto equal = [&](Id other) { return SameValue(id, state, other); };
+  return values_.FindOrAdd(ValueHash(module_, id, state), equal, id, clock_);
 }
 
-[[gnu::always_inline]] inline Id Builder::Share(Id id) {
-  const Id twin = Twin(id);
-  if (!twin) return Append(id);
+[[gnu::always_inline]] inline Id Builder::Share(Id id, uint32_t state) {
+  const Id twin = state == kNever ? id : Twin(id, state);
+  if (twin == id) {
+    if (state > kAlways) states_[id] = state;
+    return Append(id);
+  }
   Note(PassRule::kReuse, twin);
   Drop(id);
   return twin;
 }
 
-Id Builder::Keep(Id id) { return module_[id].has(Node::kShareable) ? Share(id) : Append(id); }
+Id Builder::Keep(Id id) {
+  const uint32_t state = StateOf(id);
+  return Share(id, state > kAlways ? states_.Get(id) : state);
+}
 
 Id Builder::Reuse(Id id) {
   if (IsPartlyConstant(id)) module_[id].flags |= Node::kPartlyConstant;
-  if (!Enabled(PassRule::kReuse) || !PrepareReuse(id)) return Append(id);
-  module_[id].flags |= Node::kShareable;
-  return Share(id);
+  return Share(id, StateOf(id));
 }
 
 inline bool Builder::IsPartlyConstant(Id id) const {
@@ -188,36 +138,42 @@ inline bool Builder::IsPartlyConstant(Id id) const {
   return count != 0 && (count == module_[id].id_count || ir::HasTrait(module_[id].op, ir::kMove));
 }
 
-Id Builder::Phi(ir::LabelId label, std::span<const Id> values, Attributes attributes) {
+Id Builder::Phi(ir::LabelId label, std::span<const Id> values, Attributes attributes,
+                Arena<Id>& phis) {
   const Id id = module_.Add(Op::OpPhi, module_[values[0]].type, values, std::span(&label.index, 1));
   module_[id].attributes = attributes;
-  const Id twin = Twin(id);
-  if (twin) module_.Discard(id);
-  return twin ? twin : id;
+  const Id twin = Twin(id, kAlways);
+  twin == id ? phis.push_back(Place(id)) : module_.Discard(id);
+  return twin;
 }
 
-void Builder::Forget(uint32_t time) {
-  values_.Forget(time);
-  for (; !assumptions_.empty() && assumptions_.back().time > time; assumptions_.pop_back()) {
-    module_[assumptions_.back().id].flags &= ~assumptions_.back().flag;
+Id Builder::HeaderPhi(Id initial, Attributes attributes) {
+  const Id phi = module_.Add(Op::OpPhi, module_[initial].type, {initial, initial});
+  module_[phi].attributes = attributes;
+  return Place(phi);
+}
+
+void Builder::Forget(Point point) {
+  values_.Forget(static_cast<uint32_t>(point));
+  for (; !assumptions_.empty() && Point{assumptions_.back().time} >= point;
+       assumptions_.pop_back()) {
+    truths_[assumptions_.back().id] = Known::kUnknown;
   }
 }
 
 void Builder::Assume(Id condition, bool truth) {
   if (Truth(condition) || module_[condition].op == Op::OpUndef) return;
-  const uint16_t flag = truth ? Node::kKnownTrue : Node::kKnownFalse;
-  module_[condition].flags |= flag;
-  Tick();
-  assumptions_.push_back({condition, now(), flag});
+  truths_[condition] = truth ? Known::kTrue : Known::kFalse;
+  assumptions_.push_back({condition, clock_});
 }
 
 Builder::Checkpoint Builder::Save() {
-  return {position(), now(), settings_.log != nullptr ? settings_.log->size() : 0, changed_};
+  return {position(), Mark(), settings_.log != nullptr ? settings_.log->size() : 0, changed_};
 }
 
 void Builder::Restore(const Checkpoint& checkpoint) {
   pending_.Truncate(checkpoint.position);
-  Forget(checkpoint.time);
+  Forget(checkpoint.point);
   if (settings_.log != nullptr) settings_.log->resize(checkpoint.events);
   changed_ = checkpoint.changed;
 }

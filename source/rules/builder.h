@@ -6,29 +6,25 @@
 #include <optional>
 #include <span>
 
-#include "ir/float_controls.h"
-#include "ir/module.h"
+#include "ir/editor.h"
 #include "ir/value.h"
-#include "rules/available.h"
 #include "rules/rule.h"
 #include "rules/settings.h"
 
 namespace spvfold::rules {
 
-class Builder {
+class Builder : public ir::Editor {
  public:
   Builder(ir::Module& module, const Settings& settings)
-      : module_(module),
+      : Editor(module, settings.exact),
         settings_(settings),
         table_(Table::Get()),
         all_enabled_(settings.disabled.empty()) {
     pending_.reserve(module.size());
   }
 
-  ir::Module& module() const { return module_; }
   ir::Value operator()(ir::Id id) const { return {module_, id}; }
 
-  // The controls must outlive the building of the function.
   void BeginFunction(const ir::FloatControls& controls);
 
   // --- Instructions. Each gives the value that stands for the instruction.
@@ -43,22 +39,9 @@ class Builder {
   // The same, exactly as it is.
   ir::Id Append(ir::Id id) {
     pending_.push_back(id);
-    return id;
+    return Place(id);
   }
 
-  // New instructions take the source line and decorations of the one that they replace. The builder
-  // says which that is before it calls a rule; a pass says so itself.
-  void Replacing(ir::Id id, ir::Permissions needs = 0) {
-    inherited_ = {.origin = module_[id].origin, .needs = needs};
-    if (module_[id].attributes.bits != 0 || module_.has_fast_math) InheritDecorations(id);
-  }
-  // Says that the replacement takes in this instruction too, so it keeps only the decorations that
-  // both have. False, changing nothing, if that one lacks a permission that the rewrite needs.
-  bool Absorb(ir::Id id);
-
-  // A node that is in no region yet.
-  ir::Id Draft(Op op, ir::Id type, std::span<const ir::Id> ids,
-               std::span<const uint32_t> literals = {});
   ir::Id Make(Op op, ir::Id type, std::span<const ir::Id> ids,
               std::span<const uint32_t> literals = {}) {
     return Add(Draft(op, type, ids, literals));
@@ -81,12 +64,14 @@ class Builder {
     return marked ? AsNonUniform(replacement, module_[replaced].origin) : replacement;
   }
 
-  // A phi for a label, or an equal one that the label has already.
-  ir::Id Phi(ir::LabelId label, std::span<const ir::Id> values, ir::Attributes attributes);
+  // A phi for a label. If it is equal to none of the label's `phis`, it is added to them.
+  ir::Id Phi(ir::LabelId label, std::span<const ir::Id> values, ir::Attributes attributes,
+             Arena<ir::Id>& phis);
+  // One for a loop's header. Its second operand is to be set once the back edge is known.
+  ir::Id HeaderPhi(ir::Id initial, ir::Attributes attributes);
 
   // --- What rules may know.
 
-  ir::Permissions PermissionsOf(ir::Id id) const;
   // A boolean that is constant, or known from the branches that lead here.
   std::optional<bool> Truth(ir::Id condition) const;
 
@@ -114,13 +99,15 @@ class Builder {
     return range;
   }
 
-  // --- Dominance. Time is the size of the node arena.
+  // --- Dominance.
 
-  uint32_t now() const { return module_.size(); }
-  // Gives a time that is before all that comes next, and not before any that has been.
-  uint32_t Tick() { return module_.Add(Op::OpNop, {}, {}).index; }
-  // Withdraws the values and assumptions made since `time`: they no longer dominate.
-  void Forget(uint32_t time);
+  // A place in the code that has been built. Later ones are greater.
+  enum class Point : uint32_t {};
+  Point Mark() { return Point{++clock_}; }
+  // For a value that may be used here, and a point that dominates here.
+  bool Dominates(ir::Id value, Point point) const { return Point{placed_.Get(value)} < point; }
+  // Withdraws the values and assumptions made since the point: they no longer dominate.
+  void Forget(Point point = {});
   void Assume(ir::Id condition, bool truth);
   // Something may have written to memory that other invocations or names can reach.
   void MemoryChanged() { ++epoch_; }
@@ -129,7 +116,7 @@ class Builder {
 
   struct Checkpoint {
     uint32_t position;
-    uint32_t time;
+    Point point;
     size_t events;
     bool changed;
   };
@@ -137,17 +124,14 @@ class Builder {
   void Restore(const Checkpoint& checkpoint);
 
  private:
-  // What new instructions inherit.
-  struct Inheritance {
-    ir::Id origin;
-    ir::Attributes attributes;
-    ir::Permissions declared = 0;
-    ir::Permissions needs = 0;
-  };
+  // The state of memory that a value depends on: one of these, or an epoch.
+  static constexpr uint32_t kNever = 0;   // No other instruction may take its result.
+  static constexpr uint32_t kAlways = 1;  // It depends on its operands alone.
+
+  enum class Known : uint8_t { kUnknown, kFalse, kTrue };
   struct Assumption {
     ir::Id id;
     uint32_t time;
-    uint16_t flag;
   };
 
   // The log may refer to a node that was not needed after all.
@@ -158,26 +142,30 @@ class Builder {
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
   ir::Id Rewrite(ir::Id id, uint8_t traits);
-  void InheritDecorations(ir::Id id);
+  ir::Id Place(ir::Id id) {
+    placed_[id] = clock_;
+    return id;
+  }
   ir::Id AsNonUniform(ir::Id value, ir::Id origin);
   void NoteIfMatching(RuleId rule, ir::Id id);
   ir::Id WithType(ir::Id value, ir::Id type);
-  bool PrepareReuse(ir::Id id);
-  bool SameValue(ir::Id a, ir::Id b) const;
-  ir::Id Twin(ir::Id id);
-  ir::Id Share(ir::Id id);
+  uint32_t StateOf(ir::Id id) const;
+  bool SameValue(ir::Id id, uint32_t state, ir::Id other) const;
+  ir::Id Twin(ir::Id id, uint32_t state);
+  ir::Id Share(ir::Id id, uint32_t state);
   bool IsPartlyConstant(ir::Id id) const;
 
-  ir::Module& module_;
   const Settings& settings_;
   const Table& table_;
   const bool all_enabled_;
-  const ir::FloatControls* controls_ = nullptr;
-  Inheritance inherited_;
   Arena<ir::Id> pending_;
   Arena<Assumption> assumptions_;
-  AvailableValues values_;
-  uint32_t epoch_ = 1;
+  ir::SideTable<Known> truths_;
+  ir::ValueTable values_;           // Those that dominate the point of insertion.
+  ir::SideTable<uint32_t> placed_;  // When.
+  ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.
+  uint32_t clock_ = 0;
+  uint32_t epoch_ = kAlways + 1;
   uint32_t depth_ = 0;
   bool changed_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/lanes.h"
 #include "ir/constants.h"
 #include "ir/types.h"
 
@@ -52,27 +53,17 @@ Lane JoinedLane(Builder& b, Value phi, uint32_t index, int& fuel) {
 
 // One step toward the lane's source: a scalar, another vector, or nothing.
 Lane Step(Builder& b, Value vector, uint32_t index) {
-  const auto within = [&](uint32_t i) -> Lane {
-    for (uint32_t part = 0; part < vector.size(); ++part) {
-      const uint32_t lanes = vector[part].shape().rows;
-      if (i < lanes) return lanes == 1 ? Lane{vector[part]} : Lane{{}, vector[part], i};
-      i -= lanes;
-    }
+  if (vector.has(Node::kGlobal)) return {ConstantPart(b.module(), vector, index)};
+  const bool shuffle = vector.is(Op::OpVectorShuffle);
+  if (!shuffle && !vector.is(Op::OpCompositeConstruct) && !vector.is(Op::OpCompositeInsert) &&
+      !vector.is(Op::OpCompositeConstructReplicateEXT)) {
     return {};
-  };
-  switch (vector.op()) {
-    case Op::OpCompositeConstruct:
-      return within(index);
-    case Op::OpCompositeConstructReplicateEXT:
-      return {vector[0]};
-    case Op::OpCompositeInsert:
-      return vector.literal(0) == index ? Lane{vector[0]} : Lane{{}, vector[1], index};
-    case Op::OpVectorShuffle:
-      if (vector.literal(index) == UINT32_MAX) return {Undef(b.module(), vector.type().element)};
-      return IsVector(vector[0]) && IsVector(vector[1]) ? within(vector.literal(index)) : Lane{};
-    default:
-      return {vector.has(Node::kGlobal) ? ConstantPart(b.module(), vector, index) : Id{}};
   }
+  if (shuffle && vector.literal(index) == UINT32_MAX)
+    return {Undef(b.module(), vector.type().element)};
+  if (shuffle && !(IsVector(vector[0]) && IsVector(vector[1]))) return {};
+  const auto [source, lane] = analysis::LaneSource(vector, static_cast<int>(index));
+  return IsVector(b(source)) ? Lane{{}, source, static_cast<uint32_t>(lane)} : Lane{source};
 }
 
 Lane Trace(Builder& b, Value vector, uint32_t index, int& fuel) {

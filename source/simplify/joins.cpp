@@ -17,7 +17,7 @@ Joins::JoinId Joins::Open(Kind kind, std::span<const Id> results) {
   join.mark = environment_.Open();
   join.depth = depth_;
   join.position = out_.position();
-  join.time = out_.now();
+  join.start = out_.Mark();
   join.results.clear();
   join.results.Append(results);
   join.edges.clear();
@@ -41,7 +41,7 @@ void Joins::Enter(JoinId id, std::span<const Id> values) {
   Join& join = stack_[id];
   join.values.Append(values);
   environment_.ListChanges(join.mark, join.changes);
-  join.edges.push_back({out_.now(), static_cast<uint32_t>(join.changes.size())});
+  join.edges.push_back({out_.Mark(), static_cast<uint32_t>(join.changes.size())});
 }
 
 void Joins::Leave(JoinId id, std::span<const Id> values) {
@@ -73,12 +73,8 @@ Id Joins::Combine(Join& join, std::span<const Id> values, ir::Attributes attribu
   }
   if (!defined) return values[0];
   // An undefined edge may take any value that exists there.
-  const bool dominates = defined.index < join.time || module_[defined].has(ir::Node::kGlobal);
-  if (!differ && (!undefined || dominates)) return defined;
-  const uint32_t before = out_.now();
-  const Id phi = out_.Phi(join.label, values, attributes);
-  if (phi.index >= before) phis_.push_back(phi);
-  return phi;
+  if (!differ && (!undefined || out_.Dominates(defined, join.start))) return defined;
+  return out_.Phi(join.label, values, attributes, phis_);
 }
 
 void Joins::MergeSlots(Join& join) {
@@ -111,11 +107,6 @@ void Joins::MergeSlots(Join& join) {
   }
 }
 
-void Joins::Link(Id result, Id value) {
-  const Id link = out_.KeepNonUniform(result, value);
-  module_[result].link = link;
-}
-
 void Joins::Merge() {
   Join& join = top();
   environment_.Rollback();
@@ -124,7 +115,7 @@ void Joins::Merge() {
   reachable_ = !join.edges.empty();
   if (!reachable_) return;
   // What was made before the first exit, and is still in force, dominates every exit.
-  out_.Forget(join.edges[0].time);
+  out_.Forget(join.edges[0].point);
 
   phis_.clear();
   if (!join.changes.empty()) MergeSlots(join);
@@ -143,7 +134,7 @@ void Joins::CloseScope() {
   if (!join.edges.empty()) {
     const ir::Region region{out_.Seal(join.position)};
     out_.Append(module_.AddConstruct(Op::Scope, {}, join.label, std::span(&region, 1)));
-    made_scopes_ = true;
+    ++scopes_;
     return Merge();
   }
   Dismiss();
@@ -159,12 +150,12 @@ std::span<const Id> Joins::Dismiss() {
 }
 
 void Joins::Abandon() {
-  const uint32_t time = top().time;
+  const rules::Builder::Point start = top().start;
   environment_.Rollback();
   Dismiss();
   for (Join& join : std::span(stack_).first(size_)) {
     join.left_directly = false;
-    while (!join.edges.empty() && join.edges.back().time > time) {
+    while (!join.edges.empty() && join.edges.back().point > start) {
       join.edges.pop_back();
     }
     join.values.Truncate(join.edges.size() * join.results.size());

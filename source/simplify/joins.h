@@ -15,8 +15,8 @@ class Joins {
  public:
   using JoinId = uint32_t;
 
-  Joins(rules::Builder& builder, Environment& environment)
-      : out_(builder), module_(builder.module()), environment_(environment) {}
+  Joins(rules::Builder& builder, Environment& environment, ir::Substitution& map)
+      : out_(builder), module_(builder.module()), environment_(environment), map_(map) {}
 
   // Whether the point of insertion can be reached.
   bool reachable() const { return reachable_; }
@@ -67,11 +67,11 @@ class Joins {
   // Undoes the innermost join, and every edge taken since it was opened.
   void Abandon();
 
-  bool made_scopes() const { return made_scopes_; }
+  uint32_t scopes() const { return scopes_; }  // Made so far.
 
  private:
   struct Edge {
-    uint32_t time;
+    rules::Builder::Point point;
     uint32_t changes_end;
   };
   struct Join {
@@ -81,7 +81,7 @@ class Joins {
     uint32_t mark = 0;
     uint32_t depth = 0;
     uint32_t position = 0;
-    uint32_t time = 0;
+    rules::Builder::Point start{};
     Arena<ir::Id> results;
     Arena<Edge> edges;
     Arena<ir::Id> values;  // For each edge, one for each result.
@@ -91,17 +91,18 @@ class Joins {
   Join& top() { return stack_[size_ - 1]; }
   ir::Id Combine(Join& join, std::span<const ir::Id> values, ir::Attributes attributes);
   void MergeSlots(Join& join);
-  void Link(ir::Id result, ir::Id value);
+  void Link(ir::Id result, ir::Id value) { map_.Bind(result, out_.KeepNonUniform(result, value)); }
 
   rules::Builder& out_;
   ir::Module& module_;
   Environment& environment_;
+  ir::Substitution& map_;
   std::vector<Join> stack_;  // Entries past `size_` keep their capacity.
   uint32_t size_ = 0;
   std::vector<JoinId> by_label_;
   uint32_t depth_ = 0;
   bool reachable_ = true;
-  bool made_scopes_ = false;
+  uint32_t scopes_ = 0;
 
   // Scratch for one merge.
   Arena<ir::Id> phis_;

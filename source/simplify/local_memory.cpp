@@ -18,19 +18,17 @@ using rules::PassRule;
 
 namespace {
 
-// Slots in all, so that many large variables cannot exhaust memory.
-constexpr uint32_t kMaxSlots = 1 << 20;
-
 constexpr uint32_t kFunctionStorage = static_cast<uint32_t>(StorageClass::Function);
 
 }  // namespace
 
 LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment, const Facts& facts,
-                         uint64_t& steps)
+                         ir::Substitution& map, uint64_t& steps)
     : out_(builder),
       module_(builder.module()),
       environment_(environment),
       facts_(facts),
+      map_(map),
       steps_(steps),
       variables_(facts.roots.size()) {
   for (RootId root = 1; root < facts.private_end; ++root) {
@@ -46,12 +44,13 @@ LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment, cons
 Id LocalMemory::OnlyValue(RootId root) const {
   const analysis::RootFacts& facts = facts_.roots[root];
   if (facts.writes != 1 || !module_[facts.whole_value].has(Node::kGlobal)) return {};
-  const Id value = module_[facts.whole_value].link;
+  const Id value = module_.canonical(facts.whole_value);
   const bool fits = module_[value].type == module_.type_of(facts.node).element;
   return fits && module_[value].has(Node::kConstant) ? value : Id{};
 }
 
 void LocalMemory::Track(RootId root, Id node) {
+  root_of_[node] = root;
   Variable& variable = variables_[root];
   variable = {.node = node, .type = module_.type_of(node).element};
   if (facts_.roots[root].escapes || !out_.Enabled(PassRule::kPromote)) return;
@@ -85,7 +84,7 @@ void LocalMemory::BeginFunction(bool entry_point) {
   for (RootId root = 1; root < facts_.private_end; ++root) {
     const Variable& variable = variables_[root];
     if (!IsTracked(root)) continue;
-    const Id initializer = module_[module_.operand(variable.node, 0)].link;
+    const Id initializer = module_.canonical(module_.operand(variable.node, 0));
     // The parts of any other initializer would take instructions.
     if (initializer && !module_[initializer].has(Node::kConstant) &&
         module_.type(variable.type).aggregate()) {
@@ -101,19 +100,18 @@ std::vector<Id> LocalMemory::TakeVariables() { return std::exchange(declared_, {
 Id LocalMemory::Table(Id constant, Id origin) {
   Id& table = tables_[constant];
   if (table) return table;
-  const Id type = PointerType(module_, StorageClass::Function, module_[constant].type);
-  table = module_.Add(Op::OpVariable, type, {constant}, {kFunctionStorage, 2});
-  module_[table].flags = Node::kInterleaved | Node::kLocalMemory | Node::kReadOnly;
+  table = out_.DraftVariable(module_[constant].type, constant);
+  module_[table].flags |= Node::kReadOnly;
   module_[table].origin = module_[origin].origin;
   declared_.push_back(table);
   return table;
 }
 
 void LocalMemory::Declare(Id variable, bool inlined) {
-  const RootId root = facts_.RootOf(module_[variable]);
+  const RootId root = facts_.root_of.Get(variable);
   // An untyped variable's first operand is its type.
   const bool typed = module_[variable].op == Op::OpVariable;
-  const Id initializer = typed ? module_[module_.operand(variable, 0)].link : Id{};
+  const Id initializer = typed ? module_.canonical(module_.operand(variable, 0)) : Id{};
   const Id constant = root != 0 && !facts_.roots[root].escapes ? OnlyValue(root) : Id{};
   const Id pointee = module_.type_of(variable).element;
   // The variable's own pointer type must be the table's, or calls and copies would not match.
@@ -125,12 +123,11 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   if (is_table) {
     node = Table(constant, variable);
   } else {
-    node = module_.Copy(variable, [&](Id operand) { return module_[operand].link; });
+    node = module_.Copy(variable, [&](Id operand) { return map_(operand); });
     module_[node].flags = module_[variable].flags;
     declared_.push_back(node);
   }
-  module_[variable].link = node;
-  module_[node].aux = root;
+  map_.Bind(variable, node);
   if (root != 0) {
     Track(root, node);
     if (IsTracked(root)) AddSlots(pointee, module_[variable].attributes, true);
@@ -139,8 +136,7 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   if (module_[initializer].type == pointee) Store(node, initializer);
   if (!inlined) return;
   // An initializer runs at every call.
-  module_.SetOperands(node, {}, std::span(&kFunctionStorage, 1));
-  module_[node].flags &= ~Node::kInterleaved;
+  out_.Become(node, Op::OpVariable, {}, std::span(&kFunctionStorage, 1));
   out_.Append(module_.Add(Op::OpStore, {}, {node, initializer}));
 }
 
@@ -318,8 +314,8 @@ void LocalMemory::ForEachWritten(std::span<const RootId> writes, Visit visit) {
   bool all_privates = false;
   for (const RootId root : writes) {
     all_privates |= root == Facts::kAllPrivates;
-    const Node& node = module_[facts_.roots[root].node];
-    once(node.op == Op::OpFunctionParameter ? RootOf(node.link) : root);
+    const Id node = facts_.roots[root].node;
+    once(module_[node].op == Op::OpFunctionParameter ? RootOf(map_(node)) : root);
   }
   for (RootId root = 1; all_privates && root < facts_.private_end; ++root) once(root);
 }
@@ -361,8 +357,7 @@ void LocalMemory::LoadInstead(const Carried& leaf, std::vector<Id>& instructions
     const Id pointer_type = PointerType(module_, module_.type_of(variable.node).storage, type);
     instructions.push_back(pointer = module_.Add(Op::OpAccessChain, pointer_type, operands));
   }
-  module_[leaf.phi].op = Op::OpLoad;
-  module_.SetOperands(leaf.phi, std::span(&pointer, 1));
+  out_.Become(leaf.phi, Op::OpLoad, std::span(&pointer, 1));
   instructions.push_back(leaf.phi);
 }
 

@@ -24,7 +24,7 @@ using analysis::RootId;
 class LocalMemory {
  public:
   LocalMemory(rules::Builder& builder, Environment& environment, const Facts& facts,
-              uint64_t& steps);
+              ir::Substitution& map, uint64_t& steps);
 
   void BeginFunction(bool entry_point);
   // The variables of the function that has been built.
@@ -33,10 +33,7 @@ class LocalMemory {
   // Brings a variable of the input into being, until the environment's innermost mark is closed.
   void Declare(ir::Id variable, bool inlined);
 
-  RootId RootOf(ir::Id pointer) const {
-    const ir::Node& base = module_[PointerRoot(module_, pointer)];
-    return base.has(ir::Node::kLocalMemory) ? facts_.RootOf(base) : 0;
-  }
+  RootId RootOf(ir::Id pointer) const { return root_of_.Get(PointerRoot(module_, pointer)); }
 
   // Most accesses are to the whole of a variable that is one leaf. These give none for any other.
   ir::Id LoadWhole(ir::Id pointer, ir::Id type) const {
@@ -102,8 +99,7 @@ class LocalMemory {
   void AddSlots(ir::Id type, ir::Attributes attributes, bool undefined);
   ir::Id Table(ir::Id constant, ir::Id origin);
   RootId WholeLeaf(ir::Id pointer, ir::Id type) const {
-    const RootId root = module_[pointer].aux;
-    if (root >= variables_.size()) return 0;
+    const RootId root = root_of_.Get(pointer);
     const Variable& variable = variables_[root];
     const bool whole = variable.node == pointer && variable.leaves == 1 && variable.type == type &&
                        !variable.aggregate && variable.first_slot < environment_.size();
@@ -124,7 +120,9 @@ class LocalMemory {
   ir::Module& module_;
   Environment& environment_;
   const Facts& facts_;
+  ir::Substitution& map_;
   uint64_t& steps_;
+  ir::SideTable<RootId> root_of_;    // Of variables.
   std::vector<Variable> variables_;  // By root.
   std::vector<Variable> privates_;   // As every function finds them.
   std::vector<ir::Id> declared_;

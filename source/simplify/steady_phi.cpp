@@ -12,12 +12,17 @@ using ir::Id;
 
 class SteadyTest {
  public:
-  SteadyTest(rules::Builder& builder, Id first_in_loop, Id initial)
-      : builder_(builder), module_(builder.module()), first_(first_in_loop), initial_(initial) {}
+  SteadyTest(rules::Builder& builder, const ir::Substitution& map,
+             const std::function<bool(Id)>& inside, Id initial)
+      : builder_(builder),
+        module_(builder.module()),
+        map_(map),
+        inside_(inside),
+        initial_(initial) {}
 
   // Phis are taken to hold the value, and then shown to.
   bool Holds(Id id) {
-    if (IsOutside(id)) return module_[id].link == initial_ || module_[id].op == Op::OpUndef;
+    if (IsOutside(id)) return map_(id) == initial_ || module_[id].op == Op::OpUndef;
     if (std::find(assumed_.begin(), assumed_.begin() + count_, id) != assumed_.begin() + count_)
       return true;
     if (module_[id].op != Op::OpPhi) {
@@ -38,10 +43,10 @@ class SteadyTest {
   }
 
  private:
-  bool IsOutside(Id id) const { return id < first_ || module_[id].has(ir::Node::kGlobal); }
+  bool IsOutside(Id id) const { return module_[id].has(ir::Node::kGlobal) || !inside_(id); }
 
   bool Evaluate(Id id, eval::Value& result) {
-    if (IsOutside(id)) return ReadConstant(module_, module_[id].link, result);
+    if (IsOutside(id)) return ReadConstant(module_, map_(id), result);
     if (module_[id].op == Op::OpPhi) return Holds(id) && ReadConstant(module_, initial_, result);
     std::array<eval::Value, 3> operands;
     const uint32_t count = module_[id].id_count;
@@ -55,7 +60,8 @@ class SteadyTest {
 
   rules::Builder& builder_;
   const ir::Module& module_;
-  Id first_;
+  const ir::Substitution& map_;
+  const std::function<bool(Id)>& inside_;
   Id initial_;
   std::array<Id, 16> assumed_;
   size_t count_ = 0;
@@ -64,8 +70,9 @@ class SteadyTest {
 
 }  // namespace
 
-bool IsSteadyPhi(rules::Builder& builder, Id phi, Id first_in_loop, Id initial) {
-  return SteadyTest(builder, first_in_loop, initial).Holds(phi);
+bool IsSteadyPhi(rules::Builder& builder, const ir::Substitution& map,
+                 const std::function<bool(Id)>& inside, Id phi) {
+  return SteadyTest(builder, map, inside, map(builder.module().operand(phi, 0))).Holds(phi);
 }
 
 }  // namespace spvfold::simplify

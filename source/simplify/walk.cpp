@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "analysis/memory.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "simplify/walker.h"
@@ -35,16 +36,18 @@ Walker::Walker(rules::Builder& builder, Stage stage)
     : out_(builder),
       module_(builder.module()),
       stage_(stage),
-      facts_(module_, stage == Stage::kExpand),
+      facts_(module_),
       step_budget_(kBaseSteps + kStepsPerNode * module_.sources.size()),
       size_budget_(kBaseGrowth + kGrowthPerNode * module_.sources.size()),
-      joins_(builder, environment_),
-      memory_(builder, environment_, facts_, steps_),
-      is_needed_(module_.functions.size()) {}
+      map_(module_.canonical),
+      joins_(builder, environment_, map_),
+      memory_(builder, environment_, facts_, map_, steps_),
+      is_needed_(module_.functions.size()),
+      may_gain_edges_(module_.functions.size()) {}
 
 Walked Walker::Run() {
   for (uint32_t i = 0; i < facts_.functions.size(); ++i) {
-    if (facts_.functions[i].root) Need(i);
+    if (facts_.calls.functions[i].root) Need(i);
   }
   std::vector<ir::Function> built(module_.functions.size());
   for (size_t i = 0; i < built.size(); ++i)
@@ -54,12 +57,19 @@ Walked Walker::Run() {
     built[index] = WalkFunction(index);
   }
   module_.functions = std::move(built);
-  out_.Forget(0);
-  Walked walked{joins_.made_scopes()};
+  out_.Forget();
+  Walked walked{joins_.scopes() == 0 && !left_backless_};
   walked.controls.reserve(facts_.functions.size());
-  for (FunctionFacts& facts : facts_.functions)
-    walked.controls.push_back(std::move(facts.controls));
+  for (analysis::CallGraph::Function& function : facts_.calls.functions)
+    walked.controls.push_back(std::move(function.controls));
   return walked;
+}
+
+// Legalizing an exit from several constructs at once gives them new edges.
+bool Walker::MayGainEdges(uint32_t function) {
+  std::optional<bool>& known = may_gain_edges_[function];
+  if (!known) known = analysis::MayGainEdges(module_, module_.functions[function]);
+  return *known;
 }
 
 void Walker::Need(uint32_t function) {
@@ -72,11 +82,13 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   const ir::Function& function = module_.functions[index];
   const FunctionFacts& facts = facts_.functions[index];
   if (!function.body) return function;
-  out_.BeginFunction(facts.controls);
+  const analysis::CallGraph::Function& called = facts_.calls.functions[index];
+  out_.BeginFunction(called.controls);
+  function_ = index;
   calls_ = false;
   environment_.Open();
   joins_.set_reachable(true);
-  memory_.BeginFunction(facts.entry_point && facts.callers == 0);
+  memory_.BeginFunction(called.entry_point && called.callers == 0);
   for (const Id parameter : function.parameters) Bind(parameter, parameter);
   in_blocks_ = !function.structured;
   if (in_blocks_) out_.Append(module_.at(module_[function.body].nodes, 0));
@@ -108,7 +120,7 @@ void Walker::WalkBlocks(const ir::Function& function, const FunctionFacts& facts
         environment_.Open();
       }
       environment_.Rollback();
-      out_.Forget(0);
+      out_.Forget();
       out_.Append(id);
     } else if (op == Op::OpPhi) {
       phis.push_back(out_.Append(module_.Copy(id, [](Id operand) { return operand; })));
@@ -305,7 +317,7 @@ void Walker::Effect(Id id) {
   const bool inert = IsNonSemantic(module_, id);
   for (uint32_t i = 0; i < module_[copy].id_count; ++i) {
     const Id operand = module_.operand(copy, i);
-    if (const std::optional<uint32_t> callee = analysis::FunctionIndex(module_, operand)) {
+    if (const std::optional<uint32_t> callee = module_.FunctionIndex(operand)) {
       Need(*callee);
       if (inert) continue;
       const FunctionFacts& facts = facts_.functions[*callee];
@@ -319,10 +331,10 @@ void Walker::Effect(Id id) {
 }
 
 void Walker::Call(Id id) {
-  const std::optional<uint32_t> callee = analysis::FunctionIndex(module_, module_.operand(id, 0));
+  const std::optional<uint32_t> callee = module_.FunctionIndex(module_.operand(id, 0));
   if (!callee || !ShouldInline(id, *callee)) return Effect(id);
   out_.Note(PassRule::kInline, id);
-  Inline(id, module_.functions[*callee]);
+  Inline(id, *callee);
 }
 
 bool Walker::ShouldInline(Id call, uint32_t callee) {
@@ -336,12 +348,13 @@ bool Walker::ShouldInline(Id call, uint32_t callee) {
   // The back edge must post-dominate the continue target, and several returns need a phi.
   const ir::Type& result = module_.type_of(call);
   const bool can_merge = result.kind == ir::Type::Kind::kVoid || result.leaves != 0;
-  if (!facts.single_exit && (in_continuing_ || !can_merge)) return false;
+  if (!facts.single_exit && (in_continuing_ || !can_merge || !MayGainEdges(callee))) return false;
 
-  const uint32_t max_size = facts.root           ? kMaxKeptCalleeSize
-                            : facts.callers == 1 ? UINT32_MAX
-                                                 : kMaxSharedCalleeSize;
-  if (facts.size > max_size && facts.root) return false;
+  const analysis::CallGraph::Function& called = facts_.calls.functions[callee];
+  const uint32_t max_size = called.root           ? kMaxKeptCalleeSize
+                            : called.callers == 1 ? UINT32_MAX
+                                                  : kMaxSharedCalleeSize;
+  if (facts.size > max_size && called.root) return false;
   const bool affordable = facts.size <= max_size && steps_ < step_budget_ && size_ < size_budget_ &&
                           returns_.size() < kMaxInlineDepth &&
                           nesting_ + facts.nesting < kMaxInlineNesting;
@@ -349,7 +362,9 @@ bool Walker::ShouldInline(Id call, uint32_t callee) {
   return affordable;
 }
 
-void Walker::Inline(Id call, const ir::Function& callee) {
+void Walker::Inline(Id call, uint32_t index) {
+  const ir::Function& callee = module_.functions[index];
+  const uint32_t caller = std::exchange(function_, index);
   for (uint32_t i = 0; i < callee.parameters.size(); ++i) {
     const Id parameter = callee.parameters[i];
     Bind(parameter, out_.KeepNonUniform(parameter, Map(module_.operand(call, i + 1))));
@@ -359,6 +374,7 @@ void Walker::Inline(Id call, const ir::Function& callee) {
   for (const Id variable : callee.variables) memory_.Declare(variable, true);
   WalkRegion(callee.body);
   returns_.pop_back();
+  function_ = caller;
   joins_.CloseScope();
 }
 

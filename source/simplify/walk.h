@@ -13,7 +13,7 @@ enum class Stage {
 };
 
 struct Walked {
-  bool made_scopes = false;
+  bool writable = true;                     // It has made no Scope, and no loop that never repeats.
   std::vector<ir::FloatControls> controls;  // Of each function.
 };
 

@@ -41,7 +41,9 @@ void Walker::WalkExit(ir::Exit exit, ir::LabelId taken) {
   if (attempt_ != nullptr && (exit.label == attempt_->merge || exit.label == attempt_->next) &&
       !joins_.IsDirect(join)) {
     attempt_->branches = true;
-    attempt_->hopeless = exit.label == attempt_->merge && !attempt_->decided && !attempt_->forced;
+    attempt_->hopeless =
+        (exit.label == attempt_->merge && !attempt_->decided && !attempt_->forced) ||
+        !MayGainEdges(function_);
   }
   joins_.Leave(join, EdgeValues(exit));
 }
@@ -68,7 +70,7 @@ void Walker::WalkIf(Id id) {
   const Id condition = Map(module_.operand(id, 0));
   const std::optional<bool> truth = out_.Truth(condition);
   visited_ += kSelectionSize;
-  if (truth && out_.Enabled(PassRule::kKnownBranch)) {
+  if (truth && TakesBranches()) {
     out_.Note(PassRule::kKnownBranch, id);
     for (uint32_t arm = 0; arm < 2 && attempt_ != nullptr; ++arm) {
       attempt_->decided |=
@@ -90,12 +92,12 @@ void Walker::RebuildIf(Id id, Id condition) {
 
   // The arm that goes on comes last, so that what it knows stays known if it is the only one.
   const JoinId merge = joins_.Open(Kind::kLabel, construct.merge);
-  const uint32_t time = out_.now();
+  const rules::Builder::Point header = out_.Mark();
   const uint32_t first = goes_on(0) && !goes_on(1) ? 1 : 0;
   ir::Region regions[2];
   for (const uint32_t arm : {first, 1 - first}) {
     environment_.Rollback();
-    out_.Forget(time);
+    out_.Forget(header);
     const bool truth = (arm == 0) != negated;
     out_.Assume(condition, truth);
     const uint32_t start = joins_.BeginRegion();
@@ -111,14 +113,14 @@ void Walker::WalkSwitch(Id id) {
   const Construct construct = module_.construct(id);
   const Id selector = Map(module_.operand(id, 0));
   const bool known = module_[selector].has(ir::Node::kConstant);
-  if ((known || module_.case_count(id) == 0) && out_.Enabled(PassRule::kKnownBranch)) {
+  if ((known || module_.case_count(id) == 0) && TakesBranches()) {
     if (module_.case_count(id) != 0) out_.Note(PassRule::kKnownBranch, id);
     return TakeCase(id, known ? ScalarBits(module_, selector) : 0);
   }
 
   // Cases that another falls into are joins too. The first to end is opened last.
   const JoinId merge = joins_.Open(Kind::kLabel, construct.merge);
-  const uint32_t time = out_.now();
+  const rules::Builder::Point header = out_.Mark();
   for (uint32_t i = construct.region_count; i-- > 0;) {
     if (const ir::LabelId entry = module_[construct.region(i)].entry) {
       const JoinId join = joins_.Open(Kind::kLabel, entry);
@@ -128,7 +130,7 @@ void Walker::WalkSwitch(Id id) {
   std::vector<ir::Region> regions(construct.region_count);
   for (uint32_t i = 0; i < construct.region_count; ++i) {
     environment_.Rollback();
-    out_.Forget(time);
+    out_.Forget(header);
     const uint32_t start = joins_.BeginRegion();
     if (const ir::LabelId entry = module_[construct.region(i)].entry) {
       const JoinId join = joins_.Find(entry);

@@ -19,9 +19,6 @@ using Kind = Joins::Kind;
 
 namespace {
 
-constexpr uint32_t kUnrollControl = 1;
-constexpr uint32_t kDontUnrollControl = 2;
-
 // What a loop costs beyond its instructions: phis, and all that cannot be folded across its edges.
 constexpr uint32_t kLoopOverhead = 16;
 
@@ -35,7 +32,7 @@ constexpr uint8_t kMaxFailures = 3;
 }  // namespace
 
 void Walker::WalkLoop(Id id) {
-  LoopFacts& facts = facts_.loops[module_[id].aux];
+  LoopFacts& facts = FactsOf(id);
   const bool may_unroll =
       stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
   const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
@@ -73,9 +70,7 @@ Walker::Forecast Walker::Foresee(Id id) {
     const Id test = WalkPrefix(loop.region(0));
     if (module_[test].op != Op::If) return Forecast::kNone;
     const auto leaves = [&](uint32_t arm) {
-      const ir::RegionId region = module_.construct(test).region(arm);
-      return module_[region].nodes.size == 1 &&
-             module_.exit(module_.last(region)).label == loop.merge;
+      return module_.lone_exit(module_.construct(test).region(arm)).label == loop.merge;
     };
     if (leaves(0) == leaves(1)) return Forecast::kNone;
     const Id condition = module_.operand(test, 0);
@@ -108,14 +103,14 @@ Walker::Forecast Walker::Foresee(Id id) {
 }
 
 // The size up to which the loop is better run.
-uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) const {
-  const LoopFacts& facts = facts_.loops[module_[id].aux];
+uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) {
+  const LoopFacts& facts = FactsOf(id);
   const uint32_t control = module_.literal(id, Construct::kLiterals);
-  if ((control & kDontUnrollControl) != 0) return 0;
+  if ((control & LoopControl::kDontUnroll) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
   const bool straight = !attempt.holds_loop && !attempt.branches;
-  if ((control & kUnrollControl) != 0 && straight) return kMaxUnrolledSize;
+  if ((control & LoopControl::kUnroll) != 0 && straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
 }
 
@@ -129,7 +124,7 @@ void Walker::WalkIteration(const Construct& loop) {
 
 bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   const Construct loop = module_.construct(id);
-  LoopFacts& facts = facts_.loops[module_[id].aux];
+  LoopFacts& facts = FactsOf(id);
   const rules::Builder::Checkpoint checkpoint = out_.Save();
   const uint64_t steps = steps_;
   const uint64_t size = size_;
@@ -170,12 +165,12 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
     attempt.repeats |= attempt.holds_loop;
     attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
     // A value that leaks would have to come from whichever iteration left.
-    const bool unbounded =
-        (!attempt.decided && size_ != size_before) || (facts.leaks && joins_.edges(merge) != 0);
+    const bool unbounded = (!attempt.decided && size_ != size_before) ||
+                           (facts_.nest.Leaks(facts_.nest.Of(id)) && joins_.edges(merge) != 0);
     attempt.too_large =
         !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
                        (!(first && may_run_once) && overgrown()) || size_ > size_budget_);
-    // Outside the first walk only a single iteration is taken, since leaks are not known there.
+    // Outside the first walk only a single iteration is taken.
     attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
   }
   attempt_ = outer;
@@ -194,17 +189,10 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   return false;
 }
 
-// Its second operand is set once the back edge is known.
-Id Walker::AddHeaderPhi(Id initial, ir::Attributes attributes) {
-  const Id phi = module_.Add(Op::OpPhi, module_[initial].type, {initial, initial});
-  module_[phi].attributes = attributes;
-  return phi;
-}
-
 // If `must_repeat` and the back edge proves unreachable, changes nothing and says so.
 bool Walker::RebuildLoop(Id id, bool must_repeat) {
   const Construct loop = module_.construct(id);
-  const LoopFacts& facts = facts_.loops[module_[id].aux];
+  const LoopFacts& facts = FactsOf(id);
   const ir::LabelId header = module_[loop.region(0)].entry;
   const rules::Builder::Checkpoint checkpoint = out_.Save();
   const uint64_t size = size_;
@@ -213,25 +201,25 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   const std::vector<Id> inputs = module_.List(module_[header].phis);
   std::vector<Id> outputs;
   outputs.reserve(inputs.size());
-  const Id first = inputs.empty() ? Id{} : *std::min_element(inputs.begin(), inputs.end());
+  const auto inside = [&](Id value) { return facts_.nest.Contains(facts_.nest.Of(id), value); };
   for (const Id phi : inputs) {
     const Id initial = Map(module_.operand(phi, 0));
-    const bool steady =
-        out_.Enabled(PassRule::kSteadyPhi) && IsSteadyPhi(out_, phi, first, initial);
+    const bool steady = out_.Enabled(PassRule::kSteadyPhi) && IsSteadyPhi(out_, map_, inside, phi);
     if (steady) out_.Note(PassRule::kSteadyPhi, phi);
-    outputs.push_back(steady ? Id{} : AddHeaderPhi(initial, module_[phi].attributes));
+    outputs.push_back(steady ? Id{} : out_.HeaderPhi(initial, module_[phi].attributes));
     Bind(phi, steady ? out_.KeepNonUniform(phi, initial) : outputs.back());
   }
   std::vector<LocalMemory::Carried> carried;
   carried.reserve(std::min(facts.writes.size, kSmallLeaves));
   memory_.ListCarried(Writes(facts.writes), carried);
   for (LocalMemory::Carried& leaf : carried) {
-    leaf.phi = AddHeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
+    leaf.phi = out_.HeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
     environment_.Set(leaf.slot, leaf.phi);
   }
   if (facts.writes_shared) out_.MemoryChanged();
 
-  const uint32_t time = out_.now();
+  const rules::Builder::Point top = out_.Mark();
+  const bool kept_breaks = std::exchange(keeps_breaks_, in_continuing_);
   const JoinId merge = joins_.Open(Kind::kLabel, loop.merge);
   const JoinId repeat = joins_.Open(Kind::kLabel, header);
   const JoinId next = joins_.Open(Kind::kLabel, module_[loop.region(1)].entry);
@@ -244,6 +232,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   const bool was_in_continuing = std::exchange(in_continuing_, true);
   WalkRegion(loop.region(1));
   in_continuing_ = was_in_continuing;
+  keeps_breaks_ = kept_breaks;
   regions[1].nodes = joins_.EndRegion(start);
 
   // The back edge is the last thing walked, so the environment is still as it was there.
@@ -283,11 +272,12 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
 
   // The exit to the header was numbered before the edge from outside was counted.
   if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
+  left_backless_ |= !repeats;
   size_ += kLoopOverhead / 2;
   ++loops_;
   AppendConstruct(id, {}, merge, regions);
   // A derivative from inside may have been taken in control flow that is less uniform.
-  out_.Forget(time);
+  out_.Forget(top);
   joins_.Merge();
   memory_.Clobber(in_memory);
   joins_.Dismiss();

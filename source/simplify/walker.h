@@ -16,7 +16,6 @@ namespace spvfold::simplify {
 using analysis::FunctionFacts;
 using analysis::LoopFacts;
 
-// An input node's `link` is the value that stands for it in the function being built.
 class Walker {
  public:
   Walker(rules::Builder& builder, Stage stage);
@@ -47,11 +46,15 @@ class Walker {
     uint64_t longest_iteration = 0;  // In instructions visited.
   };
 
-  ir::Id Map(ir::Id id) const { return module_[id].link; }
-  void Bind(ir::Id id, ir::Id value) { module_[id].link = value; }
+  ir::Id Map(ir::Id id) const { return map_(id); }
+  void Bind(ir::Id id, ir::Id value) { map_.Bind(id, value); }
   ir::Id CopyMapped(ir::Id id) {
     return module_.Copy(id, [&](ir::Id operand) { return Map(operand); });
   }
+  bool TakesBranches() const {
+    return !keeps_breaks_ && out_.Enabled(rules::PassRule::kKnownBranch);
+  }
+  LoopFacts& FactsOf(ir::Id loop) { return facts_.loops[facts_.nest.Of(loop)]; }
   bool stopped() const {
     return !joins_.reachable() || (attempt_ != nullptr && attempt_->hopeless);
   }
@@ -75,10 +78,11 @@ class Walker {
   void CopyMemory(ir::Id id);
   bool SplitPointerResult(ir::Id id);
   void Effect(ir::Id id);
+  bool MayGainEdges(uint32_t function);
   void Need(uint32_t function);
   void Call(ir::Id id);
   bool ShouldInline(ir::Id call, uint32_t callee);
-  void Inline(ir::Id call, const ir::Function& callee);
+  void Inline(ir::Id call, uint32_t callee);
   void Return(ir::Id id);
 
   // Branches.
@@ -97,10 +101,9 @@ class Walker {
   ir::Id WalkPrefix(ir::RegionId region);
   Forecast Foresee(ir::Id id);
   bool Unroll(ir::Id id, bool forced, Forecast forecast);
-  uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt) const;
+  uint64_t UnrollAllowance(ir::Id id, const Attempt& attempt);
   void WalkIteration(const ir::Construct& loop);
   bool RebuildLoop(ir::Id id, bool must_repeat);
-  ir::Id AddHeaderPhi(ir::Id initial, ir::Attributes attributes);
 
   rules::Builder& out_;
   ir::Module& module_;
@@ -113,6 +116,7 @@ class Walker {
   uint64_t loops_ = 0;    // Rebuilt so far.
   uint64_t step_budget_;
   uint64_t size_budget_;
+  ir::Substitution map_;  // From the nodes that are read to the values that are built.
   Environment environment_;
   Joins joins_;
   LocalMemory memory_;
@@ -122,7 +126,11 @@ class Walker {
   std::vector<JoinId> returns_;  // Of the calls being inlined.
   Attempt* attempt_ = nullptr;
   uint32_t nesting_ = 0;
+  uint32_t function_ = 0;                            // Whose body is being read.
+  std::vector<std::optional<bool>> may_gain_edges_;  // By function.
   bool in_continuing_ = false;
+  bool keeps_breaks_ = false;   // In a loop inside a continue construct, which must be able to end.
+  bool left_backless_ = false;  // Some loop was rebuilt that never repeats.
   bool in_blocks_ = false;
   bool calls_ = false;
   Arena<ir::Id> values_;     // Scratch for one edge.

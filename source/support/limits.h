@@ -23,10 +23,19 @@ inline constexpr uint32_t kMaxKeptCalleeSize = 32;      // Where it stays anyway
 inline constexpr uint32_t kMaxUnrolledSize = 2'000;  // Of a loop marked Unroll.
 inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;
 
+// A value that is shared over more instructions than this would hold a register for too long.
+inline constexpr uint32_t kMaxHoistDistance = 512;
+
+// Walks that legalizing, and that tidying, may ask for.
+inline constexpr int kMaxExtraWalks = 4;
+
 // Leaves of a variable whose contents are followed. Above kSmallLeaves, they are followed only
 // until the first store that is not to a known place.
 inline constexpr uint32_t kMaxLeaves = 4096;
 inline constexpr uint32_t kSmallLeaves = 128;
+
+// Leaves in all, so that many large variables cannot exhaust memory.
+inline constexpr uint32_t kMaxSlots = 1 << 20;
 
 // Phi operands at one label. Variables that would need more are left in memory.
 inline constexpr uint64_t kMaxPhiOperands = 1'000'000;

@@ -31,7 +31,7 @@ std::unique_ptr<ir::Module> Read(const Words& words) {
 bool FoldAndWrite(ir::Module& module) {
   rules::Settings settings;
   settings.path = kernels::FindPath("auto").value_or(kernels::Path());
-  return bake::Fold(module, settings).has_value();
+  return bake::Fold(module, settings).words.has_value();
 }
 
 bool SpirvOpt(const Words& words) {

@@ -15,7 +15,7 @@ target_link_libraries(spvfold_test_check PUBLIC
 
 add_executable(random_shaders random_shaders.cpp)
 spvfold_configure_target(random_shaders)
-target_link_libraries(random_shaders PRIVATE spvfold_test_check)
+target_link_libraries(random_shaders PRIVATE spvfold_test_check spvfold_test_checks)
 
 spvfold_add_test(differential SOURCES invariance_test.cpp random_test.cpp DEPENDS spvfold_test_check)
 

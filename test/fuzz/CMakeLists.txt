@@ -8,6 +8,6 @@ spvfold_add_test(fuzz SOURCES fuzz_test.cpp DEPENDS spvfold_test_fuzz spvfold_te
 # utils/fuzz sets this, with Clang and the sanitizers' flags.
 if(SPVFOLD_LIBFUZZER)
   add_executable(fold_fuzzer)
-  target_link_libraries(fold_fuzzer PRIVATE spvfold_test_fuzz)
+  target_link_libraries(fold_fuzzer PRIVATE spvfold_test_fuzz spvfold_test_checks)
   target_link_options(fold_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -19,4 +19,8 @@ if(lavapipe)
   target_compile_definitions(spvfold_test_support PRIVATE SPVFOLD_LAVAPIPE_MANIFEST="${lavapipe}")
 endif()
 
+add_library(spvfold_test_checks OBJECT checks.cpp)
+spvfold_configure_target(spvfold_test_checks)
+target_link_libraries(spvfold_test_checks PUBLIC spvfold_ir spvfold_test_support)
+
 spvfold_add_test(support SOURCES support_test.cpp DEPENDS spvfold_test_support)

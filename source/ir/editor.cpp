@@ -1,0 +1,181 @@
+#include "ir/editor.h"
+
+#include <vector>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/types.h"
+#include "ir/visitor.h"
+
+namespace spvfold::ir {
+namespace {
+
+using enum Op;
+
+constexpr uint16_t kStrict =
+    Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
+
+// A fixed place that is there in an input or a push constant. What a descriptor leads to may not
+// be, and nor may the vertices of a patch.
+bool IsAlwaysReadable(const Module& module, Id pointer) {
+  const bool chain = IsAccessChain(module[pointer].op);
+  const Id root = chain ? module.operand(pointer, 0) : pointer;
+  const StorageClass storage = module.type_of(root).storage;
+  if (!module[root].has(Node::kReadOnly) ||
+      (storage != StorageClass::Input && storage != StorageClass::PushConstant)) {
+    return false;
+  }
+  Id type = module.type_of(root).element;
+  if (storage == StorageClass::Input && module.type(type).kind == Type::Kind::kArray &&
+      module.Has(Capability::Tessellation)) {
+    return false;
+  }
+  for (uint32_t i = 1; chain && i < module[pointer].id_count; ++i) {
+    const uint64_t index = IndexValue(module, module.operand(pointer, i)).value_or(UINT64_MAX);
+    if (index >= module.type(type).count) return false;
+    type = PartType(module, type, index);
+  }
+  return true;
+}
+
+}  // namespace
+
+bool Editor::MaySpeculate(Id id) const {
+  const Node& node = module_[id];
+  if (node.attributes.has(Attributes::kPinned)) return false;
+  if (HasTrait(node.op, kSpeculatable)) {
+    return module_.type(node.type).numeric &&
+           !node.attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap |
+                                Attributes::kHasRounding);
+  }
+  if (node.op == OpUDiv || node.op == OpUMod)
+    return SplatBits(module_, module_.operand(id, 1)).value_or(0) != 0;
+  if (node.op == OpLoad)
+    return IsRemovable(module_, id) && IsAlwaysReadable(module_, module_.operand(id, 0));
+  return IsAccessChain(node.op) && IsAlwaysReadable(module_, id);
+}
+
+Permissions Editor::PermissionsOf(Id id) const {
+  const Permissions declared = DeclaredPermissions(module_, *controls_, id);
+  // A device may flush x * 1 and not x, or divide inexactly by 4.
+  if (module_[id].attributes.has(Attributes::kFeedsInvariant)) return 0;
+  return exact_ ? declared & kNoFlush : declared;
+}
+
+void Editor::InheritDecorations(Id id) {
+  inherited_.attributes =
+      module_[id].attributes.only(Attributes::kRelaxed | Attributes::kHasFastMath | kStrict);
+  inherited_.declared = DeclaredPermissions(module_, *controls_, id);
+}
+
+bool Editor::Absorb(Id id) {
+  const Attributes absorbed = module_[id].attributes;
+  if ((inherited_.needs & ~PermissionsOf(id)) != 0 || absorbed.has(Attributes::kPinned))
+    return false;
+  uint16_t& bits = inherited_.attributes.bits;
+  if (!absorbed.has(Attributes::kRelaxed)) bits &= ~Attributes::kRelaxed;
+  bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict);
+  if (module_.has_fast_math) inherited_.declared &= DeclaredPermissions(module_, *controls_, id);
+  return true;
+}
+
+Id Editor::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {
+  const Id id = module_.Add(op, type, ids, literals);
+  module_[id].origin = inherited_.origin;
+  Attributes attributes = inherited_.attributes;
+  if (attributes.bits == 0) return id;
+  const Type& result = module_.type(type);
+  if (!result.numeric || result.shape.width != 32) attributes.bits &= ~Attributes::kRelaxed;
+  const bool is_float = result.is(eval::Kind::kFloat) ||
+                        (!ids.empty() && module_.type_of(ids[0]).is(eval::Kind::kFloat));
+  if (HasTrait(op, kMove) || !is_float) {
+    attributes.bits &= ~(Attributes::kNoContraction | Attributes::kHasFastMath);
+  }
+  if (attributes.has(Attributes::kHasFastMath)) {
+    // The two decorations exclude each other, and the mask says all that NoContraction would.
+    attributes.bits &= ~Attributes::kNoContraction;
+    attributes.fast_math = inherited_.declared & kFastMath;
+  }
+  module_[id].attributes = attributes;
+  return id;
+}
+
+Id Editor::DraftVariable(Id pointee, Id initializer) {
+  // The storage class comes before the initializer: bit 1 of the mask marks the id.
+  const uint32_t literals[] = {static_cast<uint32_t>(StorageClass::Function), 2};
+  const size_t count = initializer ? 1 : 0;
+  const Id id = module_.Add(OpVariable, PointerType(module_, StorageClass::Function, pointee),
+                            std::span(&initializer, count), std::span(literals).first(1 + count));
+  module_[id].flags = Node::kLocalMemory | (initializer ? Node::kInterleaved : 0);
+  return id;
+}
+
+Id Editor::DraftTest(Id condition, Id exit) {
+  const LabelId merge = module_.AddLabel();
+  module_[merge].edges = 1;
+  const Id stay = module_.AddExit({merge, 0});
+  const Region arms[2] = {{module_.AddRange({&exit, 1})}, {module_.AddRange({&stay, 1})}};
+  const uint32_t control = SelectionControl::kNone;
+  return module_.AddConstruct(If, condition, merge, arms, {&control, 1});
+}
+
+void Editor::Become(Id id, Op op, std::span<const Id> ids, std::span<const uint32_t> literals) {
+  module_[id].op = op;
+  module_[id].flags &= ~Node::kInterleaved;
+  module_.SetOperands(id, ids, literals);
+}
+
+void Editor::Replace(Id id, Id value) {
+  Become(id, OpCopyObject, std::span(&value, 1));
+  module_[id].flags = Node::kChanged;
+  module_[id].attributes = module_[id].attributes.only(Attributes::kNonUniform);
+}
+
+uint32_t Editor::EditOf(Id id) {
+  if (edit_of_[id] == 0) {
+    edit_of_[id] = static_cast<uint32_t>(edits_.size());
+    edits_.push_back({id});
+  }
+  return edit_of_[id];
+}
+
+void Editor::Link(uint32_t previous, uint32_t edit, uint32_t next) {
+  edits_[edit].previous = previous;
+  edits_[edit].next = next;
+  edits_[previous].next = edits_[next].previous = edit;
+}
+
+Id Editor::InsertBefore(Id anchor, Id id) {
+  const uint32_t next = EditOf(anchor);
+  const uint32_t edit = EditOf(id);
+  Link(edits_[next].previous, edit, next);
+  return id;
+}
+
+Id Editor::InsertAfter(Id anchor, Id id) {
+  const uint32_t previous = EditOf(anchor);
+  const uint32_t edit = EditOf(id);
+  Link(previous, edit, edits_[previous].next);
+  return id;
+}
+
+void Editor::Commit(const Function& function) {
+  if (edits_.size() == 1) return;
+  std::vector<Id> nodes;
+  ForEachRegion(module_, function.body, [&](RegionId region) {
+    const std::span<const Id> old = module_.ids(module_[region].nodes);
+    if (std::ranges::none_of(old, [&](Id id) { return edit_of_.Get(id) != 0; })) return;
+    nodes.clear();
+    for (const Id id : old) {
+      uint32_t edit = edit_of_.Get(id);
+      if (edit == 0) nodes.push_back(id);
+      if (edit == 0 || edits_[edit].moved) continue;
+      while (edits_[edit].previous != 0) edit = edits_[edit].previous;
+      for (; edit != 0; edit = edits_[edit].next) nodes.push_back(edits_[edit].node);
+    }
+    SetNodes(region, nodes);
+  });
+  for (; edits_.size() > 1; edits_.pop_back()) edit_of_[edits_.back().node] = 0;
+}
+
+}  // namespace spvfold::ir
