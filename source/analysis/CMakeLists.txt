@@ -1,3 +1,4 @@
 spvfold_add_layer(analysis
-  SOURCES calls.cpp facts.cpp known_bits.cpp lanes.cpp loops.cpp memory.cpp strict.cpp
+  SOURCES calls.cpp cost.cpp facts.cpp known_bits.cpp lanes.cpp loops.cpp memory.cpp strict.cpp
+          uniformity.cpp
   DEPENDS spvfold_ir)

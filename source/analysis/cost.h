@@ -3,8 +3,51 @@
 
 #include "eval/value.h"
 #include "grammar/grammar.h"
+#include "ir/module.h"
 
 namespace spvfold::analysis {
+
+// The arithmetic that a scalar GPU does for one invocation. Moves, negations, absolute values and
+// clamps to [0, 1] are free, and a multiply that feeds an add is one instruction with it.
+struct Work {
+  // Reciprocals, roots, exponentials, sines and the like run at a quarter of the rate.
+  static constexpr int kSlowCycles = 4;
+
+  int instructions = 0;
+  int slow = 0;  // How many of them.
+
+  constexpr int cycles() const { return instructions + (kSlowCycles - 1) * slow; }
+  constexpr Work operator*(int times) const { return {instructions * times, slow * times}; }
+  constexpr Work operator+(Work other) const {
+    return {instructions + other.instructions, slow + other.slow};
+  }
+  constexpr Work& operator+=(Work other) { return *this = *this + other; }
+};
+
+// Of one instruction by itself. `first` is the shape of its first operand. Nothing for what is not
+// arithmetic, such as a load or a sample.
+Work WorkOf(Op op, eval::Shape result, eval::Shape first);
+// The same, and it knows which constant operands make the instruction cheaper.
+Work WorkOf(const ir::Module& module, ir::Id id);
+
+// The work of each instruction among its neighbours: a multiply that only adds use costs nothing,
+// since each add takes it in. An add can take in one.
+class FusedWork {
+ public:
+  FusedWork(const ir::Module& module, const ir::Function& function);
+
+  Work Of(ir::Id id) const { return IsFused(id) ? Work{} : WorkOf(module_, id); }
+  bool IsFused(ir::Id id) const { return uses_.Get(id).fused; }
+
+ private:
+  struct Uses {
+    bool other = false;  // Something that cannot take it in uses it.
+    bool fused = false;
+  };
+
+  const ir::Module& module_;
+  ir::SideTable<Uses> uses_;
+};
 
 struct Cost {
   // Moves are free on a GPU, but not in the module or in its compiler.

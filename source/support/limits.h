@@ -26,6 +26,9 @@ inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;
 // A value that is shared over more instructions than this would hold a register for too long.
 inline constexpr uint32_t kMaxHoistDistance = 512;
 
+// Visits of a function before every value that a loop carries is taken to vary.
+inline constexpr int kMaxUniformityRounds = 8;
+
 // Walks that legalizing, and that tidying, may ask for.
 inline constexpr int kMaxExtraWalks = 4;
 

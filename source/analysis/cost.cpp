@@ -1,0 +1,196 @@
+#include "analysis/cost.h"
+
+#include <bit>
+
+#include "ir/constants.h"
+#include "ir/traits.h"
+#include "ir/visitor.h"
+
+namespace spvfold::analysis {
+namespace {
+
+using enum Op;
+using ir::Id;
+using ir::Module;
+
+constexpr Work kOne{1, 0};
+constexpr Work kSlow{1, 1};
+
+// Of one lane of a lane-wise instruction.
+Work LaneWork(Op op) {
+  switch (op) {
+    case OpFNegate:
+    case GlslFAbs:
+    case OpLogicalNot:
+    case OpLogicalAnd:
+    case OpLogicalOr:
+    case OpLogicalEqual:
+    case OpLogicalNotEqual:
+    case OpAny:
+    case OpAll:
+      return {};  // Booleans are masks, one for a whole wave.
+    case OpSelect:
+      return kOne;
+    case GlslSqrt:
+    case GlslInverseSqrt:
+    case GlslExp2:
+    case GlslLog2:
+    case OpIMul:
+      return kSlow;
+    case OpFDiv:
+    case GlslExp:
+    case GlslLog:
+    case GlslSin:
+    case GlslCos:
+      return {2, 1};
+    case GlslPow:
+      return {3, 2};
+    case OpFMod:
+    case OpFRem:
+      return {4, 1};
+    case GlslTan:
+      return {5, 3};
+    case GlslSinh:
+    case GlslCosh:
+      return {5, 2};
+    case GlslTanh:
+    case GlslAsinh:
+    case GlslAcosh:
+    case GlslAtanh:
+      return {8, 3};
+    case GlslAsin:
+    case GlslAcos:
+      return {12, 1};
+    case GlslAtan:
+      return {14, 1};
+    case GlslAtan2:
+      return {26, 2};
+    case OpUDiv:
+    case OpUMod:
+      return {16, 4};
+    case OpSDiv:
+    case OpSRem:
+    case OpSMod:
+      return {22, 4};
+    case GlslSmoothStep:
+      return {7, 1};
+    case GlslFMix:
+    case GlslStep:
+    case GlslFSign:
+    case GlslSAbs:
+    case OpFwidth:
+      return {2, 0};
+    default:
+      break;
+  }
+  const bool arithmetic = ir::HasTrait(op, ir::kReusable | ir::kWritesLastOperand) &&
+                          !ir::HasTrait(op, ir::kMove | ir::kReadsImage);
+  return arithmetic ? kOne : Work{};
+}
+
+bool IsSplat(const Module& module, Id id, double number) {
+  const eval::Shape shape = module.type_of(id).shape;
+  return shape.kind == eval::Kind::kFloat &&
+         SplatBits(module, id) == eval::FromDouble(number, shape.width);
+}
+
+bool IsProduct(Op op) { return op == OpFMul || op == OpVectorTimesScalar; }
+
+}  // namespace
+
+Work WorkOf(Op op, eval::Shape result, eval::Shape first) {
+  constexpr int kInverse[] = {0, 0, 7, 31, 99};
+  constexpr int kDeterminant[] = {0, 0, 2, 9, 28};
+  const int rows = first.rows;
+  switch (op) {
+    case OpDot:
+    case OpVectorTimesMatrix:
+      return kOne * (result.lanes() * rows);
+    case OpMatrixTimesVector:
+    case OpMatrixTimesMatrix:
+      return kOne * (result.lanes() * first.columns);
+    case GlslCross:
+      return kOne * 6;
+    case GlslLength:
+      return rows == 1 ? Work{} : kOne * rows + kSlow;
+    case GlslDistance:
+      return rows == 1 ? kOne : kOne * (2 * rows) + kSlow;
+    case GlslNormalize:
+      return kOne * (2 * rows) + kSlow;
+    case GlslReflect:
+    case GlslFaceForward:
+      return kOne * (2 * rows + 1);
+    case GlslRefract:
+      return kOne * (4 * rows + 5) + kSlow;
+    case GlslMatrixInverse:
+      return {rows <= 4 ? kInverse[rows] : 0, 1};
+    case GlslDeterminant:
+      return {rows <= 4 ? kDeterminant[rows] : 0, 0};
+    default:
+      return LaneWork(op) * result.lanes();
+  }
+}
+
+Work WorkOf(const Module& module, Id id) {
+  const Op op = module[id].op;
+  const ir::Type& type = module.type_of(id);
+  if (!type.numeric) return {};
+  const int lanes = type.shape.lanes();
+  const Id second = module.operand(id, 1);
+  if (module[second].has(ir::Node::kConstant)) {
+    const bool power_of_two = std::has_single_bit(SplatBits(module, second).value_or(0));
+    switch (op) {
+      case OpFDiv:
+        return kOne * lanes;
+      case OpFMod:
+      case OpFRem:
+        return kOne * (3 * lanes);
+      case OpIMul:
+        return (power_of_two ? kOne : kSlow) * lanes;
+      case OpUDiv:
+      case OpUMod:
+        return (power_of_two ? kOne : Work{3, 1}) * lanes;
+      case OpSDiv:
+      case OpSRem:
+      case OpSMod:
+        return Work{4, power_of_two ? 0 : 1} * lanes;
+      case GlslFClamp:
+      case GlslNClamp:
+        if (IsSplat(module, second, 0) && IsSplat(module, module.operand(id, 2), 1)) return {};
+        break;
+      case GlslSmoothStep:
+        if (module[module.operand(id, 0)].has(ir::Node::kConstant)) return kOne * (4 * lanes);
+        break;
+      default:
+        break;
+    }
+  }
+  return WorkOf(op, type.shape, module.type_of(module.operand(id, 0)).shape);
+}
+
+FusedWork::FusedWork(const Module& module, const ir::Function& function) : module_(module) {
+  std::vector<Id> sums;
+  ForEachNode(module, function.body, [&](Id id) {
+    const ir::Node& node = module[id];
+    if ((node.op == OpFAdd || node.op == OpFSub) &&
+        !node.attributes.has(ir::Attributes::kNoContraction)) {
+      return sums.push_back(id);
+    }
+    for (const uint32_t operand : module.operand_words(id)) {
+      if (IsProduct(module[Id{operand}].op)) uses_[{operand}].other = true;
+    }
+  });
+  for (const Id sum : sums) {
+    bool taken = false;
+    for (const uint32_t word : module.operand_words(sum)) {
+      const Id operand{word};
+      if (!IsProduct(module[operand].op)) continue;
+      Uses& uses = uses_[operand];
+      uses.other |= taken || module[operand].attributes.has(ir::Attributes::kNoContraction);
+      uses.fused = !uses.other;
+      taken |= uses.fused;
+    }
+  }
+}
+
+}  // namespace spvfold::analysis
