@@ -8,8 +8,8 @@
 
 namespace spvfold::algebra {
 
-// Rewrites swept functions in place, and says whether it changed any. It leaves copies, moves to
-// merge and dead code for a walk and a sweep. `controls` are those of Module::functions.
+// Rewrites swept functions in place, and says whether it changed any. Tidying and a sweep must
+// remove the copies and dead code that it leaves. `controls` are those of Module::functions.
 bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> controls);
 
 }  // namespace spvfold::algebra

@@ -13,7 +13,7 @@ class Cone {
   struct Member {
     ir::Id node;
     uint32_t seen = 0;        // Its uses by instructions of the cone.
-    uint32_t first_form = 0;  // For Forms.
+    uint32_t first_form = 0;  // Where its lanes begin in Forms' table.
     bool inside = false;
     bool kept = false;
   };

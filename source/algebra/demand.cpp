@@ -1,14 +1,12 @@
 #include "algebra/demand.h"
 
 #include "algebra/roles.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 namespace {
 
 using ir::Id;
-
-// A lane may need one pass for each loop that it goes round. Past this many, all are demanded.
-constexpr int kMaxPasses = 4;
 
 void DemandOperands(Graph& graph, Id id) {
   for (const uint32_t operand : graph.module().operand_words(id))
@@ -86,7 +84,7 @@ void SolveDemand(Graph& graph) {
     for (const uint32_t operand : graph.module().operand_words(id)) reset({operand});
   }
   std::vector<LaneMask> before;
-  for (int pass = 0; pass < kMaxPasses; ++pass) {
+  for (int pass = 0; pass < kMaxDemandPasses; ++pass) {
     before.clear();
     for (const Id phi : graph.carried_phis()) before.push_back(graph[phi].demanded);
     for (const Id phi : graph.carried_phis()) PassDemand(graph, phi);

@@ -180,7 +180,7 @@ bool Forms::IsPlain(const Form& form) const {
   return form.count == 1 && !terms_[form.first].y && std::abs(terms_[form.first].coefficient) == 1;
 }
 
-// p - camera is small where both are large. So may be a vector that was computed, less another.
+// A difference such as p - camera can be far smaller than its operands, so it is not split up.
 bool Forms::IsDifference(Id id, const Summands& sum) {
   const ir::Value inst = graph_.value(id);
   if (!inst.is(Op::OpFSub) && !inst.is(Op::OpFAdd)) return false;

@@ -34,7 +34,7 @@ class Forms {
   Forms(const Graph& graph, const Shapes& shapes, Cone& cone)
       : graph_(graph), shapes_(shapes), cone_(cone) {}
 
-  // Once for each collection of the cone.
+  // Call it after each Cone::Collect.
   void Begin(const Options& options);
 
   // The form of a lane of a root, with each number rounded once to the lane's type.

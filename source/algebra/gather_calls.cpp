@@ -43,7 +43,7 @@ bool GatherCalls(Graph& graph, Id construct, std::vector<Id>& made) {
   std::array<Id, kMaxRows> arguments;
   for (uint32_t i = 0; i < inst.size(); ++i) {
     arguments[i] = inst[i][0];
-    // With a role, it lets go of its argument when it dies.
+    // Only a node with a role lowers its operands' use counts when it dies.
     graph[inst[i]].role = Role::kLanewise;
   }
   builder.Replacing(inst[0]);

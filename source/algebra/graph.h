@@ -25,7 +25,7 @@ constexpr LaneMask AllLanes(eval::Shape shape) {
   return static_cast<LaneMask>((1U << shape.lanes()) - 1);
 }
 
-// Any role but the first promises that the node's operands have the types that its opcode asks for.
+// Any role but kOpaque promises that the node's operands have the types that its opcode asks for.
 enum class Role : uint8_t {
   kOpaque,
   kMove,        // Each lane is a lane of an operand.
@@ -80,7 +80,7 @@ class Graph {
   ir::Module& module() const { return module_; }
   ir::Value value(ir::Id id) const { return {module_, id}; }
   eval::Shape shape(ir::Id id) const { return module_.type_of(id).shape; }
-  // Nodes that the function neither holds nor uses share one vertex, which means nothing.
+  // Nodes that the function neither holds nor uses share one dummy vertex.
   Vertex& operator[](ir::Id id) { return vertices_[numbers_.Get(id)]; }
   const Vertex& operator[](ir::Id id) const { return vertices_[numbers_.Get(id)]; }
 

@@ -5,7 +5,7 @@
 namespace spvfold::algebra {
 
 // Stops computing lanes that nobody reads. The others keep every bit, so it needs no permission.
-// Each node must have its demand, though that may take for granted all that goes round a loop.
+// Each node's demand must be set. It may overstate, by counting every lane that goes round a loop.
 void DropUnreadLanes(Graph& graph);
 
 }  // namespace spvfold::algebra

@@ -4,18 +4,12 @@
 
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 
 using enum Op;
 using ir::Id;
-
-namespace {
-
-// A step is compared with this many before it, which bounds the cost of a long plan.
-constexpr size_t kReuseWindow = 64;
-
-}  // namespace
 
 void Plan::Clear(bool transposed) {
   transposed_ = transposed;

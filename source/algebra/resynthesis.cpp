@@ -8,6 +8,7 @@
 #include "algebra/merge_constants.h"
 #include "algebra/roles.h"
 #include "ir/types.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 namespace {
@@ -16,14 +17,6 @@ using ir::Attributes;
 using ir::Id;
 using rules::PassRule;
 
-// A cone that is declined is looked at again from each of its nodes. The fuel keeps that linear:
-// once it is spent, cones are small.
-constexpr int64_t kBaseFuel = 4096;
-constexpr int64_t kFuelPerNode = 4;
-constexpr size_t kLargeCone = 256;
-constexpr size_t kSmallCone = 6;
-
-constexpr int kMaxSharedInstructions = 128;
 constexpr int kBypassBonus = 2;
 
 bool IsRelaxed(const Graph& graph, Id id) {

@@ -57,7 +57,7 @@ class Resynthesis {
   Synthesizer synthesizer_;
   Plan best_;
   Plan trial_;
-  rules::PassRule rule_{};  // Behind `best_`.
+  rules::PassRule rule_{};  // The rule that `best_` is reported under.
   std::vector<ir::Id> made_;
   int64_t fuel_ = 0;
 

@@ -6,15 +6,13 @@
 
 #include "eval/format.h"
 #include "ir/constants.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 namespace {
 
 using enum Op;
 using ir::Id;
-
-// Passes that assume a loop keeps the constant lanes that it starts with, before giving that up.
-constexpr int kHopefulPasses = 3;
 
 constexpr Term kOne{1};
 

@@ -23,7 +23,7 @@ struct Atom {
   bool operator<(Atom other) const { return key < other.key; }
 };
 
-// coefficient * x * y. Either atom may be absent, but `y` first.
+// coefficient * x * y. `y` may be absent, and if it is, `x` may be too.
 struct Term {
   double coefficient = 0;
   Atom x;
@@ -74,7 +74,7 @@ class Shapes {
     return graph_.module()[id].has(ir::Node::kConstant) ? ConstantLane(id, lane)
                                                         : Term{1, Atom::Of(id, lane)};
   }
-  // For algebraic arithmetic.
+  // Only for a node whose vertex is `algebraic`.
   Summands Expand(ir::Id id, int lane) const;
 
  private:

@@ -6,6 +6,7 @@
 #include "analysis/memory.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
+#include "support/limits.h"
 
 namespace spvfold::analysis {
 namespace {
@@ -14,8 +15,7 @@ using ir::Id;
 using ir::Module;
 using ir::Node;
 
-constexpr size_t kMaxListedPrivates = 256;
-constexpr uint32_t kMaxSize = 1 << 28;
+constexpr uint32_t kMaxSize = 1 << 28;  // Sizes saturate here, so sums cannot overflow.
 constexpr uint32_t kConstructSize = 4;
 
 class Analysis : public ir::Visitor<Analysis> {

@@ -26,7 +26,7 @@ FunctionWriter::FunctionWriter(ir::Module& module, Emitter& out)
 }
 
 // Images and samplers must be made in the block that uses them, so they are written at each use.
-// Bindless ones may pass through a phi, which is in no block of theirs.
+// The exception is a bindless one that feeds a phi: it is written once, where it stands.
 bool FunctionWriter::IsRematerialized(Id id) const {
   const Op op = module_[id].op;
   if (op != Op::OpSampledImage && op != Op::OpLoad && op != Op::OpCopyObject && op != Op::OpImage)

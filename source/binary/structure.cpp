@@ -365,7 +365,7 @@ Structurer::BlockId Structurer::ReadBareConditional(BlockId block) {
   } else {
     for (int i = 0; i < 2; ++i) regions[i] = ReadRegion(arms[i], {.predecessor = block});
   }
-  const uint32_t control[1] = {0};
+  const uint32_t control[1] = {SelectionControl::kNone};
   AppendConstruct(Op::If, block, merge, regions, control);
   return goes_on ? arms[1 - leaving] : 0;
 }

@@ -21,7 +21,7 @@ bool HasPlainContinuing(const Module& module, Id loop) {
   const Construct construct = module.construct(loop);
   const LabelId header = module[construct.region(0)].entry;
   bool plain = module.exit(module.last(construct.region(1))).label == header;
-  // Each edge of an inner label is matched by its exit, which leaves those that go further.
+  // Counts exits, less the edges of inner labels, the back edge and the bottom test's break.
   int64_t leaving = BottomTest(module, loop) ? -2 : -1;
   ForEachNode(module, construct.region(1), [&](Id id) {
     plain &= !HasTrait(module[id].op, kTerminator);

@@ -31,7 +31,7 @@ Type DescribeInt(const Module& module, uint32_t width, bool is_signed) {
 }
 
 Type DescribeFloat(const Module& module, std::span<const uint32_t> literals) {
-  constexpr uint32_t kBFloat16 = 0;
+  constexpr uint32_t kBFloat16 = 0;  // FPEncoding, which the oldest headers lack.
   constexpr uint32_t kE4M3 = 4214;
   constexpr uint32_t kE5M2 = 4215;
   const uint32_t width = literals[0];

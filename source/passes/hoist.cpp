@@ -18,7 +18,7 @@ class Hoister : public ir::Visitor<Hoister> {
   void Run(const ir::Function& function) {
     places_.assign(1, {.open = true});
     moves_.clear();
-    // Nothing is shared with the function before.
+    // Puts the values of the previous function out of reach.
     time_ += kMaxHoistDistance;
     VisitRegion(function.body);
     for (const auto& [before, value] : moves_) {
@@ -78,7 +78,7 @@ class Hoister : public ir::Visitor<Hoister> {
   }
 
   void Share(Id id) {
-    // A value of a closed region may dominate, but not the front of its construct.
+    // Each operand must come from a region around this one, to be available where the value goes.
     for (uint32_t i = 0; i < module_[id].id_count; ++i) {
       SkipCopy(id, i);
       if (!IsOpen(module_.operand(id, i))) return;

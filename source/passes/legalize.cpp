@@ -1,5 +1,7 @@
 #include "passes/legalize.h"
 
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "ir/constants.h"
@@ -27,6 +29,21 @@ void AddBackEdge(ir::Editor& editor, const ir::Construct& loop) {
   editor.SetNodes(loop.region(1), nodes);
 }
 
+// Every block of a continue construct must lead to the back edge, even a merge block that nothing
+// reaches. So if no branch of a selection there goes on, the last is moved to after the selection.
+void ReachMerge(ir::Editor& editor, ir::RegionId region) {
+  ir::Module& module = editor.module();
+  const Id last = module.last(region);
+  if (module[last].op != Op::If && module[last].op != Op::Switch) return;
+  const ir::Construct selection = module.construct(last);
+  const ir::RegionId branch = selection.region(selection.region_count - 1);
+  std::vector<Id> nodes = module.List(module[region].nodes);
+  for (const Id id : module.ids(module[branch].nodes)) nodes.push_back(id);
+  editor.SetNodes(region, nodes);
+  editor.SetNodes(branch, std::array{module.AddExit({selection.merge, 0})});
+  module[selection.merge].edges = 1;
+}
+
 }  // namespace
 
 bool Legalize(ir::Editor& editor, ir::Function& function) {
@@ -34,7 +51,13 @@ bool Legalize(ir::Editor& editor, ir::Function& function) {
   ForEachNode(module, function.body, [&](Id id) {
     if (module[id].op == Op::Loop) AddBackEdge(editor, module.construct(id));
   });
-  return NestExits(editor, function) && LowerExits(editor, function);
+  const bool has_new_variables = NestExits(editor, function) && LowerExits(editor, function);
+  ForEachNode(module, function.body, [&](Id id) {
+    if (module[id].op != Op::Loop) return;
+    ForEachRegion(module, module.construct(id).region(1),
+                  [&](ir::RegionId region) { ReachMerge(editor, region); });
+  });
+  return has_new_variables;
 }
 
 }  // namespace spvfold::passes

@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -85,14 +86,14 @@ class Step : public ir::Visitor<Derived> {
     return false;
   }
 
-  // Where the code for an exit goes. The arms of a loop's bottom test must stay empty.
+  // Where the code for an exit goes. Nothing may stand in or after a loop's bottom test.
   Id AnchorOf(Id exit) const {
     const Id test =
         !open_.empty() && open_.back().loop ? BottomTest(l_.module, open_.back().loop) : Id{};
-    const auto ends = [&](uint32_t arm) {
-      return l_.module.last(l_.module.construct(test).region(arm)) == exit;
+    const auto ends = [&](Id construct, uint32_t region) {
+      return l_.module.last(l_.module.construct(construct).region(region)) == exit;
     };
-    return test && (ends(0) || ends(1)) ? test : exit;
+    return test && (ends(test, 0) || ends(test, 1) || ends(open_.back().loop, 1)) ? test : exit;
   }
 
   Lowering& l_;
@@ -190,23 +191,30 @@ struct LoadLeaks : Step<LoadLeaks> {
     for (const Id phi : module_.List(module_[exit.label].phis)) Reach(phi, exit.edge, anchor);
   }
 
-  // Gives an operand the value as it can be had at `anchor`. What no variable can hold is made
-  // again: the walk leaves only such values as can be, and loads that it has found to give the
-  // same.
-  void Reach(Id user, uint32_t i, Id anchor, int depth = 0) {
-    constexpr int kMaxDepth = 256;
-    const Id value = module_.operand(user, i);
-    if (!closed.contains(homes.Get(value))) return;
-    const bool repeats =
-        module_.type_of(value).leaves == 0 && depth < kMaxDepth &&
-        (module_[value].op == Op::OpLoad || analysis::IsRepeatable(module_, value));
-    const Id again = repeats
-                         ? l_.module.Copy(value, [](Id operand) { return operand; })
-                         : l_.module.Add(Op::OpLoad, module_[value].type, {l_.VariableFor(value)});
-    if (!repeats)
-      l_.module[again].attributes = module_[value].attributes.only(Attributes::kNonUniform);
-    for (uint32_t k = 0; k < module_[again].id_count; ++k) Reach(again, k, anchor, depth + 1);
-    l_.editor.SetOperand(user, i, l_.editor.InsertBefore(anchor, again));
+  // If an operand comes from a rerouted construct that has ended, loads it before `anchor`. A value
+  // that no variable can hold, such as a pointer, is computed again there: see MayGainEdges.
+  void Reach(Id user, uint32_t i, Id anchor) {
+    if (!closed.contains(homes.Get(module_.operand(user, i)))) return;
+    // Without recursion, since the input decides how long a chain of pointers is.
+    for (std::vector work{std::tuple(user, i, anchor)}; !work.empty();) {
+      std::tie(user, i, anchor) = work.back();
+      work.pop_back();
+      const Id value = module_.operand(user, i);
+      if (!closed.contains(homes.Get(value))) continue;
+      const Id again = l_.editor.InsertBefore(anchor, Recall(value));
+      l_.editor.SetOperand(user, i, again);
+      for (uint32_t k = module_[again].id_count; k-- > 0;) work.emplace_back(again, k, again);
+    }
+  }
+
+  Id Recall(Id value) {
+    if (module_.type_of(value).leaves == 0 &&
+        (module_[value].op == Op::OpLoad || analysis::IsRepeatable(module_, value))) {
+      return l_.module.Copy(value, [](Id operand) { return operand; });
+    }
+    const Id load = l_.module.Add(Op::OpLoad, module_[value].type, {l_.VariableFor(value)});
+    l_.module[load].attributes = module_[value].attributes.only(Attributes::kNonUniform);
+    return load;
   }
 
   // The innermost rerouted construct around each node, around the current one, and those left.

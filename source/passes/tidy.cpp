@@ -75,7 +75,7 @@ class Tidier {
         continue;
       }
       if (op == Op::OpLoad || ir::IsAccessChain(op)) NoteAccess(id);
-      // What a load or an image read may be shared with is known only to the walk.
+      // Only the walk knows whether memory changed between two loads or image reads.
       const bool computes = ir::HasTrait(op, ir::kReusable) && !ir::HasTrait(op, ir::kReadsImage);
       // Rules look several instructions back, but not through a load.
       if (changed && computes) module_[id].flags |= Node::kChanged;
@@ -160,7 +160,7 @@ class Tidier {
       const Id condition = module_.operand(id, 0);
       const Id value = out_.Select(condition, Map(module_.operand(phi, edges[0])),
                                    Map(module_.operand(phi, edges[1])));
-      // A plain select uses all that the branch did.
+      // A select that no rule has changed has the same operands as the If, so nothing has died.
       const bool plain = module_[value].op == Op::OpSelect &&
                          module_.operand(value, 0) == condition &&
                          module_.operand(value, 1) == Map(module_.operand(phi, edges[0])) &&

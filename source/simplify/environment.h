@@ -25,7 +25,7 @@ class Environment {
   // The slot lives until the innermost mark is closed. Its phis will have these attributes.
   void AddSlot(ir::Id value, ir::Attributes attributes) { slots_.push_back({value, attributes}); }
 
-  // None if only memory knows.
+  // None if the value is unknown and must be loaded.
   ir::Id Get(uint32_t slot) const { return slots_[slot].value; }
   ir::Attributes attributes(uint32_t slot) const { return slots_[slot].attributes; }
 

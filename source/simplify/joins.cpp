@@ -57,7 +57,7 @@ void Joins::Leave(JoinId id, std::span<const Id> values) {
   Enter(id, values);
 }
 
-// The value after the join, of which each edge has its own. None if one of them is.
+// Merges one value from each edge, with a phi if they differ. None if any of them is unknown.
 Id Joins::Combine(Join& join, std::span<const Id> values, ir::Attributes attributes) {
   Id defined;
   bool differ = false;
@@ -126,6 +126,7 @@ void Joins::Merge() {
     }
     Link(join.results[i], Combine(join, table_.view(), module_[join.results[i]].attributes));
   }
+  if (!join.label) return;  // A case that no other falls into any more.
   module_[join.label] = {module_.AddRange(phis_.view()), static_cast<uint32_t>(join.edges.size())};
 }
 

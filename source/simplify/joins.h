@@ -35,8 +35,7 @@ class Joins {
 
   enum class Kind : uint8_t {
     kLabel,  // Of a construct that is being rebuilt.
-    kScope,  // Of code that goes into the current region, and needs no label if it ends in one
-             // exit.
+    kScope,  // Of code spliced into the current region. Only an early exit makes it a Scope.
   };
   // `results` are the input nodes that the values on its edges stand for.
   JoinId Open(Kind kind, std::span<const ir::Id> results);
@@ -51,7 +50,7 @@ class Joins {
 
   uint32_t edges(JoinId id) const { return static_cast<uint32_t>(stack_[id].edges.size()); }
   size_t result_count(JoinId id) const { return stack_[id].results.size(); }
-  // Whether an exit taken here would be the only way on.
+  // Whether an exit taken here would be its only edge, so that no branch is needed.
   bool IsDirect(JoinId id) const;
   ir::LabelId label(JoinId id) {
     if (!stack_[id].label) stack_[id].label = module_.AddLabel();

@@ -135,7 +135,7 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   if (!initializer || is_table) return;
   if (module_[initializer].type == pointee) Store(node, initializer);
   if (!inlined) return;
-  // An initializer runs at every call.
+  // An inlined variable is initialized again at every call.
   out_.Become(node, Op::OpVariable, {}, std::span(&kFunctionStorage, 1));
   out_.Append(module_.Add(Op::OpStore, {}, {node, initializer}));
 }

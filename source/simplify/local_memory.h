@@ -53,7 +53,7 @@ class LocalMemory {
   // Says whether the store must be written as well.
   bool Store(ir::Id pointer, ir::Id value);
 
-  // Something unknown was written.
+  // Forgets the variable's contents, after an unknown write.
   void Clobber(RootId root);
   // The same, for a list of Facts::writes.
   void Clobber(std::span<const RootId> writes);
@@ -75,7 +75,7 @@ class LocalMemory {
   struct Variable {
     ir::Id node;  // In the function being built.
     ir::Id type;
-    ir::Id constant;  // All that it ever holds.
+    ir::Id constant;  // Its only value, if it has just one.
     uint32_t first_slot = 0;
     uint32_t leaves = 0;  // 0 unless its contents are followed.
     uint32_t stamp = 0;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ir/constants.h"
+#include "support/limits.h"
 
 namespace spvfold::simplify {
 namespace {
@@ -20,7 +21,7 @@ class SteadyTest {
         inside_(inside),
         initial_(initial) {}
 
-  // Phis are taken to hold the value, and then shown to.
+  // By induction: assumes that each phi has its first value, and checks its back edge.
   bool Holds(Id id) {
     if (IsOutside(id)) return map_(id) == initial_ || module_[id].op == Op::OpUndef;
     if (std::find(assumed_.begin(), assumed_.begin() + count_, id) != assumed_.begin() + count_)
@@ -65,7 +66,7 @@ class SteadyTest {
   Id initial_;
   std::array<Id, 16> assumed_;
   size_t count_ = 0;
-  int fuel_ = 8;
+  int fuel_ = kMaxSteadyPhiSteps;
 };
 
 }  // namespace

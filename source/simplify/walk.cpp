@@ -58,7 +58,7 @@ Walked Walker::Run() {
   }
   module_.functions = std::move(built);
   out_.Forget();
-  Walked walked{joins_.scopes() == 0 && !left_backless_};
+  Walked walked{joins_.scopes() == 0 && !unwritable_};
   walked.controls.reserve(facts_.functions.size());
   for (analysis::CallGraph::Function& function : facts_.calls.functions)
     walked.controls.push_back(std::move(function.controls));

@@ -13,7 +13,7 @@ enum class Stage {
 };
 
 struct Walked {
-  bool writable = true;                     // It has made no Scope, and no loop that never repeats.
+  bool writable = true;                     // It has made nothing that needs legalizing.
   std::vector<ir::FloatControls> controls;  // Of each function.
 };
 

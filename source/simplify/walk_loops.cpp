@@ -22,12 +22,8 @@ namespace {
 // What a loop costs beyond its instructions: phis, and all that cannot be folded across its edges.
 constexpr uint32_t kLoopOverhead = 16;
 
-// So many stores that fill an array are expected to vanish with it.
+// Up to this many stores that fill a local array are free, as the array is likely to go.
 constexpr uint64_t kFreeFills = 32;
-
-// An attempt that took more steps than this is not repeated often.
-constexpr uint64_t kCheapAttempt = 64;
-constexpr uint8_t kMaxFailures = 3;
 
 }  // namespace
 
@@ -60,8 +56,8 @@ Id Walker::WalkPrefix(ir::RegionId region) {
   return {};
 }
 
-// Runs the test at the top, the continue construct and the test again, and undoes them. That is far
-// cheaper than a trial that fails, and since it leaves the body out, only a guess at what repeats.
+// Guesses whether unrolling can succeed, far more cheaply than a trial that fails: runs the test at
+// the top, the continue construct and the test again, without the body, and undoes them.
 Walker::Forecast Walker::Foresee(Id id) {
   const Construct loop = module_.construct(id);
   const ir::Range phis = module_[module_[loop.region(0)].entry].phis;
@@ -91,7 +87,7 @@ Walker::Forecast Walker::Foresee(Id id) {
     // With phis, the continue construct may use values of the body.
     const bool steps = phis.size == 0 && module_[module_[loop.region(1)].entry].phis.size == 0 &&
                        module_[WalkPrefix(loop.region(1))].op == Op::Exit;
-    // If the same is compared again, it is the body that counts.
+    // If the test sees the same operands twice, only the body can advance the loop.
     if (!steps || passes_test() != Forecast::kRepeats || compared == first)
       forecast = Forecast::kNone;
   }
@@ -164,7 +160,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
     attempt.holds_loop |= loops_ != loops_before;
     attempt.repeats |= attempt.holds_loop;
     attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
-    // A value that leaks would have to come from whichever iteration left.
+    // A value that is used after the loop would have to come from whichever iteration left.
     const bool unbounded = (!attempt.decided && size_ != size_before) ||
                            (facts_.nest.Leaks(facts_.nest.Of(id)) && joins_.edges(merge) != 0);
     attempt.too_large =
@@ -247,15 +243,15 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   }
   std::vector<Id> phis;
   phis.reserve(outputs.size() + carried.size());
-  for (size_t i = 0; i < values.size(); ++i) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
     if (!outputs[i]) continue;
-    module_.set_operand(outputs[i], 1, values[i]);
+    if (repeats) module_.set_operand(outputs[i], 1, values[i]);
     phis.push_back(outputs[i]);
   }
   std::vector<Id> loads;
   std::vector<RootId> in_memory;
   for (const LocalMemory::Carried& leaf : carried) {
-    if (const Id value = memory_.Current(leaf)) {
+    if (const Id value = repeats ? memory_.Current(leaf) : module_.operand(leaf.phi, 0)) {
       module_.set_operand(leaf.phi, 1, value);
       phis.push_back(leaf.phi);
     } else {
@@ -272,7 +268,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
 
   // The exit to the header was numbered before the edge from outside was counted.
   if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
-  left_backless_ |= !repeats;
+  unwritable_ |= !repeats;
   size_ += kLoopOverhead / 2;
   ++loops_;
   AppendConstruct(id, {}, merge, regions);

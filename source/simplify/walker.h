@@ -35,13 +35,13 @@ class Walker {
   struct Attempt {
     ir::LabelId merge;
     ir::LabelId next;
-    bool forced = false;    // Its first iteration is walked whatever it holds.
-    bool repeats = false;   // A loop that is left in would be copied.
+    bool forced = false;    // The first iteration is kept even if no constant ends it.
+    bool repeats = false;   // Several iterations are expected: inner loops would be copied.
     bool decided = false;   // Constants have decided a test for leaving, in this iteration.
     bool branches = false;  // A break or continue is left in.
-    bool hopeless = false;
+    bool hopeless = false;  // It has failed, and the walk stops until it is undone.
     bool too_large = false;
-    bool any_size = false;
+    bool any_size = false;  // It feeds an Invariant output, so it may grow much further.
     bool holds_loop = false;
     uint64_t longest_iteration = 0;  // In instructions visited.
   };
@@ -112,7 +112,7 @@ class Walker {
   uint64_t steps_ = 0;    // Work done.
   uint64_t size_ = 0;     // Instructions written that the sweep is not expected to remove.
   uint64_t filled_ = 0;   // Stores to known places of arrays that may have to stay in memory.
-  uint64_t visited_ = 0;  // Instructions that would have stayed had nothing been constant.
+  uint64_t visited_ = 0;  // What `size_` would be had nothing been constant.
   uint64_t loops_ = 0;    // Rebuilt so far.
   uint64_t step_budget_;
   uint64_t size_budget_;
@@ -129,8 +129,8 @@ class Walker {
   uint32_t function_ = 0;                            // Whose body is being read.
   std::vector<std::optional<bool>> may_gain_edges_;  // By function.
   bool in_continuing_ = false;
-  bool keeps_breaks_ = false;   // In a loop inside a continue construct, which must be able to end.
-  bool left_backless_ = false;  // Some loop was rebuilt that never repeats.
+  bool keeps_breaks_ = false;  // In a loop inside a continue construct, which must be able to end.
+  bool unwritable_ = false;    // Something other than a Scope needs legalizing.
   bool in_blocks_ = false;
   bool calls_ = false;
   Arena<ir::Id> values_;     // Scratch for one edge.

@@ -1,7 +1,8 @@
-// The budgets. They count steps and instructions, never seconds, so output never depends on speed.
+// The passes' budgets. They count steps and instructions, so output never depends on speed.
 // Past one, the code is still right, and less folded.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace spvfold {
@@ -20,8 +21,13 @@ inline constexpr uint32_t kMaxInlineNesting = 512;
 inline constexpr uint32_t kMaxSharedCalleeSize = 8192;  // Where it has several callers.
 inline constexpr uint32_t kMaxKeptCalleeSize = 32;      // Where it stays anyway, as an export.
 
-inline constexpr uint32_t kMaxUnrolledSize = 2'000;  // Of a loop marked Unroll.
-inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;
+inline constexpr uint32_t kMaxUnrolledSize = 2'000;            // Of a loop marked Unroll.
+inline constexpr uint32_t kMaxInvariantUnrolledSize = 20'000;  // Of one that feeds Invariant.
+
+// A loop is tried no more after kMaxFailures trials that each took over kCheapAttempt steps.
+inline constexpr uint64_t kCheapAttempt = 64;
+inline constexpr uint8_t kMaxFailures = 3;
+inline constexpr int kMaxSteadyPhiSteps = 8;  // Evaluated to show that a loop keeps a phi's value.
 
 // A value that is shared over more instructions than this would hold a register for too long.
 inline constexpr uint32_t kMaxHoistDistance = 512;
@@ -32,8 +38,8 @@ inline constexpr int kMaxUniformityRounds = 8;
 // Walks that legalizing, and that tidying, may ask for.
 inline constexpr int kMaxExtraWalks = 4;
 
-// Leaves of a variable whose contents are followed. Above kSmallLeaves, they are followed only
-// until the first store that is not to a known place.
+// Leaves (scalars, vectors, matrices) of a promoted variable. Above kSmallLeaves, it is followed
+// only until the first store that is not to a known place.
 inline constexpr uint32_t kMaxLeaves = 4096;
 inline constexpr uint32_t kSmallLeaves = 128;
 
@@ -42,5 +48,20 @@ inline constexpr uint32_t kMaxSlots = 1 << 20;
 
 // Phi operands at one label. Variables that would need more are left in memory.
 inline constexpr uint64_t kMaxPhiOperands = 1'000'000;
+
+// A function that writes more Private variables than this counts as writing them all.
+inline constexpr size_t kMaxListedPrivates = 256;
+
+// The algebra looks at a declined cone again from each of its nodes. Fuel keeps that linear: cones
+// hold kLargeCone instructions until a function's fuel is spent, and kSmallCone after that.
+inline constexpr int64_t kBaseFuel = 4096;
+inline constexpr int64_t kFuelPerNode = 4;
+inline constexpr size_t kLargeCone = 256;
+inline constexpr size_t kSmallCone = 6;
+inline constexpr int kMaxSharedInstructions = 128;  // Looked into outside a cone.
+inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are searched for a twin.
+// Passes round loops, after which every lane counts as read, and as changing, respectively.
+inline constexpr int kMaxDemandPasses = 4;
+inline constexpr int kHopefulPasses = 3;
 
 }  // namespace spvfold

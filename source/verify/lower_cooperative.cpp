@@ -6,7 +6,7 @@
 namespace spvfold::verify {
 namespace {
 
-// The bits of OpCooperativeMatrixMulAddKHR's last operand.
+// The bits of OpCooperativeMatrixMulAddKHR's last operand, which the oldest headers lack.
 constexpr uint32_t kSignedA = 1, kSignedB = 2, kSignedC = 4, kSaturating = 16;
 
 Numbers Element(const Type& type, const Slots& slots, uint32_t index) {

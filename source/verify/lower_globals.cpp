@@ -66,7 +66,7 @@ void Lowerer::ReadFloatModes() {
     if (kind == ExecutionMode::DenormFlushToZero) mode.flush_denormals = true;
     if (kind == ExecutionMode::SignedZeroInfNanPreserve) assume_finite = false;
     if (kind == ExecutionMode::FPFastMathDefault) {
-      constexpr uint64_t kNotNaNOrInf = 3;
+      constexpr uint64_t kNotNaNOrInf = FPFastMathMode::kNotNaN | FPFastMathMode::kNotInf;
       const auto flags = std::ranges::find(module_.globals(), in.operand(3), &Instruction::result);
       assume_finite &=
           flags != module_.globals().end() && (flags->operand(0) & kNotNaNOrInf) == kNotNaNOrInf;

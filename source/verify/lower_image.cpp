@@ -20,9 +20,7 @@ constexpr int kGradients = 9;
 constexpr int kOther = 15;
 constexpr int kArguments = 16;
 
-// The bits of the image operands that carry ids.
-constexpr uint32_t kBias = 1, kLod = 2, kGrad = 4, kConstOffset = 8, kDynamicOffset = 16;
-constexpr uint32_t kConstOffsets = 32, kSample = 64, kMinLod = 128, kOffsets = 0x10000;
+using Mask = ImageOperands;
 
 }  // namespace
 
@@ -63,19 +61,20 @@ Numbers Lowerer::TextureArguments(const Instruction& in, size_t mask_index, bool
   if (mask_index == 3) put(kReference, 1, floats(2));
 
   const uint32_t mask = in.operand(mask_index);
-  if (mask & (kConstOffsets | kOffsets)) out_.Fail("a gather with four offsets");
+  if (mask & (Mask::kConstOffsets | Mask::kOffsets)) out_.Fail("a gather with four offsets");
   size_t next = mask_index + 1;
-  if (mask & (kBias | kLod)) {
+  if (mask & (Mask::kBias | Mask::kLod)) {
     // Level 0 is not what the derivatives would choose, and a level is not a bias.
-    const bool absolute = (mask & kLod) && in.op != Op::OpImageFetch && in.op != Op::OpImageRead;
+    const bool absolute =
+        (mask & Mask::kLod) && in.op != Op::OpImageFetch && in.op != Op::OpImageRead;
     const Numbers level = floats(next++);
     put(kLevel, 1,
         absolute ? out_.Map(Op::OpFAdd, {level, out_.Float(kFloatShape, 1.375)}) : level);
   }
-  if (mask & kGrad) put(kGradients, 3, floats(next++));
-  if (mask & kGrad) put(kGradients + 3, 3, floats(next++));
-  if (mask & (kConstOffset | kDynamicOffset)) put(kOffset, 3, floats(next++));
-  if (mask & (kSample | kMinLod)) put(kOther, 1, floats(next));
+  if (mask & Mask::kGrad) put(kGradients, 3, floats(next++));
+  if (mask & Mask::kGrad) put(kGradients + 3, 3, floats(next++));
+  if (mask & (Mask::kConstOffset | Mask::kOffset)) put(kOffset, 3, floats(next++));
+  if (mask & (Mask::kSample | Mask::kMinLod)) put(kOther, 1, floats(next));
   return all;
 }
 
@@ -158,7 +157,8 @@ void Lowerer::AccessTexel(const Instruction& in) {
   const Value& image = Get(in.operand(0));
   const Instruction type{.operands = ImageType(image).operands};
   const bool writes = in.op == Op::OpImageWrite;
-  if (in.operand(writes ? 3 : 2) & (kLod | kSample)) out_.Fail("a multisampled storage image");
+  if (in.operand(writes ? 3 : 2) & (Mask::kLod | Mask::kSample))
+    out_.Fail("a multisampled storage image");
   Pointer channel = TexelPointer(image.pointer, in.operand(1), type.operand(0));
   const Numbers written = writes ? GetNumbers(in.operand(2)) : Numbers{Shape(in.type)};
   Numbers read;

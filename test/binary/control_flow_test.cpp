@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "passes/checked_fold.h"
+#include "support/checked_fold.h"
 
 namespace spvfold::test {
 namespace {

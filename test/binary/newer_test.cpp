@@ -5,7 +5,7 @@
 
 #include "binary/reader.h"
 #include "binary/writer.h"
-#include "passes/checked_fold.h"
+#include "support/checked_fold.h"
 
 namespace spvfold::test {
 namespace {

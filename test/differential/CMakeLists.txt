@@ -11,7 +11,7 @@ target_link_libraries(spvfold_test_mutate PUBLIC spvfold_grammar)
 add_library(spvfold_test_check STATIC check.cpp)
 spvfold_configure_target(spvfold_test_check)
 target_link_libraries(spvfold_test_check PUBLIC
-  spvfold_test_mutate spvfold_test_shaders spvfold_api spvfold_verify)
+  spvfold_test_ir spvfold_test_mutate spvfold_test_shaders spvfold_api spvfold_verify)
 
 add_executable(random_shaders random_shaders.cpp)
 spvfold_configure_target(random_shaders)

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "differential/mutate.h"
+#include "support/ir.h"
 #include "support/vulkan.h"
 #include "verify/verify.h"
 
@@ -101,6 +102,9 @@ CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
     if (Validate(mutant, "vulkan1.1").empty()) inputs.push_back(std::move(mutant));
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
+    // The pipeline stops checking its passes on an input that the checker rejects.
+    if (const std::string fault = Ir(inputs[i]).Check(); !fault.empty())
+      return {.failure = "the checker rejects a valid input: " + fault, .input = inputs[i]};
     for (FloatMode mode : {FloatMode::kExact, FloatMode::kModule}) {
       const bool exact = mode == FloatMode::kExact;
       const bool on_vulkan = plan.on_vulkan && exact && i < unmutated;

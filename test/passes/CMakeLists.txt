@@ -1,3 +1,1 @@
-spvfold_add_test(passes
-  SOURCES checked_fold.cpp decorations_test.cpp limits_test.cpp walk_test.cpp
-  DEPENDS spvfold_api spvfold_verify spvfold_test_support)
+spvfold_add_test(passes SOURCES decorations_test.cpp legalize_test.cpp DEPENDS spvfold_test_folding spvfold_test_ir)

@@ -19,6 +19,16 @@ if(lavapipe)
   target_compile_definitions(spvfold_test_support PRIVATE SPVFOLD_LAVAPIPE_MANIFEST="${lavapipe}")
 endif()
 
+add_library(spvfold_test_folding STATIC checked_fold.cpp)
+spvfold_configure_target(spvfold_test_folding)
+target_compile_options(spvfold_test_folding PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_libraries(spvfold_test_folding PUBLIC
+  spvfold_api spvfold_verify spvfold_test_support GTest::gmock)
+
+add_library(spvfold_test_ir STATIC ir.cpp)
+spvfold_configure_target(spvfold_test_ir)
+target_link_libraries(spvfold_test_ir PUBLIC spvfold_binary spvfold_passes spvfold_test_support)
+
 add_library(spvfold_test_checks OBJECT checks.cpp)
 spvfold_configure_target(spvfold_test_checks)
 target_link_libraries(spvfold_test_checks PUBLIC spvfold_ir spvfold_test_support)

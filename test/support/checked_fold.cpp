@@ -1,4 +1,4 @@
-#include "passes/checked_fold.h"
+#include "support/checked_fold.h"
 
 #include <gtest/gtest.h>
 
@@ -20,8 +20,9 @@ Words ComputeShader(const std::string& body, const std::string& globals) {
 }
 
 Words ComputeAssembly(const std::string& body, const std::string& decorations,
-                      const std::string& globals, const std::string& functions) {
-  return Assemble(R"(
+                      const std::string& globals, const std::string& functions,
+                      const std::string& capabilities) {
+  return Assemble(capabilities + R"(
     OpCapability Shader
     OpMemoryModel Logical GLSL450
     OpEntryPoint GLCompute %main "main"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "passes/checked_fold.h"
 #include "rules/rule.h"
+#include "support/checked_fold.h"
 
 namespace spvfold::test {
 namespace {

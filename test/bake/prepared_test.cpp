@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "baking/shaders.h"
+#include "bake/shaders.h"
 #include "support/vulkan.h"
 
 namespace spvfold::test {

@@ -1,4 +1,4 @@
-#include "baking/shaders.h"
+#include "bake/shaders.h"
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 // Names, values and values files.
 
-#include "baking/shaders.h"
+#include "bake/shaders.h"
 
 namespace spvfold::test {
 namespace {

@@ -1,7 +1,7 @@
 // Baked modules run on a Vulkan device, with a wrong number in memory wherever a value was baked.
 
 #include "api/input.h"
-#include "baking/shaders.h"
+#include "bake/shaders.h"
 #include "report/measure.h"
 #include "support/vulkan.h"
 

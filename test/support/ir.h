@@ -1,0 +1,47 @@
+// A module in the IR, for tests that run single passes, or call an analysis or the editor.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "passes/pipeline.h"
+#include "support/spirv.h"
+
+namespace spvfold::test {
+
+// A module that exports `uint f(uint a, uint b, bool c)`, whose body begins after the label %entry.
+// It has %void, %bool, %uint, %float, %u0 to %u3, %true, %local (a Function pointer to %uint) and
+// the Workgroup variable %shared. Every id keeps its name.
+Words Exported(const std::string& body, const std::string& globals = "",
+               const std::string& functions = "");
+
+class Ir {
+ public:
+  // Reads a valid module and declares its globals. Like each lookup, it throws if it cannot.
+  explicit Ir(Words words);
+  explicit Ir(const std::string& body) : Ir(Exported(body)) {}
+
+  // The printed IR after these passes, from the end of its first line.
+  std::string After(std::initializer_list<const passes::Pass*> passes = {});
+  // The first line of the checker's message.
+  std::string Check(ir::Form form = ir::Form::kScoped) const;
+
+  // The node of the input with this name. A function's name ends before any "(".
+  ir::Id operator[](std::string_view name) const;
+  // The first node with this opcode in `function()`, after skipping so many.
+  ir::Id Find(Op op, int skip = 0) const;
+  ir::Function& function() { return module.functions[0]; }
+
+ private:
+  Words words_;
+  rules::Settings settings_;
+
+ public:
+  ir::Module module;
+
+ private:
+  passes::Pipeline pipeline_;
+};
+
+}  // namespace spvfold::test
