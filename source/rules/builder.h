@@ -141,14 +141,13 @@ class Builder : public ir::Editor {
 
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
-  ir::Id Rewrite(ir::Id id, uint8_t traits);
+  ir::Id Rewrite(ir::Id id, Facts facts);
   ir::Id Place(ir::Id id) {
     placed_[id] = clock_;
     return id;
   }
   ir::Id AsNonUniform(ir::Id value, ir::Id origin);
-  void NoteIfMatching(RuleId rule, ir::Id id);
-  ir::Id WithType(ir::Id value, ir::Id type);
+  void NoteIfForbidden(const Form& form, const Match& match);
   uint32_t StateOf(ir::Id id) const;
   bool SameValue(ir::Id id, uint32_t state, ir::Id other) const;
   ir::Id Twin(ir::Id id, uint32_t state);

@@ -1,7 +1,6 @@
 // The part of the builder that applies the rule table.
 
 #include <algorithm>
-#include <array>
 
 #include "ir/traits.h"
 #include "rules/builder.h"
@@ -16,31 +15,6 @@ namespace {
 
 // Rules make instructions that rules see again; this ends a chain of them.
 constexpr uint32_t kMaxRuleDepth = 8;
-
-// The bits of Rule::When that an operand gives by its opcode. The last entry is for all the rest.
-constexpr auto kOperandTraits = [] {
-  std::array<uint8_t, 256> traits{};
-  const auto set = [&](Op a, Op b, Rule::When when) {
-    traits[static_cast<size_t>(a)] = traits[static_cast<size_t>(b)] = when;
-  };
-  set(Op::OpIAdd, Op::OpISub, Rule::kOfSum);
-  set(Op::OpSNegate, Op::OpFNegate, Rule::kOfNegation);
-  set(Op::OpAccessChain, Op::OpInBoundsAccessChain, Rule::kOfChain);
-  return traits;
-}();
-
-// The bits of Rule::When that the instruction meets.
-uint8_t OperandTraits(const ir::Module& module, Id id) {
-  const Id first = module.operand(id, 0);
-  const Id second = module.operand(id, 1);
-  const auto of = [&](const Node& operand) {
-    return kOperandTraits[std::min(static_cast<size_t>(operand.op), kOperandTraits.size() - 1)] |
-           Rule::kConstant * operand.has(Node::kConstant) |
-           Rule::kNested * (operand.op == module[id].op);
-  };
-  return Rule::kAlways | of(module[first]) | of(module[second]) | Rule::kSame * (first == second) |
-         Rule::kUnary * !second;
-}
 
 }  // namespace
 
@@ -57,7 +31,7 @@ inline Id Builder::Simplify(Id id) {
   if (module_[module_.operand(id, 0)].has(Node::kConstant)) {
     if (const Id constant = FoldConstants(id)) return constant;
     if (ir::HasTrait(op, ir::kCommutative) && module_[id].id_count == 2) {
-      // Rules look for a constant on the right.
+      // Analyses and the algebra look for a constant on the right.
       const Id constant = module_.operand(id, 0);
       const Id other = module_.operand(id, 1);
       if (!module_[other].has(Node::kConstant)) {
@@ -66,11 +40,13 @@ inline Id Builder::Simplify(Id id) {
       }
     }
   }
-  const uint8_t traits = OperandTraits(module_, id);
-  return (traits & table_.When(op)) != 0 ? Rewrite(id, traits) : Id{};
+  const Facts triggers = table_.Triggers(op);
+  if (triggers == 0) return {};
+  const Facts facts = CoarseFacts((*this)(id));
+  return (facts & triggers) != 0 ? Rewrite(id, facts) : Id{};
 }
 
-Id Builder::Rewrite(Id id, uint8_t traits) {
+Id Builder::Rewrite(Id id, Facts facts) {
   const Op op = module_[id].op;
   if (depth_ == kMaxRuleDepth) {
     module_[id].flags |= Node::kChanged;
@@ -87,19 +63,23 @@ Id Builder::Rewrite(Id id, uint8_t traits) {
   const Inheritance outer = inherited_;
   ++depth_;
   Id replacement;
-  std::optional<ir::Permissions> permissions;
-  for (const Table::Rewrite& rule : table_.Rewrites(op)) {
-    if ((rule.when & traits) == 0 || !Enabled(rule.id)) continue;
-    Replacing(id, rule.needs);
-    if (rule.needs != 0 && !permissions) permissions = PermissionsOf(id);
-    if (rule.needs != 0 && (rule.needs & ~*permissions) != 0) {
-      if (settings_.log != nullptr) NoteIfMatching(rule.id, id);
-      continue;
+  Match match(module_, id);
+  const Facts asked = table_.Asked(op);
+  const Facts absent =
+      ~((asked & kFineFacts) != 0 ? facts | FineFacts(*this, match, asked) : facts);
+  for (const Form& form : table_.Forms(op)) {
+    if ((form.facts & absent) != 0 || !Enabled(form.rule)) continue;
+    if (const Statement::Function function = form.statement->function) {
+      // Most calls are of these, which have nothing to match or absorb.
+      Replacing(id);
+      replacement = function(*this, match);
+      if (replacement) replacement = WithType(*this, (*this)(replacement), match.type_id());
+    } else if (Matches(*this, form, match)) {
+      replacement = Replace(*this, form, match, form.needs);
+      if (!replacement && settings_.log != nullptr) NoteIfForbidden(form, match);
     }
-    const Id found = rule.apply(*this, (*this)(id));
-    replacement = found ? WithType(found, module_[id].type) : Id{};
     if (replacement) {
-      Note(Event::Kind::kFired, rule.id, id);
+      Note(Event::Kind::kFired, form.rule, id);
       break;
     }
   }
@@ -108,22 +88,13 @@ Id Builder::Rewrite(Id id, uint8_t traits) {
   return replacement;
 }
 
-// Only the report wants to know whether a forbidden rule would have matched.
-void Builder::NoteIfMatching(RuleId rule, Id id) {
-  inherited_.needs = 0;
+// Only the report wants to know whether a rule would have applied, given the permissions.
+void Builder::NoteIfForbidden(const Form& form, const Match& match) {
+  if ((form.needs & ~PermissionsOf(match)) == 0) return;
   const Checkpoint checkpoint = Save();
-  const bool matched = static_cast<bool>(table_[rule].apply(*this, (*this)(id)));
+  const bool applies = static_cast<bool>(Replace(*this, form, match, 0));
   Restore(checkpoint);
-  if (matched) Note(Event::Kind::kForbidden, rule, id);
-}
-
-// Integer operands need not have the result's signedness. Any other mismatch gives none.
-Id Builder::WithType(Id value, Id type) {
-  if (module_[value].type == type) return value;
-  const ir::Type& found = module_.type_of(value);
-  const bool fits = found.is(eval::Kind::kInt) && module_.type(type).numeric &&
-                    found.shape == module_.type(type).shape;
-  return fits ? Make(Op::OpBitcast, type, {value}) : Id{};
+  if (applies) Note(Event::Kind::kForbidden, form.rule, match);
 }
 
 }  // namespace spvfold::rules

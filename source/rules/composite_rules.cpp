@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "ir/constants.h"
-#include "ir/traits.h"
 #include "ir/types.h"
 #include "rules/lanes.h"
+#include "rules/notation.h"
 
 namespace spvfold::rules {
 namespace {
 
-using enum Op;
+using namespace notation;
 using ir::Id;
 using ir::Value;
 using Kind = ir::Type::Kind;
@@ -89,12 +89,11 @@ Id ExtractKnownPart(Builder& b, Value inst) {
                           : Id{};
 }
 
-Id ExtractOfExtract(Builder& b, Value inst) {
-  if (!inst[0].is(OpCompositeExtract) || inst[0].type().kind == Kind::kCooperative) return {};
-  Indices indices(inst[0]);
-  if (!indices.Append(b.module().literals(inst))) return {};
-  const Id whole = inst[0][0];
-  return b.Make(OpCompositeExtract, inst.type_id(), std::span(&whole, 1), indices.path());
+Id ExtractOfExtract(Builder& b, const Match& m) {
+  Indices indices(m[w]);
+  if (m[w].type().kind == Kind::kCooperative || !indices.Append(b.module().literals(m))) return {};
+  const Id whole = m[x];
+  return b.Make(OpCompositeExtract, m.type_id(), std::span(&whole, 1), indices.path());
 }
 
 Id ArrangeLanes(Builder& b, Value inst) {
@@ -165,18 +164,13 @@ Id InsertIntoKnownParts(Builder& b, Value inst) {
   return b.Make(OpCompositeConstruct, inst.type_id(), std::span(parts).first(count));
 }
 
-// Putting back what was taken out changes nothing, and an overwritten insert is not needed.
-Id InsertAtSamePlace(Builder& b, Value inst) {
-  const Indices indices(inst);
-  const auto same_place = [&](Value other) {
-    const Path path = b.module().literals(other);
-    return std::equal(path.begin(), path.end(), indices.path().begin(), indices.path().end());
-  };
-  if (inst[0].is(OpCompositeExtract) && inst[0][0] == inst[1] && same_place(inst[0]))
-    return inst[1];
-  if (!inst[1].is(OpCompositeInsert) || !same_place(inst[1])) return {};
-  const Id operands[2] = {inst[0], inst[1][1]};
-  return b.Make(OpCompositeInsert, inst.type_id(), operands, indices.path());
+bool AtSamePlace(const Match& m) {
+  return std::ranges::equal(m.module().literals(m), m.module().literals(m[w]));
+}
+
+Id InsertIntoOriginal(Builder& b, const Match& m) {
+  const Id operands[2] = {m[x], m[z]};
+  return b.Make(OpCompositeInsert, m.type_id(), operands, Indices(m).path());
 }
 
 // An index out of range is undefined behaviour, but as a literal it would be invalid.
@@ -189,10 +183,9 @@ Id KnownDynamicIndex(Builder& b, Value inst) {
                 : b.Extract(inst[0], lane);
 }
 
-Id RemoveCopy(Builder&, Value inst) {
-  const bool marks = inst.attributes().has(ir::Attributes::kNonUniform) &&
-                     !inst[0].attributes().has(ir::Attributes::kNonUniform) && !inst[0].constant();
-  return marks ? Id{} : inst[0];
+bool AddsNoMark(const Match& m) {
+  return !m.attributes().has(ir::Attributes::kNonUniform) ||
+         m[x].attributes().has(ir::Attributes::kNonUniform) || m[x].constant();
 }
 
 // Between types that differ only in their decorations, part by part.
@@ -213,21 +206,18 @@ Id CopyKnownParts(Builder& b, Value inst) {
   return b.Make(OpCompositeConstruct, inst.type_id(), parts);
 }
 
-Id MergeBitcasts(Builder& b, Value inst) {
-  if (inst[0].type_id() == inst.type_id()) return inst[0];
-  if (!inst[0].is(OpBitcast) || !inst.type().numeric || !inst[0][0].type().numeric) return {};
-  // Lane counts must divide one another, which two steps do not promise.
-  const int from = inst[0][0].shape().rows;
-  const int to = inst.shape().rows;
-  if ((from % to != 0 && to % from != 0) || !b.Absorb(inst[0])) return {};
-  return b.Make(OpBitcast, inst.type_id(), {inst[0][0]});
+// Lane counts must divide one another, which two steps do not promise.
+bool CastsInOneStep(const Match& m) {
+  const int from = m[x].shape().rows;
+  const int to = m.shape().rows;
+  return m.type().numeric && m[x].type().numeric && (from % to == 0 || to % from == 0);
 }
 
-Id MergeAccessChains(Builder& b, Value inst) {
-  if (inst.size() == 1) return inst[0];
-  const Value base = inst[0];
+Id MergeAccessChains(Builder& b, const Match& m) {
+  const Value inst = m;
+  const Value base = m[w];
   std::array<Id, kMaxIndices> operands;
-  if (!ir::IsAccessChain(base.op()) || base.size() + inst.size() > operands.size()) return {};
+  if (base.size() + inst.size() > operands.size()) return {};
   if (inst.has(ir::Node::kAnnotated) || base.has(ir::Node::kAnnotated)) return {};
   if (base.attributes().has(ir::Attributes::kNonUniform)) return {};
   uint32_t count = 0;
@@ -237,52 +227,48 @@ Id MergeAccessChains(Builder& b, Value inst) {
   return b.Make(op, inst.type_id(), std::span(operands).first(count));
 }
 
-constexpr Rule kRules[] = {
-    {"extract-known-part",
-     "A part that was constant, constructed, inserted or shuffled in is taken from its source.",
-     {OpCompositeExtract},
-     ExtractKnownPart},
-    {"extract-of-extract", "Two extracts become one.", {OpCompositeExtract}, ExtractOfExtract},
-    {"arrange-lanes",
-     "A vector made from the lanes of others becomes a constant, one of them, or one instruction.",
-     {OpCompositeConstruct, OpCompositeConstructReplicateEXT, OpCompositeInsert, OpVectorShuffle},
-     ArrangeLanes},
-    {"construct-constant",
-     "A matrix, array or struct of constants is a constant.",
-     {OpCompositeConstruct, OpCompositeConstructReplicateEXT},
-     ConstructConstant},
-    {"construct-whole",
-     "A composite rebuilt from all its parts is itself.",
-     {OpCompositeConstruct},
-     ConstructWhole},
-    {"insert-into-known-parts",
-     "An insert into a constant or constructed composite constructs the result.",
-     {OpCompositeInsert},
-     InsertIntoKnownParts},
-    {"insert-at-same-place",
-     "An insert that restores a part, or that is overwritten, goes.",
-     {OpCompositeInsert},
-     InsertAtSamePlace},
-    {"known-dynamic-index",
-     "A constant index in range becomes a literal.",
-     {OpVectorExtractDynamic, OpVectorInsertDynamic},
-     KnownDynamicIndex},
-    {"remove-copy", "A copy that adds no NonUniform is its operand.", {OpCopyObject}, RemoveCopy},
-    {"copy-known-parts",
-     "A logical copy of known parts is built from them.",
-     {OpCopyLogical},
-     CopyKnownParts},
-    {"merge-bitcasts", "Two bit casts become one, or none.", {OpBitcast}, MergeBitcasts},
-    {"merge-access-chains",
-     "Two access chains become one.",
-     {OpAccessChain, OpInBoundsAccessChain},
-     MergeAccessChains,
-     0,
-     Rule::kOfChain | Rule::kUnary},
+constexpr Pattern Chain = AnyOf(OpAccessChain, OpInBoundsAccessChain);
+constexpr Pattern CompositeInsert = Is(OpCompositeInsert);
+
+// clang-format off
+constexpr Statement kRules[] = {
+    Algorithm("extract-known-part",
+              "A part that was constant, constructed, inserted or shuffled in is taken from its "
+              "source.", CompositeExtract, ExtractKnownPart),
+    Rewrite("extract-of-extract", "Two extracts become one.", kExact,
+            CompositeExtract(Named(w, CompositeExtract(x))), ExtractOfExtract),
+    Algorithm("arrange-lanes",
+              "A vector made from the lanes of others becomes a constant, one of them, or one "
+              "instruction.",
+              AnyOf(OpCompositeConstruct, OpCompositeConstructReplicateEXT, OpCompositeInsert,
+                    OpVectorShuffle), ArrangeLanes),
+    Algorithm("construct-constant", "A matrix, array or struct of constants is a constant.",
+              AnyOf(OpCompositeConstruct, OpCompositeConstructReplicateEXT), ConstructConstant),
+    Algorithm("construct-whole", "A composite rebuilt from all its parts is itself.",
+              Is(OpCompositeConstruct), ConstructWhole),
+    Algorithm("insert-into-known-parts",
+              "An insert into a constant or constructed composite constructs the result.",
+              CompositeInsert, InsertIntoKnownParts),
+    Rewrite("insert-at-same-place", "An insert that restores a part, or that is overwritten, goes.",
+            kExact, CompositeInsert(Named(w, CompositeExtract(x)), x), x).When(AtSamePlace),
+    Also(CompositeInsert(x, Named(w, CompositeInsert(y, z))), InsertIntoOriginal).When(AtSamePlace),
+    Algorithm("known-dynamic-index", "A constant index in range becomes a literal.",
+              AnyOf(OpVectorExtractDynamic, OpVectorInsertDynamic), KnownDynamicIndex),
+    Rewrite("remove-copy", "A copy that adds no NonUniform is its operand.", kExact,
+            Is(OpCopyObject)(x), x).When(AddsNoMark),
+    Algorithm("copy-known-parts", "A logical copy of known parts is built from them.",
+              Is(OpCopyLogical), CopyKnownParts),
+    Rewrite("merge-bitcasts", "Two bit casts become one, or none.", kExact, Bitcast(x), x)
+        .When([](const Match& m) { return m[x].type_id() == m.type_id(); }),
+    Also(Bitcast(Bitcast(x)), Bitcast(x)).When(CastsInOneStep),
+    Rewrite("merge-access-chains", "Two access chains become one.", kExact, Chain(x, kNoOperand), x),
+    Also(Chain(Named(w, Is(OpAccessChain))), MergeAccessChains),
+    Also(Chain(Named(w, Is(OpInBoundsAccessChain))), MergeAccessChains),
 };
+// clang-format on
 
 }  // namespace
 
-std::span<const Rule> CompositeRules() { return kRules; }
+std::span<const Statement> CompositeRules() { return kRules; }
 
 }  // namespace spvfold::rules

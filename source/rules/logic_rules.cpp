@@ -1,69 +1,30 @@
 // Identities of booleans and selects.
 
+#include <algorithm>
 #include <array>
-#include <optional>
-#include <utility>
 
-#include "ir/constants.h"
 #include "rules/lanes.h"
+#include "rules/notation.h"
 
 namespace spvfold::rules {
 namespace {
 
-using enum Op;
+using namespace notation;
 using ir::Id;
 using ir::Value;
 
-// The truth of a scalar, or of every lane of a vector.
-std::optional<bool> Truth(const Builder& b, Value value) {
-  if (!value.type().is(eval::Kind::kBool)) return std::nullopt;
-  const std::optional<uint64_t> bits = SplatBits(value.module(), value);
-  return bits ? std::optional(*bits != 0) : b.Truth(value);
-}
+// In pairs of opposites. Negating a float comparison swaps ordered and unordered, so NaN needs no
+// permission.
+constexpr Pattern Comparison = AnyOf(
+    OpIEqual, OpINotEqual, OpLogicalEqual, OpLogicalNotEqual, OpULessThan, OpUGreaterThanEqual,
+    OpSLessThan, OpSGreaterThanEqual, OpUGreaterThan, OpULessThanEqual, OpSGreaterThan,
+    OpSLessThanEqual, OpFOrdEqual, OpFUnordNotEqual, OpFOrdNotEqual, OpFUnordEqual);
 
-Id Not(Builder& b, Value value) { return b.Make(OpLogicalNot, value.type_id(), {value}); }
-
-Id KnownOperand(Builder& b, Value inst) {
-  for (const uint32_t side : {1, 0}) {
-    const std::optional<bool> known = Truth(b, inst[side]);
-    const Value other = inst[1 - side];
-    if (!known) continue;
-    if (inst.is(OpLogicalAnd) || inst.is(OpLogicalOr)) {
-      return *known == inst.is(OpLogicalAnd) ? other.id() : b.Splat(inst.type_id(), *known);
-    }
-    return *known == inst.is(OpLogicalEqual) ? other.id() : Not(b, other);
-  }
-  return {};
-}
-
-Id SameOperands(Builder& b, Value inst) {
-  if (inst[0] != inst[1]) return {};
-  if (inst.is(OpLogicalAnd) || inst.is(OpLogicalOr)) return inst[0];
-  return b.Splat(inst.type_id(), inst.is(OpLogicalEqual));
-}
-
-// Negating a float comparison swaps ordered and unordered, so NaN needs no permission.
-constexpr std::pair<Op, Op> kOpposites[] = {
-    {OpIEqual, OpINotEqual},
-    {OpLogicalEqual, OpLogicalNotEqual},
-    {OpULessThan, OpUGreaterThanEqual},
-    {OpSLessThan, OpSGreaterThanEqual},
-    {OpUGreaterThan, OpULessThanEqual},
-    {OpSGreaterThan, OpSLessThanEqual},
-    {OpFOrdEqual, OpFUnordNotEqual},
-    {OpFOrdNotEqual, OpFUnordEqual},
-};
-
-Id NotKnown(Builder& b, Value inst) {
-  const Value inner = inst[0];
-  if (const std::optional<bool> known = Truth(b, inner)) return b.Splat(inst.type_id(), !*known);
-  if (inner.is(OpLogicalNot)) return inner[0];
-  for (const auto& [one, other] : kOpposites) {
-    if (!inner.is(one) && !inner.is(other)) continue;
-    b.Replacing(inner);
-    return b.Make(inner.is(one) ? other : one, inst.type_id(), {inner[0], inner[1]});
-  }
-  return {};
+Id OppositeComparison(Builder& b, const Match& m) {
+  const Opcodes& ops = Comparison.choices;
+  b.Replacing(m[w]);
+  return b.Make(ops[(std::ranges::find(ops, m[w].op()) - ops.begin()) ^ 1], m.type_id(),
+                {m[x], m[y]});
 }
 
 Id AnyOrAllKnown(Builder& b, Value inst) {
@@ -77,92 +38,69 @@ Id AnyOrAllKnown(Builder& b, Value inst) {
   return {};
 }
 
-Id SelectKnown(Builder& b, Value inst) {
-  const Id scalar = SplatScalar(inst[0]);
-  if (const std::optional<bool> known = Truth(b, scalar ? b(scalar) : inst[0])) {
-    return inst[*known ? 1 : 2];
-  }
-  if (inst[1] == inst[2] || inst[2].is(OpUndef)) return inst[1];
-  return inst[1].is(OpUndef) ? inst[2] : Id{};
-}
-
-Id SelectLanes(Builder& b, Value inst) {
-  const uint32_t count = inst[0].size();
-  if (!inst[0].constant() || inst.type().kind != ir::Type::Kind::kVector ||
-      count != inst.type().count || inst[1].type_id() != inst.type_id() ||
-      inst[2].type_id() != inst.type_id()) {
+Id SelectLanes(Builder& b, const Match& m) {
+  const uint32_t count = m[c].size();
+  if (m.type().kind != ir::Type::Kind::kVector || count != m.type().count ||
+      m[x].type_id() != m.type_id() || m[y].type_id() != m.type_id()) {
     return {};
   }
   std::array<uint32_t, eval::kMaxLanes> indices;
-  for (uint32_t i = 0; i < count; ++i) indices[i] = inst[0][i].is(OpConstantTrue) ? i : count + i;
-  const Id sources[2] = {inst[1], inst[2]};
-  return b.Make(OpVectorShuffle, inst.type_id(), sources, std::span(indices).first(count));
+  for (uint32_t i = 0; i < count; ++i) indices[i] = m[c][i].is(OpConstantTrue) ? i : count + i;
+  const Id sources[2] = {m[x], m[y]};
+  return b.Make(OpVectorShuffle, m.type_id(), sources, std::span(indices).first(count));
 }
 
-Id SelectBooleans(Builder& b, Value inst) {
-  if (inst[0].type_id() != inst.type_id()) return {};
-  const bool when_true = inst[1] == inst[0] || Truth(b, inst[1]) == true;
-  const bool when_false = inst[2] == inst[0] || Truth(b, inst[2]) == false;
-  if (when_true && when_false) return inst[0];
-  return Truth(b, inst[1]) == false && Truth(b, inst[2]) == true ? Not(b, inst[0]) : Id{};
-}
+bool HasTypeOfCondition(const Match& m) { return m[p].type_id() == m.type_id(); }
 
-Id SimplifySelectCondition(Builder& b, Value inst) {
-  const Value condition = inst[0];
-  const Id type = inst.type_id();
-  if (condition.is(OpLogicalNot)) return b.Make(OpSelect, type, {condition[0], inst[2], inst[1]});
-  if (inst[1].is(OpSelect) && inst[1][0] == condition) {
-    return b.Make(OpSelect, type, {condition, inst[1][1], inst[2]});
-  }
-  if (inst[2].is(OpSelect) && inst[2][0] == condition) {
-    return b.Make(OpSelect, type, {condition, inst[1], inst[2][2]});
-  }
-  const Id scalar = b.module().selects_by_scalar() ? SplatScalar(condition) : Id{};
-  return scalar ? b.Make(OpSelect, type, {scalar, inst[1], inst[2]}) : Id{};
-}
+// clang-format off
+constexpr Statement kRules[] = {
+    Rewrite("logic-known-operand", "x && true is x, x || true is true, and so on.", kExact,
+            LogicalAnd(x, kFalse), kFalse),
+    Also(LogicalOr(x, kTrue), kTrue),
+    Also(AnyOf(OpLogicalAnd, OpLogicalEqual)(x, kTrue), x),
+    Also(AnyOf(OpLogicalOr, OpLogicalNotEqual)(x, kFalse), x),
+    Also(LogicalEqual(x, kFalse), LogicalNot(x)),
+    Also(LogicalNotEqual(x, kTrue), LogicalNot(x)),
+    Rewrite("logic-same-operands", "x && x is x, x == x is true, and so on.", kExact,
+            AnyOf(OpLogicalAnd, OpLogicalOr)(x, x), x),
+    Also(LogicalEqual(x, x), kTrue),
+    Also(LogicalNotEqual(x, x), kFalse),
+    Rewrite("logic-not", "!!x is x, and !(x == y) is x != y.", kExact, LogicalNot(kTrue), kFalse),
+    Also(LogicalNot(kFalse), kTrue),
+    Also(LogicalNot(LogicalNot(x)), x),
+    Also(LogicalNot(Named(w, Comparison(x, y))), OppositeComparison),
+    Algorithm("any-or-all-known", "One constant lane, or a splat, decides.", AnyOf(OpAny, OpAll),
+              AnyOrAllKnown),
 
-// Front ends store a bool as select(c, 1, 0) and read it back by comparing.
-Id CompareSelected(Builder& b, Value inst) {
-  const Value select = inst[0];
-  if (!select.is(OpSelect) || !inst[1].constant() || !select[1].constant() ||
-      !select[2].constant() || select[0].type_id() != inst.type_id()) {
-    return {};
-  }
-  const Id when_true = b.Make(inst.op(), inst.type_id(), {select[1], inst[1]});
-  const Id when_false = b.Make(inst.op(), inst.type_id(), {select[2], inst[1]});
-  if (!b(when_true).constant() || !b(when_false).constant()) return {};
-  return b.Make(OpSelect, inst.type_id(), {select[0], when_true, when_false});
-}
-
-constexpr Rule kRules[] = {
-    {"logic-known-operand",
-     "x && true is x, x || true is true, and so on.",
-     {OpLogicalAnd, OpLogicalOr, OpLogicalEqual, OpLogicalNotEqual},
-     KnownOperand},
-    {"logic-same-operands",
-     "x && x is x, x == x is true, and so on.",
-     {OpLogicalAnd, OpLogicalOr, OpLogicalEqual, OpLogicalNotEqual},
-     SameOperands},
-    {"logic-not", "!!x is x, and !(x == y) is x != y.", {OpLogicalNot}, NotKnown},
-    {"any-or-all-known", "One constant lane, or a splat, decides.", {OpAny, OpAll}, AnyOrAllKnown},
-    {"select-known",
-     "A known condition, or equal choices, leave one choice.",
-     {OpSelect},
-     SelectKnown},
-    {"select-lanes", "A constant vector condition is a shuffle.", {OpSelect}, SelectLanes},
-    {"select-booleans", "select(c, true, false) is c.", {OpSelect}, SelectBooleans},
-    {"select-condition",
-     "A negated, repeated or splat condition is simplified.",
-     {OpSelect},
-     SimplifySelectCondition},
-    {"compare-selected",
-     "Comparing a choice of constants with a constant tests the condition.",
-     {OpIEqual, OpINotEqual, OpFOrdEqual, OpFUnordNotEqual, OpFOrdNotEqual},
-     CompareSelected},
+    Rewrite("select-known", "A known condition, or equal choices, leave one choice.", kExact,
+            Select(Each(kTrue), x, y), x),
+    Also(Select(Each(kFalse), x, y), y),
+    Also(Select(p, x, x), x),
+    Also(Select(p, x, kUndefined), x),
+    Also(Select(p, kUndefined, y), y),
+    Rewrite("select-lanes", "A constant vector condition is a shuffle.", kExact,
+            Select(c, x, y), SelectLanes),
+    Rewrite("select-booleans", "select(c, true, false) is c.", kExact, Select(p, kTrue, kFalse), p),
+    Also(Select(p, p, kFalse), p),
+    Also(Select(p, kTrue, p), p),
+    Also(Select(p, kFalse, kTrue), LogicalNot(p)).When(HasTypeOfCondition),
+    Rewrite("select-condition", "A negated, repeated or splat condition is simplified.", kExact,
+            Select(LogicalNot(p), x, y), Select(p, y, x)),
+    Also(Select(p, Select(p, x, z), y), Select(p, x, y)),
+    Also(Select(p, x, Select(p, z, y)), Select(p, x, y)),
+    Also(Select(Splat(p), x, y), Select(p, x, y))
+        .When([](const Match& m) { return m.module().selects_by_scalar(); }),
+    // Front ends store a bool as select(c, 1, 0) and read it back by comparing.
+    Rewrite("compare-selected",
+            "Comparing a choice of constants with a constant tests the condition.", kExact,
+            AnyOf(OpIEqual, OpINotEqual, OpFOrdEqual, OpFUnordNotEqual, OpFOrdNotEqual)(
+                Select(p, c, d), e),
+            Select(p, Same(c, e), Same(d, e))).When(HasTypeOfCondition),
 };
+// clang-format on
 
 }  // namespace
 
-std::span<const Rule> LogicRules() { return kRules; }
+std::span<const Statement> LogicRules() { return kRules; }
 
 }  // namespace spvfold::rules

@@ -1,39 +1,36 @@
-// Identities of transposes. Each keeps every bit: the same products are added in the same order.
+// Vector times matrix and matrix times vector, with a matrix known only at run time. Each rule
+// keeps every bit: the same products are added in the same order.
+//
+// Constant products are in eval/vector_matrix_products.cpp, chains in algebra/products.cpp, and
+// quaternions in algebra/quaternion_forms.cpp.
 
-#include "rules/builder.h"
+#include "rules/notation.h"
+#include "rules/rule.h"
 
 namespace spvfold::rules {
 namespace {
 
-using enum Op;
-using ir::Id;
-using ir::Value;
+using namespace notation;
 
-bool IsTranspose(Value value) {
-  return value.is(OpTranspose) && !value.attributes().has(ir::Attributes::kFeedsInvariant);
+bool NotInvariant(const Match& m) {
+  return !m[w].attributes().has(ir::Attributes::kFeedsInvariant);
 }
 
-Id TransposeTwice(Builder&, Value inst) { return IsTranspose(inst[0]) ? inst[0][0] : Id{}; }
+constexpr Pattern kTransposedX = Named(w, Transpose(x));
 
-Id TransposedProduct(Builder& b, Value inst) {
-  if (inst.is(OpMatrixTimesVector)) {
-    return IsTranspose(inst[0]) ? b.Make(OpVectorTimesMatrix, inst.type_id(), {inst[1], inst[0][0]})
-                                : Id{};
-  }
-  return IsTranspose(inst[1]) ? b.Make(OpMatrixTimesVector, inst.type_id(), {inst[1][0], inst[0]})
-                              : Id{};
-}
-
-constexpr Rule kRules[] = {
-    {"algebra-transpose-twice", "transpose(transpose(M)) is M.", {OpTranspose}, TransposeTwice},
-    {"algebra-transposed-product",
-     "transpose(M) * v is v * M, and v * transpose(M) is M * v.",
-     {OpMatrixTimesVector, OpVectorTimesMatrix},
-     TransposedProduct},
+// clang-format off
+constexpr Statement kRules[] = {
+    Rewrite("algebra-transposed-product",
+            "transpose(M) * v is v * M, and v * transpose(M) is M * v.", kExact,
+            MatrixTimesVector(kTransposedX, y), VectorTimesMatrix(y, x)).When(NotInvariant),
+    Also(VectorTimesMatrix(y, kTransposedX), MatrixTimesVector(x, y)).When(NotInvariant),
+    Rewrite("algebra-transpose-twice", "transpose(transpose(M)) is M.", kExact,
+            Transpose(kTransposedX), x).When(NotInvariant),
 };
+// clang-format on
 
 }  // namespace
 
-std::span<const Rule> MatrixRules() { return kRules; }
+std::span<const Statement> MatrixRules() { return kRules; }
 
 }  // namespace spvfold::rules

@@ -1,12 +1,15 @@
 #include <algorithm>
-#include <utility>
+#include <bit>
 
+#include "ir/traits.h"
 #include "rules/rule.h"
 
 namespace spvfold::rules {
 namespace {
 
 using enum Op;
+
+constexpr std::array kTopics = {MatrixRules, CompositeRules, IntegerRules, FloatRules, LogicRules};
 
 // In the order of PassRule.
 constexpr Rule kPassRules[] = {
@@ -25,24 +28,20 @@ constexpr Rule kPassRules[] = {
     {"algebra-product-order",
      "(A * B) * v is A * (B * v), if nothing else uses A * B.",
      {OpMatrixTimesVector, OpVectorTimesMatrix, OpMatrixTimesMatrix},
-     nullptr,
      kRegrouping},
     {"algebra-linear-form",
      "A chain of constant linear steps becomes one product, a scale, a swizzle or a few terms.",
      {OpFAdd, OpFSub, OpFMul, OpFDiv, OpVectorTimesScalar, OpMatrixTimesVector, OpVectorTimesMatrix,
       OpDot, GlslCross, GlslFMix, GlslReflect},
-     nullptr,
      kEveryIdentity},
     {"algebra-bilinear-form",
      "A sum of products, as of quaternions or sparse matrices, becomes a few vector instructions.",
      {OpFAdd, OpFSub, OpFMul, OpMatrixTimesScalar, OpMatrixTimesVector, OpVectorTimesMatrix,
       OpMatrixTimesMatrix, OpOuterProduct, OpDot, GlslCross},
-     nullptr,
      kEveryIdentity},
     {"algebra-merge-constants",
      "(x * a) * b is x * (a * b), and (x + a) + b is x + (a + b) for small a and b.",
      {OpFAdd, OpFSub, OpFMul, OpFDiv, OpVectorTimesScalar},
-     nullptr,
      ir::kAllowReassoc},
     {"algebra-unused-lanes", "A lane that nobody reads is not computed or inserted."},
     {"algebra-gather-calls", "vec2(sin(a), sin(b)) is sin(vec2(a, b)).", {OpCompositeConstruct}},
@@ -50,26 +49,38 @@ constexpr Rule kPassRules[] = {
 
 }  // namespace
 
-Table::Table() {
-  for (const std::span<const Rule> topic :
-       {std::span<const Rule>(kPassRules), CompositeRules(), IntegerRules(), FloatRules(),
-        LogicRules(), MatrixRules()}) {
-    rules_.insert(rules_.end(), topic.begin(), topic.end());
+void Table::Add(const Statement& statement) {
+  if (!statement.name.empty()) {
+    rules_.push_back({statement.name, statement.summary, {}, statement.needs, {&statement, 1}});
   }
-  std::vector<std::pair<uint32_t, RuleId>> keyed;
-  for (size_t id = 0; id < rules_.size(); ++id) {
-    for (const Op op : rules_[id].ops) {
-      if (rules_[id].apply != nullptr && op != OpNop && grammar::Info(op).known()) {
-        keyed.emplace_back(grammar::Slot(op), static_cast<RuleId>(id));
-      }
-    }
+  Rule& rule = rules_.back();
+  rule.statements = {rule.statements.data(), &statement + 1};
+  const size_t first = forms_.size();
+  AddForms(statement, static_cast<RuleId>(rules_.size() - 1), rule.needs, forms_);
+  for (const Form& form : std::span(forms_).subspan(first)) {
+    const auto place =
+        std::ranges::find_if(rule.ops, [&](Op op) { return op == form.root() || op == OpNop; });
+    if (place != rule.ops.end()) *place = form.root();
   }
-  std::sort(keyed.begin(), keyed.end());
-  for (const auto& [slot, id] : keyed) {
-    if (by_slot_[slot].count++ == 0) by_slot_[slot].first = static_cast<uint16_t>(rewrites_.size());
-    const Rule& rule = rules_[id];
-    by_slot_[slot].when |= rule.when;
-    rewrites_.push_back({rule.apply, id, rule.needs, rule.when});
+}
+
+Table::Table() : rules_(std::begin(kPassRules), std::end(kPassRules)) {
+  for (const auto topic : kTopics) {
+    for (const Statement& statement : topic()) Add(statement);
+  }
+  std::erase_if(forms_, [](const Form& form) {
+    // The builder has put a constant on the right, where the commuted form looks for it.
+    const bool constant_on_left = (form.facts & (ConstantAt(0) | ConstantAt(1))) == ConstantAt(0);
+    return !grammar::Info(form.root()).known() ||
+           (constant_on_left && ir::HasTrait(form.root(), ir::kCommutative));
+  });
+  std::stable_sort(forms_.begin(), forms_.end(),
+                   [](const Form& a, const Form& b) { return a.root() < b.root(); });
+  for (size_t i = 0; i < forms_.size(); ++i) {
+    Entry& entry = by_slot_[grammar::Slot(forms_[i].root())];
+    if (entry.count++ == 0) entry.first = static_cast<uint16_t>(i);
+    entry.triggers |= std::bit_floor(forms_[i].facts);
+    entry.asked |= forms_[i].facts;
   }
   for (const eval::Operation* operation : eval::Operations()) {
     if (!grammar::Info(operation->op).known()) continue;

@@ -150,7 +150,7 @@ INSTANTIATE_TEST_SUITE_P(Rewrite, FoldTest, testing::ValuesIn(kCases), CaseName)
 TEST(RuleTable, HasACaseForEveryRewrite) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
     // Pointers are tested in test/passes/walk_test.cpp.
-    if (rule.apply == nullptr || rule.name.starts_with("algebra-") ||
+    if (rule.statements.empty() || rule.name.starts_with("algebra-") ||
         rule.ops[0] == Op::OpAccessChain)
       continue;
     EXPECT_TRUE(std::any_of(std::begin(kCases), std::end(kCases), [&](const FoldCase& fold) {

@@ -154,8 +154,8 @@ INSTANTIATE_TEST_SUITE_P(Walk, WalkTest, testing::ValuesIn(kCases),
 // The others have tests of their own below.
 TEST(PassRules, HaveACaseEach) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
-    if (rule.apply != nullptr || rule.operation != nullptr || rule.name.starts_with("algebra-") ||
-        rule.name == "spec-constant-op") {
+    if (!rule.statements.empty() || rule.operation != nullptr ||
+        rule.name.starts_with("algebra-") || rule.name == "spec-constant-op") {
       continue;
     }
     EXPECT_TRUE(std::any_of(std::begin(kCases), std::end(kCases), [&](const WalkCase& walk) {

@@ -1,0 +1,263 @@
+// Every statement of the rule table, on instances of its pattern at each width: both sides have the
+// same value, and it does not apply without a permission that it declares.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ir/types.h"
+#include "rules/instances.h"
+#include "rules/notation.h"
+
+namespace spvfold::test {
+namespace {
+
+using namespace rules::notation;
+using eval::Kind;
+using ir::Id;
+using rules::Form;
+using rules::Match;
+using rules::Statement;
+
+// Types and run-time values for the examples, at one width.
+struct Parts {
+  Parts(Instances& instances, uint8_t bits) : t(instances), width(bits) {}
+
+  Id Extract(Id whole, uint32_t index) const {
+    return t.Make(OpCompositeExtract, PartType(t.module, t.module[whole].type, index), {whole},
+                  {index});
+  }
+  Id Insert(Id part, Id whole, std::vector<uint32_t> path) const {
+    return t.Make(OpCompositeInsert, t.module[whole].type, {part, whole}, std::move(path));
+  }
+  Id Chain(Op op, std::vector<Id> operands) const {
+    return t.Make(op, pointer, std::move(operands));
+  }
+  uint32_t Lane() const { return t.Below(3); }
+
+  Instances& t;
+  uint8_t width;
+  Id real = t.Type({Kind::kFloat, width}), vec3 = t.Type({Kind::kFloat, width, 3});
+  Id mat = t.Type({Kind::kFloat, width, 3, 2}), uint = t.Type({Kind::kInt, width});
+  Id boolean = t.Type({}), bvec2 = t.Type({Kind::kBool, 1, 2});
+  Id record = t.Declare(OpTypeStruct, {real, vec3}), twin = t.Declare(OpTypeStruct, {real, vec3});
+  Id pointer = PointerType(t.module, StorageClass::Function, real);
+  Id f = t.Input(real), g = t.Input(real), v = t.Input(vec3), m = t.Input(mat), s = t.Input(record);
+  Id i = t.Input(uint), j = t.Input(uint), root = t.Input(pointer);
+};
+
+// For a statement whose pattern does not say all that it needs, or has an instruction that only
+// moves parts. Each is made many times, and may draw at random.
+struct Example {
+  std::string_view rule;
+  Id (*make)(Instances& t, const Parts& a);
+};
+
+#define EXAMPLE(rule, instruction)                                                  \
+  Example {                                                                         \
+    rule, []([[maybe_unused]] Instances& t, const Parts& a) { return instruction; } \
+  }
+
+Op Pick(Instances& t, std::initializer_list<Op> ops) { return ops.begin()[t.Below(ops.size())]; }
+Op AnyChain(Instances& t) { return Pick(t, {OpAccessChain, OpInBoundsAccessChain}); }
+Id Regroupable(Instances& t, const Parts& a, Op op) {
+  const Id k = t.Input(a.uint);
+  t.Make(op, a.uint, {t.Below(2) == 0 ? a.i : a.j, k});
+  return t.Make(op, a.uint, {t.Make(op, a.uint, {a.i, a.j}), k});
+}
+
+// clang-format off
+constexpr Example kExamples[] = {
+    EXAMPLE("extract-known-part", a.Extract(a.Insert(a.f, a.v, {a.Lane()}), a.Lane())),
+    EXAMPLE("extract-known-part", a.Extract(a.Insert(a.v, a.s, {1}), t.Below(2))),
+    EXAMPLE("extract-known-part", a.Extract(t.Constant(a.mat), t.Below(2))),
+    EXAMPLE("extract-of-extract", a.Extract(a.Extract(a.m, t.Below(2)), a.Lane())),
+    EXAMPLE("arrange-lanes", t.Make(OpCompositeConstruct, a.vec3, {a.Extract(a.v, a.Lane()), a.Extract(a.v, a.Lane()), a.Extract(a.v, a.Lane())})),
+    EXAMPLE("arrange-lanes", t.Make(OpVectorShuffle, a.vec3, {a.Insert(a.f, a.v, {a.Lane()}), t.Constant(a.vec3)}, {a.Lane(), a.Lane() + 3, a.Lane()})),
+    EXAMPLE("construct-constant", t.Make(OpCompositeConstruct, a.record, {t.Constant(a.real), t.Constant(a.vec3)})),
+    EXAMPLE("construct-whole", t.Make(OpCompositeConstruct, a.mat, {a.Extract(a.m, t.Below(2)), a.Extract(a.m, t.Below(2))})),
+    EXAMPLE("insert-into-known-parts", a.Insert(a.f, t.Make(OpCompositeConstruct, a.record, {a.g, a.v}), {1, a.Lane()})),
+    EXAMPLE("insert-at-same-place", a.Insert(a.Extract(a.v, a.Lane()), a.v, {a.Lane()})),
+    EXAMPLE("insert-at-same-place", a.Insert(a.f, a.Insert(a.g, a.s, {1, a.Lane()}), {1, a.Lane()})),
+    EXAMPLE("known-dynamic-index", t.Make(OpVectorExtractDynamic, a.real, {a.v, t.Index(a.Lane())})),
+    EXAMPLE("known-dynamic-index", t.Make(OpVectorInsertDynamic, a.vec3, {a.v, a.f, t.Index(a.Lane())})),
+    EXAMPLE("remove-copy", t.Make(OpCopyObject, a.record, {a.s})),
+    EXAMPLE("copy-known-parts", t.Make(OpCopyLogical, a.twin, {t.Make(OpCompositeConstruct, a.record, {a.f, a.v})})),
+    EXAMPLE("merge-access-chains", a.Chain(AnyChain(t), {a.root})),
+    EXAMPLE("merge-access-chains", a.Chain(AnyChain(t), {a.Chain(AnyChain(t), {a.root, a.i}), a.j})),
+    EXAMPLE("integer-regroup", Regroupable(t, a, Pick(t, {OpIAdd, OpIMul}))),
+    EXAMPLE("any-or-all-known", t.Make(Pick(t, {OpAny, OpAll}), a.boolean, {t.Make(OpCompositeConstruct, a.bvec2, {t.Input(a.boolean), t.Constant(a.boolean)})})),
+};
+// clang-format on
+
+class Checker {
+ public:
+  Checker(const Statement& statement, std::string_view rule, ir::Permissions needs)
+      : statement_(statement), rule_(rule), needs_(needs) {
+    AddForms(statement, 0, needs, forms_);
+    // The rules that see the replacement may assume no more than this one.
+    t_.controls.defaults.fill(needs);
+  }
+
+  // The first that it finds, or empty.
+  std::string Fault() {
+    const bool may_decline = statement_.guard != nullptr || statement_.replacement.size == 0;
+    const bool has_examples = std::ranges::count(kExamples, rule_, &Example::rule) != 0;
+    for (const Form& form : forms_) {
+      const int before = compared_;
+      for (const auto& root :
+           Instances::Signatures(form.root(), statement_.pattern.terms[0].arity)) {
+        for (int tries = 0, fired = 0; tries < 60 && fired < (may_decline ? 10 : 2); ++tries) {
+          if (const Id id = t_.Generate(form, root)) fired += Check(form, id) ? 1 : 0;
+        }
+      }
+      if (compared_ == before && !has_examples) Report("no instance fires in one of its forms");
+    }
+    for (const Example& example : kExamples) {
+      for (int i = 0; i < 150 && example.rule == rule_; ++i) {
+        const Id id = example.make(t_, Parts(t_, 16 << i % 3));
+        for (const Form& form : forms_) Check(form, id);
+      }
+    }
+    if (compared_ == 0) Report("no instance fires");
+    return fault_;
+  }
+
+ private:
+  void Report(const std::string& fault) {
+    if (fault_.empty()) fault_ = fault;
+  }
+
+  Id Apply(const Form& form, Match& match) {
+    const bool matches = match.is(form.root()) && Matches(t_.builder, form, match);
+    return matches ? Replace(t_.builder, form, match, needs_) : Id{};
+  }
+
+  // Whether it fired.
+  bool Check(const Form& form, Id id) {
+    Match match(t_.module, id);
+    const Id replacement = fault_.empty() ? Apply(form, match) : Id{};
+    if (!replacement) return false;
+    const rules::Facts facts = rules::CoarseFacts(match) | FineFacts(t_.builder, match, form.facts);
+    if ((form.facts & ~facts) != 0) Report("the filter hides " + t_.Text(id));
+    for (int i = 0; i < 16; ++i) Compare(id, replacement, i % 4 != 0);
+    CheckRefusals(form, match);
+    return true;
+  }
+
+  bool Has(ir::Permissions any) const { return (needs_ & any) != 0; }
+
+  void Compare(Id id, Id replacement, bool edges) {
+    Sample sample{.edges = edges};
+    // kNoFlush is also withheld where floats round downward.
+    sample.mode.rounding = static_cast<eval::Rounding>(t_.Below(Has(ir::kNoFlush) ? 3 : 4));
+    sample.mode.flush_denormals = !Has(ir::kNoFlush) && t_.Below(2) == 0;
+    const std::optional<Lanes> before = t_.Evaluate(id, sample);
+    if (!before || (sample.has_nan && Has(ir::kNotNaN)) ||
+        (sample.has_infinity && Has(ir::kNotInf))) {
+      return;
+    }
+    const double largest = sample.largest * std::max(sample.largest, 1.0);
+    const std::optional<Lanes> after = t_.Evaluate(replacement, sample);
+    if (sample.uncertain) return;
+    ++compared_;
+    const ir::Type type = t_.module.type_of(id);
+    const auto same = [&](uint64_t a, uint64_t b) {
+      return a == b || (type.is(Kind::kFloat) && MayStandFor(a, b, type.shape.width, largest));
+    };
+    if (after && std::ranges::equal(*before, *after, same)) return;
+    Report("values differ: " + t_.Text(id) + " gives " + testing::PrintToString(before) + ", " +
+           t_.Text(replacement) + " gives " + testing::PrintToString(after));
+  }
+
+  bool MayStandFor(uint64_t a, uint64_t b, int width, double largest) const {
+    const double before = eval::ToDouble(a, width);
+    const double after = eval::ToDouble(b, width);
+    if (std::isnan(before) || std::isnan(after)) return std::isnan(before) && std::isnan(after);
+    if (before == after) return Has(ir::kNoSignedZero);
+    // These allow other roundings, of values as large as a product of any two on the way.
+    if (!Has(ir::kAllowRecip | ir::kAllowContract | ir::kAllowReassoc | ir::kAllowTransform)) {
+      return false;
+    }
+    const double unit = eval::ToDouble(eval::FromDouble(1, width) + 1, width) - 1;
+    return std::abs(before - after) <= 4 * (unit * largest + eval::ToDouble(1, width));
+  }
+
+  // Withholds each permission from the function and from each instruction, and pins each inner one.
+  void CheckRefusals(const Form& form, const Match& match) {
+    const auto refuses = [&](const std::string& why) {
+      Match again(t_.module, match.id());
+      if (Apply(form, again)) Report("fires " + why + ": " + t_.Text(match));
+    };
+    for (int bit = 1; bit <= needs_; bit *= 2) {
+      if (!Has(bit)) continue;
+      t_.controls.defaults.fill(needs_ & ~bit);
+      refuses("without permission " + std::to_string(bit));
+      t_.controls.defaults.fill(needs_);
+    }
+    for (int i = 0; i < statement_.pattern.size; ++i) {
+      const rules::Term& term = statement_.pattern.terms[i];
+      if (term.arity == 0 || term.kind == rules::Term::Kind::kEach) continue;
+      const Id id = match.terms[i];
+      const ir::Attributes original = t_.module[id].attributes;
+      for (int bit = 1; bit <= ir::kFastMath && form.op(term) != OpNop; bit *= 2) {
+        t_.module[id].attributes.bits = ir::Attributes::kHasFastMath;
+        t_.module[id].attributes.fast_math = ir::kFastMath & ~bit;
+        if (Has(bit)) refuses("on an instruction without permission " + std::to_string(bit));
+      }
+      t_.module[id].attributes.bits = ir::Attributes::kPinned;
+      if (i != 0) refuses("through a pinned instruction");
+      t_.module[id].attributes = original;
+    }
+  }
+
+  const Statement& statement_;
+  std::string_view rule_;
+  ir::Permissions needs_;
+  std::vector<Form> forms_;
+  Instances t_;
+  int compared_ = 0;
+  std::string fault_;
+};
+
+TEST(RuleTable, EveryStatementHolds) {
+  for (const rules::Rule& rule : rules::Table::Get().rules()) {
+    for (size_t i = 0; i < rule.statements.size(); ++i) {
+      EXPECT_EQ(Checker(rule.statements[i], rule.name, rule.needs).Fault(), "")
+          << rule.name << ", statement " << i + 1;
+    }
+  }
+}
+
+TEST(RuleTable, WrongStatementsAreCaught) {
+  using ir::kNoFlush, ir::kNotInf, ir::kNotNaN;
+  const auto on_halves = [](const Match& m) {
+    return m.shape() == eval::Shape{Kind::kFloat, 16, 3};
+  };
+  // The summary is how the fault begins.
+  const Statement wrong[] = {
+      Rewrite("swapped", "values differ", kNoFlush, FAdd(x, FNegate(y)), FSub(y, x)),
+      Rewrite("other-choice", "values differ", kExact, Select(LogicalNot(p), x, y),
+              Select(p, x, y)),
+      Rewrite("inexact-but-wrong", "values differ", 0xff, FMix(x, y, 1), x),
+      Rewrite("one-shape", "values differ", kNoFlush, FNegate(x), x).When(on_halves),
+      Rewrite("no-guard", "values differ", kExact, UDiv(UDiv(x, c), d), UDiv(x, IMul(c, d))),
+      Rewrite("lacks-signed-zero", "values differ", kNoFlush, FAdd(x, 0), x),
+      Rewrite("lacks-no-flush", "values differ", kExact, FMul(x, 1), x),
+      Rewrite("lacks-not-nan", "values differ", kNotInf | kNoFlush, FSub(x, x), 0),
+      Rewrite("lacks-not-inf", "values differ", kNotNaN, FOrdLessThan(x, Exactly(INFINITY)), kTrue),
+      Rewrite("lacks-reassoc", "values differ", kNoFlush | ir::kFiniteUnsigned, FSub(FAdd(x, y), y),
+              x),
+      Rewrite("ill-typed", "no instance fires", kExact, FNegate(SNegate(x)), x),
+      Algorithm("no-example", "no instance fires", Bitcast,
+                [](rules::Builder&, ir::Value inst) { return inst[0].id(); }),
+  };
+  for (const Statement& statement : wrong) {
+    const std::string fault = Checker(statement, statement.name, statement.needs).Fault();
+    EXPECT_TRUE(fault.starts_with(statement.summary)) << statement.name << ": " << fault;
+  }
+}
+
+}  // namespace
+}  // namespace spvfold::test
