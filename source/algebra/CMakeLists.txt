@@ -1,5 +1,5 @@
 spvfold_add_layer(algebra
   SOURCES algebra.cpp cone.cpp demand.cpp forms.cpp gather_calls.cpp graph.cpp layers.cpp
-          merge_constants.cpp narrow.cpp plan.cpp products.cpp resynthesis.cpp roles.cpp shapes.cpp
-          synthesis.cpp
+          merge_constants.cpp narrow.cpp plan.cpp quaternion_forms.cpp resynthesis.cpp roles.cpp
+          shapes.cpp synthesis.cpp vector_matrix_chains.cpp
   DEPENDS spvfold_rules)

@@ -2,8 +2,8 @@
 
 #include "algebra/graph.h"
 #include "algebra/narrow.h"
-#include "algebra/products.h"
 #include "algebra/resynthesis.h"
+#include "algebra/vector_matrix_chains.h"
 
 namespace spvfold::algebra {
 

@@ -1,4 +1,4 @@
 spvfold_add_layer(rules
   SOURCES builder.cpp builder_evaluate.cpp builder_rewrite.cpp composite_rules.cpp float_rules.cpp
-          integer_rules.cpp lanes.cpp logic_rules.cpp matcher.cpp matrix_rules.cpp table.cpp
+          integer_rules.cpp lanes.cpp logic_rules.cpp matcher.cpp table.cpp vector_matrix_rules.cpp
   DEPENDS spvfold_analysis)

@@ -75,7 +75,7 @@ Id Builder::Rewrite(Id id, Facts facts) {
       replacement = function(*this, match);
       if (replacement) replacement = WithType(*this, (*this)(replacement), match.type_id());
     } else if (Matches(*this, form, match)) {
-      replacement = Replace(*this, form, match, form.needs);
+      replacement = Substitute(*this, form, match, form.needs);
       if (!replacement && settings_.log != nullptr) NoteIfForbidden(form, match);
     }
     if (replacement) {
@@ -92,7 +92,7 @@ Id Builder::Rewrite(Id id, Facts facts) {
 void Builder::NoteIfForbidden(const Form& form, const Match& match) {
   if ((form.needs & ~PermissionsOf(match)) == 0) return;
   const Checkpoint checkpoint = Save();
-  const bool applies = static_cast<bool>(Replace(*this, form, match, 0));
+  const bool applies = static_cast<bool>(Substitute(*this, form, match, 0));
   Restore(checkpoint);
   if (applies) Note(Event::Kind::kForbidden, form.rule, match);
 }

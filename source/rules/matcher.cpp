@@ -222,7 +222,7 @@ bool Matches(const Builder& b, const Form& form, Match& match) {
   return form.statement->guard == nullptr || form.statement->guard(match);
 }
 
-Id Replace(Builder& b, const Form& form, const Match& match, ir::Permissions needs) {
+Id Substitute(Builder& b, const Form& form, const Match& match, ir::Permissions needs) {
   const Statement& statement = *form.statement;
   if (needs != 0 && (needs & ~b.PermissionsOf(match)) != 0) return {};
   b.Replacing(match, needs);

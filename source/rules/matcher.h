@@ -63,7 +63,7 @@ bool Matches(const Builder& builder, const Form& form, Match& match);
 
 // The value that replaces a match. None if a matched instruction lacks one of `needs`, or the
 // replacement declines or has another type.
-ir::Id Replace(Builder& builder, const Form& form, const Match& match, ir::Permissions needs);
+ir::Id Substitute(Builder& builder, const Form& form, const Match& match, ir::Permissions needs);
 
 // Integer operands need not have the result's signedness. Any other mismatch gives none.
 ir::Id WithType(Builder& builder, ir::Value value, ir::Id type);

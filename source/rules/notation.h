@@ -1,4 +1,4 @@
-// The words that rules are written with. See "Adding a rule" in docs/architecture.md.
+// The words that rules are written with. See docs/adding-a-rule.md.
 #pragma once
 
 #include "rules/pattern.h"

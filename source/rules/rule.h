@@ -13,7 +13,7 @@
 namespace spvfold::rules {
 
 // The statements of each topic.
-std::span<const Statement> MatrixRules();
+std::span<const Statement> VectorMatrixRules();
 std::span<const Statement> CompositeRules();
 std::span<const Statement> IntegerRules();
 std::span<const Statement> FloatRules();

@@ -9,7 +9,8 @@ namespace {
 
 using enum Op;
 
-constexpr std::array kTopics = {MatrixRules, CompositeRules, IntegerRules, FloatRules, LogicRules};
+constexpr std::array kTopics = {VectorMatrixRules, CompositeRules, IntegerRules, FloatRules,
+                                LogicRules};
 
 // In the order of PassRule.
 constexpr Rule kPassRules[] = {

@@ -1,6 +1,8 @@
 // Folds small GLSL shaders, checks the result by running both, and counts what is left.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <string>
 #include <string_view>
 
@@ -26,6 +28,17 @@ struct Counts {
 
 // From the disassembly, so that it owes nothing to the cost model under test.
 Counts Count(const Words& module);
+
+// Statements, and the most that may be left of them.
+struct FormCase {
+  const char* name;
+  int operations;
+  int arithmetic;  // Instructions.
+  const char* statements;
+  double tolerance = 1e-4;
+};
+
+class FormTest : public testing::TestWithParam<FormCase> {};
 
 // Names a parameterised test by its case.
 struct CaseName {

@@ -131,7 +131,7 @@ class Checker {
 
   Id Apply(const Form& form, Match& match) {
     const bool matches = match.is(form.root()) && Matches(t_.builder, form, match);
-    return matches ? Replace(t_.builder, form, match, needs_) : Id{};
+    return matches ? Substitute(t_.builder, form, match, needs_) : Id{};
   }
 
   // Whether it fired.

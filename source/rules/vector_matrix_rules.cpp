@@ -1,8 +1,6 @@
 // Vector times matrix and matrix times vector, with a matrix known only at run time. Each rule
 // keeps every bit: the same products are added in the same order.
-//
-// Constant products are in eval/vector_matrix_products.cpp, chains in algebra/products.cpp, and
-// quaternions in algebra/quaternion_forms.cpp.
+// Constant products are in eval/vector_matrix_ops.cpp, chains in algebra/vector_matrix_chains.cpp.
 
 #include "rules/notation.h"
 #include "rules/rule.h"
@@ -31,6 +29,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> MatrixRules() { return kRules; }
+std::span<const Statement> VectorMatrixRules() { return kRules; }
 
 }  // namespace spvfold::rules

@@ -1,4 +1,4 @@
-// Products, transposes, determinants and inverses.
+// Vector times matrix, matrix times vector and the other products, determinants and inverses.
 #include <cmath>
 
 #include "eval/accelerated.h"

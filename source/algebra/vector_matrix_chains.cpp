@@ -1,4 +1,4 @@
-#include "algebra/products.h"
+#include "algebra/vector_matrix_chains.h"
 
 #include <algorithm>
 #include <vector>
