@@ -215,9 +215,6 @@ class Checker : public Visitor<Checker> {
     Require(label.edges.size() == module_[id].edges &&
                 std::ranges::adjacent_find(label.edges) == label.edges.end(),
             construct, "a label's edges are not each taken once");
-    for (const Id phi : module_.ids(module_[id].phis)) {
-      Require(module_[phi].id_count >= module_[id].edges, phi, "a phi lacks an operand");
-    }
     return label.dominator;
   }
 

@@ -1,1 +1,3 @@
-spvfold_add_test(ir SOURCES policy_test.cpp DEPENDS spvfold_ir)
+spvfold_add_test(ir
+  SOURCES checker_test.cpp editor_test.cpp policy_test.cpp printer_test.cpp
+  DEPENDS spvfold_test_ir)

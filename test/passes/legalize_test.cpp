@@ -25,7 +25,8 @@ void ExpectSameWithAnyRuleOff(const Words& input, Words (*fold)(const Words&, co
 }
 
 // Each is the body of `uint f(uint x, uint y)`, with %p for x < 2 and %q for y < 2. %h0 and %h1
-// point to 16-bit integers, which the module may only load, store and convert.
+// point to 16-bit integers, which the module may only load, store and convert. %alias is %h0
+// through a NonWritable variable, so equal loads of it are shared.
 constexpr Shape kAssembly[] = {
     {"LoopNeverRepeatsAndCannotDissolve", R"(
       OpBranch %loop
@@ -126,11 +127,11 @@ constexpr Shape kAssembly[] = {
       %leave = OpLabel
       OpReturnValue %y
       %rest = OpLabel
-      %first = OpLoad %ushort %h0
+      %first = OpLoad %ushort %alias
       %wide = OpUConvert %uint %first
       OpBranch %end
       %end = OpLabel
-      %second = OpLoad %ushort %h0
+      %second = OpLoad %ushort %alias
       %narrow = OpUConvert %ushort %y
       OpStore %h0 %narrow
       OpStore %h1 %second
@@ -139,7 +140,7 @@ constexpr Shape kAssembly[] = {
       OpSelectionMerge %end None
       OpSwitch %u0 %only
       %only = OpLabel
-      %first = OpLoad %ushort %h0
+      %first = OpLoad %ushort %alias
       %wide = OpUConvert %uint %first
       OpSelectionMerge %rest None
       OpSwitch %x %rest 3 %leave
@@ -153,7 +154,7 @@ constexpr Shape kAssembly[] = {
       %last = OpLabel
       OpBranch %end
       %end = OpLabel
-      %second = OpLoad %ushort %h0
+      %second = OpLoad %ushort %alias
       %narrow = OpUConvert %ushort %y
       OpStore %h0 %narrow
       OpStore %h1 %second
@@ -225,6 +226,7 @@ TEST_P(LegalizeAssembly, KeepsItValidAndTheSame) {
     %word = OpAccessChain %word_pointer %buffer %u1
     %h0 = OpAccessChain %half_pointer %halves %u0 %u0
     %h1 = OpAccessChain %half_pointer %halves %u0 %u1
+    %alias = OpAccessChain %half_pointer %view %u0 %u0
     )") + GetParam().body + "\nOpFunctionEnd";
   const Words input =
       ComputeAssembly("%result = OpFunctionCall %uint %f %a %b\nOpStore %out %result\nOpReturn", R"(
@@ -232,7 +234,12 @@ TEST_P(LegalizeAssembly, KeepsItValidAndTheSame) {
     OpDecorate %half_block Block
     OpMemberDecorate %half_block 0 Offset 0
     OpDecorate %halves DescriptorSet 0
-    OpDecorate %halves Binding 1)",
+    OpDecorate %halves Binding 1
+    OpDecorate %halves Aliased
+    OpDecorate %view DescriptorSet 0
+    OpDecorate %view Binding 1
+    OpDecorate %view Aliased
+    OpDecorate %view NonWritable)",
                       R"(
     %binary = OpTypeFunction %uint %uint %uint
     %ushort = OpTypeInt 16 0
@@ -241,6 +248,7 @@ TEST_P(LegalizeAssembly, KeepsItValidAndTheSame) {
     %half_block_pointer = OpTypePointer StorageBuffer %half_block
     %pair_pointer = OpTypePointer StorageBuffer %pair
     %half_pointer = OpTypePointer StorageBuffer %ushort
+    %view = OpVariable %half_block_pointer StorageBuffer
     %halves = OpVariable %half_block_pointer StorageBuffer)",
                       callee, "OpCapability StorageBuffer16BitAccess");
   ExpectSameWithAnyRuleOff(input, FoldVerified);

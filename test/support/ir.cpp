@@ -22,8 +22,9 @@ ir::Module Read(const Words& words) {
 
 }  // namespace
 
-Words Exported(const std::string& body, const std::string& globals, const std::string& functions) {
-  const std::string text = R"(
+Words Exported(const std::string& body, const std::string& globals, const std::string& functions,
+               const std::string& decorations) {
+  const std::string text = decorations + R"(
     OpDecorate %f LinkageAttributes "f" Export
     %void = OpTypeVoid
     %bool = OpTypeBool

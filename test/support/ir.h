@@ -14,7 +14,39 @@ namespace spvfold::test {
 // It has %void, %bool, %uint, %float, %u0 to %u3, %true, %local (a Function pointer to %uint) and
 // the Workgroup variable %shared. Every id keeps its name.
 Words Exported(const std::string& body, const std::string& globals = "",
-               const std::string& functions = "");
+               const std::string& functions = "", const std::string& decorations = "");
+
+// Bodies for Exported. In the first, %result is a phi of %product and %sum.
+inline constexpr const char* kDiamond = R"(
+    %sum = OpIAdd %uint %a %b
+    OpSelectionMerge %merge None
+    OpBranchConditional %c %then %merge
+    %then = OpLabel
+    %product = OpIMul %uint %sum %a
+    OpBranch %merge
+    %merge = OpLabel
+    %result = OpPhi %uint %product %then %sum %entry
+    OpReturnValue %result)";
+// %i counts the inner loop's iterations, and is used after it.
+inline constexpr const char* kNestedLoops = R"(
+    OpBranch %outer
+    %outer = OpLabel
+    OpLoopMerge %end %outer_latch None
+    OpBranch %inner
+    %inner = OpLabel
+    %i = OpPhi %uint %a %outer %next %inner_latch
+    %next = OpIAdd %uint %i %u1
+    OpLoopMerge %after %inner_latch None
+    OpBranchConditional %c %after %inner_latch
+    %inner_latch = OpLabel
+    OpBranch %inner
+    %after = OpLabel
+    %more = OpULessThan %bool %i %b
+    OpBranch %outer_latch
+    %outer_latch = OpLabel
+    OpBranchConditional %more %outer %end
+    %end = OpLabel
+    OpReturnValue %a)";
 
 class Ir {
  public:
@@ -31,6 +63,7 @@ class Ir {
   ir::Id operator[](std::string_view name) const;
   // The first node with this opcode in `function()`, after skipping so many.
   ir::Id Find(Op op, int skip = 0) const;
+  passes::Pipeline& pipeline() { return pipeline_; }
   ir::Function& function() { return module.functions[0]; }
 
  private:
