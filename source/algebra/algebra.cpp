@@ -4,17 +4,16 @@
 #include "algebra/narrow.h"
 #include "algebra/resynthesis.h"
 #include "algebra/vector_matrix_chains.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 
 bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
-  // An atom has 28 bits for its node, and rewriting adds nodes.
-  constexpr uint32_t kMaxNodes = 1 << 24;
   const ir::Module& module = builder.module();
   Graph graph(builder);
   Resynthesis resynthesis(graph);
   bool changed = false;
-  for (size_t i = 0; i < controls.size() && module.size() < kMaxNodes; ++i) {
+  for (size_t i = 0; i < controls.size() && module.size() < kMaxAlgebraNodes; ++i) {
     const ir::Function& function = module.functions[i];
     if (!function.live || !function.body || !graph.Open(function)) continue;
     builder.BeginFunction(controls[i]);

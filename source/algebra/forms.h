@@ -8,10 +8,9 @@
 
 #include "algebra/cone.h"
 #include "algebra/shapes.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
-
-inline constexpr uint32_t kMaxTerms = 32;
 
 // Its terms have a first atom each, differ in their atoms, and are sorted by them.
 struct Form {

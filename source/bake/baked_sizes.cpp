@@ -9,6 +9,7 @@
 #include "bake/baking.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::bake {
 namespace {
@@ -76,7 +77,7 @@ class SizeCheck {
   // nodes, so this follows the input's words.
   std::set<Id> FindCauses(Id id) {
     const std::span<const uint32_t> words = module_.instruction(module_.source(id).offset);
-    const Op op = grammar::CoreOp(words[0] & 0xffff);
+    const Op op = grammar::OpcodeOf(words[0]);
     const grammar::OpInfo& info = grammar::Info(op);
     const auto operands = words.subspan(1 + info.has_type + info.has_result);
     std::set<Id> causes;
@@ -189,8 +190,8 @@ class SizeCheck {
   bool IsWritten(Id id) const {
     const grammar::OpInfo& info = grammar::Info(module_[id].op);
     if (!info.has_result) return true;
-    for (size_t at = grammar::kHeaderWords; at < words_.size(); at += words_[at] >> 16) {
-      const bool same_op = grammar::CoreOp(words_[at] & 0xffff) == module_[id].op;
+    for (size_t at = grammar::kHeaderWords; at < words_.size(); at += grammar::WordCount(words_[at])) {
+      const bool same_op = grammar::OpcodeOf(words_[at]) == module_[id].op;
       if (same_op && words_[at + 1 + info.has_type] == module_.source(id).result) return true;
     }
     return false;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "binary/framing.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::binary {
 
@@ -132,8 +133,8 @@ inline bool Decoder::IsType(Id node) const {
 void Decoder::DecodeRun(Arena<Id>& nodes) {
   const Words words = module_.words;
   while (offset < words.size()) {
-    const uint32_t size = words[offset] >> 16;
-    const uint32_t code = words[offset] & 0xffff;
+    const uint32_t size = grammar::WordCount(words[offset]);
+    const uint32_t code = words[offset] & grammar::kOpCodeMask;
     const Layout& layout = layouts_[std::min(code, kCommonOps)];
     const auto op = static_cast<Op>(code);
     if (!layout.Fits(size) || size > words.size() - offset || (line && op == Op::OpLabel)) return;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "grammar/first_word.h"
+
 namespace spvfold::binary {
 
 using ir::Id;
@@ -35,7 +37,7 @@ uint32_t Emitter::Assign(Id id) {
 uint32_t* Emitter::Begin(Op op, size_t size) {
   overflowed |= size > UINT16_MAX;
   uint32_t* const first = words.Extend(size);
-  *first = static_cast<uint32_t>(size << 16) | static_cast<uint32_t>(op);
+  *first = grammar::FirstWord(op, size);
   return first + 1;
 }
 

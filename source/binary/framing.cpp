@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "grammar/first_word.h"
+
 namespace spvfold::binary {
 namespace {
 
@@ -18,7 +20,7 @@ class Outline {
  public:
   void Add(Words instruction, size_t end) {
     const auto word = [&](size_t i) { return i < instruction.size() ? instruction[i] : 0; };
-    switch (OpcodeOf(instruction[0])) {
+    switch (grammar::OpcodeOf(instruction[0])) {
       case Op::OpCapability:
         is_library_ |= word(1) == static_cast<uint32_t>(Capability::Linkage);
         break;
@@ -80,8 +82,8 @@ Framing CheckFraming(Words words) {
   bool in_function = false;
   bool after_function = false;
   for (size_t offset = grammar::kHeaderWords; offset < words.size();) {
-    const uint32_t size = words[offset] >> 16;
-    const Op op = OpcodeOf(words[offset]);
+    const uint32_t size = grammar::WordCount(words[offset]);
+    const Op op = grammar::OpcodeOf(words[offset]);
     if (size == 0) return Fail("garbage: an instruction has no length" + At(offset));
     if (size > words.size() - offset) {
       return Fail("truncated, or garbage at the end: an instruction overruns the module" +

@@ -20,8 +20,6 @@ struct Framing {
 // The header too. The reader notices the same damage as it goes, and then asks here what it is.
 Framing CheckFraming(std::span<const uint32_t> words);
 
-constexpr Op OpcodeOf(uint32_t first_word) { return grammar::CoreOp(first_word & 0xffff); }
-
 constexpr bool MayFollowFunctions(Op op) {
   return op == Op::OpFunction || op == Op::OpExtInst || op == Op::OpExtInstWithForwardRefsKHR ||
          op == Op::OpLine || op == Op::OpNoLine;

@@ -11,6 +11,7 @@
 #include "ir/annotations.h"
 #include "ir/policy.h"
 #include "ir/traits.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::binary {
 namespace {
@@ -57,7 +58,7 @@ class Reader {
     auto [status, unknown] = CheckFraming(words_);
     if (!status.ok()) return {std::move(status)};
     if (unknown == 0) return std::move(reading_);
-    return {{}, "unknown opcode " + std::to_string(words_[unknown] & 0xffff) + At(unknown)};
+    return {{}, "unknown opcode " + std::to_string(words_[unknown] & grammar::kOpCodeMask) + At(unknown)};
   }
 
  private:
@@ -69,8 +70,8 @@ class Reader {
   // Stops without a message at damage, or at an unknown opcode.
   bool ReadInstructions() {
     while (in_.offset < words_.size()) {
-      const uint32_t size = words_[in_.offset] >> 16;
-      const Op op = OpcodeOf(words_[in_.offset]);
+      const uint32_t size = grammar::WordCount(words_[in_.offset]);
+      const Op op = grammar::OpcodeOf(words_[in_.offset]);
       if (size == 0 || size > words_.size() - in_.offset || !grammar::Info(op).known() ||
           !MayStandHere(op)) {
         return false;
@@ -284,7 +285,7 @@ class Reader {
   // Gives each target its own copy of the group's decorations; the group itself is not written.
   bool ApplyGroup(uint32_t offset) {
     const Words words = module_.instruction(offset);
-    const bool members = OpcodeOf(words[0]) == Op::OpGroupMemberDecorate;
+    const bool members = grammar::OpcodeOf(words[0]) == Op::OpGroupMemberDecorate;
     const Id group = in_.Lookup(words[1]);
     if (!group) return in_.Undefined(words[1], offset);
     for (size_t w = 2; w < words.size(); w += members ? 2 : 1) {

@@ -6,6 +6,7 @@
 #include "binary/function_writer.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::binary {
 namespace {
@@ -96,7 +97,7 @@ class Writer {
   }
 
   bool IsName(const Annotation& annotation) const {
-    const Op op = grammar::CoreOp(module_.words[annotation.offset] & 0xffff);
+    const Op op = grammar::OpcodeOf(module_.words[annotation.offset]);
     return op == Op::OpName || op == Op::OpMemberName;
   }
 
@@ -107,7 +108,7 @@ class Writer {
       out_.words[out_.words.size() - words.size() + 1] = target;
       return;
     }
-    const bool string = grammar::CoreOp(words[0] & 0xffff) == Op::OpDecorateString;
+    const bool string = grammar::OpcodeOf(words[0]) == Op::OpDecorateString;
     operands_ = {target, annotation.group_member};
     operands_.insert(operands_.end(), words.begin() + 2, words.end());
     out_.Write(string ? Op::OpMemberDecorateString : Op::OpMemberDecorate, operands_);

@@ -1,6 +1,6 @@
 set(generated "${PROJECT_BINARY_DIR}/generated/grammar")
 add_custom_command(
-  OUTPUT "${generated}/enums.h" "${generated}/tables.inc"
+  OUTPUT "${generated}/enums.h" "${generated}/encoding.h" "${generated}/tables.inc"
   COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/generate.py"
           "${SPVFOLD_GRAMMAR_DIR}" "${generated}"
   DEPENDS generate.py "${SPVFOLD_GRAMMAR_DIR}/spirv.core.grammar.json"

@@ -200,8 +200,15 @@ def main(grammars: Path, output: Path) -> None:
         "extern const uint16_t kOpSlots", [str(slots.get(op, 0)) for op in range(OPCODE_COUNT)]
     )
 
+    meta = json.loads((grammars / "spirv.json").read_text("utf-8"))["spv"]["meta"]
+    encoding = "#pragma once\n" + "".join(
+        f"namespace spvfold::grammar {{ inline constexpr unsigned k{name} = {meta[name]}; }}\n"
+        for name in ("OpCodeMask", "WordCountShift")
+    )
+
     output.mkdir(parents=True, exist_ok=True)
     (output / "enums.h").write_text(header, "utf-8")
+    (output / "encoding.h").write_text(encoding, "utf-8")
     (output / "tables.inc").write_text(source, "utf-8")
 
 

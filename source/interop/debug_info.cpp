@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "grammar/grammar.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::interop {
 namespace {
@@ -48,7 +48,7 @@ bool IsAmong(DebugSets sets, std::string_view name) {
 
 void AppendExtension(std::string_view name, std::vector<uint32_t>& words) {
   const size_t count = name.size() / 4 + 2;
-  words.push_back(static_cast<uint32_t>(count << 16) | static_cast<uint32_t>(Op::OpExtension));
+  words.push_back(grammar::FirstWord(Op::OpExtension, count));
   const size_t first = words.size();
   words.resize(first + count - 1);
   for (size_t i = 0; i < name.size(); ++i) {
@@ -87,7 +87,7 @@ class Remover {
       const bool is_target = in.op == Op::OpGroupDecorate && &word != in.words.data();
       if (!is_target || !removed_.contains(word)) out.push_back(word);
     }
-    out[first] = static_cast<uint32_t>(out.size() - first) << 16 | (out[first] & 0xffff);
+    out[first] = grammar::FirstWord(grammar::OpcodeOf(out[first]), out.size() - first);
   }
 
  private:

@@ -1,22 +1,23 @@
 #include "ir/annotations.h"
 
+#include "grammar/first_word.h"
+
 namespace spvfold::ir {
 namespace {
 
 // FPFastMathMode has its first four flags where Permissions has them, then Fast, and the three
 // flags of SPV_KHR_float_controls2 from bit 16.
-constexpr uint32_t kSharedFlags = 0xf;
+constexpr uint32_t kSharedFlags = FPFastMathMode::kNotNaN | FPFastMathMode::kNotInf | FPFastMathMode::kNSZ | FPFastMathMode::kAllowRecip;
 constexpr Permissions kNewerFlags = kAllowContract | kAllowReassoc | kAllowTransform;
 constexpr int kNewerShift = 12;
-
-Op OpcodeOf(std::span<const uint32_t> words) { return grammar::CoreOp(words[0] & 0xffff); }
+static_assert(kAllowContract << kNewerShift == FPFastMathMode::kAllowContract);
 
 }  // namespace
 
 std::optional<Decorated> ReadDecoration(const Module& module, const Annotation& annotation) {
   const std::span<const uint32_t> words = module.instruction(annotation.offset);
   if (!annotation.target) return std::nullopt;
-  switch (OpcodeOf(words)) {
+  switch (grammar::OpcodeOf(words[0])) {
     case Op::OpName:
     case Op::OpMemberName:
       return std::nullopt;
@@ -45,10 +46,10 @@ std::string FindName(const Module& module, Id id, uint32_t member) {
   if (!module[id].has(Node::kAnnotated)) return {};
   for (uint32_t i = module.source(id).annotation; i != 0; i = module.annotations[i].next) {
     const std::span<const uint32_t> words = module.instruction(module.annotations[i].offset);
-    if (OpcodeOf(words) == Op::OpName && member == kNoMember) {
+    if (grammar::OpcodeOf(words[0]) == Op::OpName && member == kNoMember) {
       return grammar::ReadString(words.subspan(2));
     }
-    if (OpcodeOf(words) == Op::OpMemberName && words[2] == member) {
+    if (grammar::OpcodeOf(words[0]) == Op::OpMemberName && words[2] == member) {
       return grammar::ReadString(words.subspan(3));
     }
   }

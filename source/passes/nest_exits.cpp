@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/visitor.h"
+#include "support/limits.h"
 
 namespace spvfold::passes {
 namespace {
@@ -13,9 +14,6 @@ using ir::Construct;
 using ir::Id;
 using ir::Module;
 using Nodes = std::vector<Id>;
-
-// Each exit adds a level of nesting. With more, a switch around the region is the shorter form.
-constexpr uint32_t kMaxExits = 4;
 
 class Nester : public ir::Visitor<Nester> {
  public:
@@ -97,7 +95,7 @@ class Nester : public ir::Visitor<Nester> {
 bool Dissolve(ir::Editor& editor, const Construct& scope, Nodes& into) {
   const Module& module = editor.module();
   Nester nester(editor, scope.merge);
-  if (module[scope.merge].edges > kMaxExits ||
+  if (module[scope.merge].edges > kMaxNestedExits ||
       nester.ShapeOf(scope.first_region) != Nester::kNestable) {
     return false;
   }

@@ -6,6 +6,7 @@
 
 #include "analysis/cost.h"
 #include "report/dependence.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::report {
 namespace {
@@ -18,7 +19,7 @@ using eval::Shape;
 class Counter {
  public:
   void Visit(Words words) {
-    const Op op = grammar::CoreOp(words[0] & 0xffff);
+    const Op op = grammar::OpcodeOf(words[0]);
     const auto word = [&](size_t i) { return i < words.size() ? words[i] : 0; };
     const auto count = static_cast<uint8_t>(std::clamp<uint32_t>(word(3), 1, UINT8_MAX));
     if (op == OpTypeVector) sizes_[word(1)] = {.rows = count};
@@ -62,8 +63,8 @@ class Counter {
 
 Measure MeasureModule(Words words) {
   Counter counter;
-  for (size_t at = grammar::kHeaderWords; at < words.size(); at += words[at] >> 16) {
-    counter.Visit(words.subspan(at, words[at] >> 16));
+  for (size_t at = grammar::kHeaderWords; at < words.size(); at += grammar::WordCount(words[at])) {
+    counter.Visit(words.subspan(at, grammar::WordCount(words[at])));
   }
   counter.measure.bytes = words.size_bytes();
   return counter.measure;

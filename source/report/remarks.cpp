@@ -10,6 +10,7 @@
 #include "ir/types.h"
 #include "ir/visitor.h"
 #include "report/dependence.h"
+#include "grammar/first_word.h"
 
 namespace spvfold::report {
 namespace {
@@ -29,7 +30,7 @@ std::span<const uint32_t> WordsOf(const Module& module, Id id) {
 }
 
 Op OpcodeOf(const Module& module, Id id) {
-  return grammar::CoreOp(WordsOf(module, id)[0] & 0xffff);
+  return grammar::OpcodeOf(WordsOf(module, id)[0]);
 }
 
 std::string StringOf(const Module& module, Id id) {

@@ -29,6 +29,9 @@ inline constexpr uint64_t kCheapAttempt = 64;
 inline constexpr uint8_t kMaxFailures = 3;
 inline constexpr int kMaxSteadyPhiSteps = 8;  // Evaluated to show that a loop keeps a phi's value.
 
+// Early exits of a Scope that become nested ifs. With more, a switch around it is shorter.
+inline constexpr uint32_t kMaxNestedExits = 4;
+
 // A value that is shared over more instructions than this would hold a register for too long.
 inline constexpr uint32_t kMaxHoistDistance = 512;
 
@@ -58,6 +61,8 @@ inline constexpr int64_t kBaseFuel = 4096;
 inline constexpr int64_t kFuelPerNode = 4;
 inline constexpr size_t kLargeCone = 256;
 inline constexpr size_t kSmallCone = 6;
+inline constexpr uint32_t kMaxTerms = 32;  // Of one lane's sum.
+inline constexpr uint32_t kMaxAlgebraNodes = 1 << 24;  // An Atom has 28 bits for its node.
 inline constexpr int kMaxSharedInstructions = 128;  // Looked into outside a cone.
 inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are searched for a twin.
 // Passes round loops, after which every lane counts as read, and as changing, respectively.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "grammar/first_word.h"
+
 namespace spvfold::verify {
 namespace {
 
@@ -26,7 +28,7 @@ Status Module::Parse(std::span<const uint32_t> words) {
   if (words_[0] != grammar::kMagicNumber) return Status::Error("not a SPIR-V module");
 
   for (size_t at = grammar::kHeaderWords; at < words_.size();) {
-    const size_t count = words_[at] >> 16;
+    const size_t count = grammar::WordCount(words_[at]);
     Instruction instruction;
     Status status = count == 0 || count > words_.size() - at
                         ? Status::Error("bad instruction length")
@@ -40,9 +42,9 @@ Status Module::Parse(std::span<const uint32_t> words) {
 
 // Debug information becomes OpNop.
 Status Module::Decode(std::span<const uint32_t> words, Instruction& instruction) {
-  instruction.op = grammar::CoreOp(words[0] & 0xFFFF);
+  instruction.op = grammar::OpcodeOf(words[0]);
   const grammar::OpInfo& info = grammar::Info(instruction.op);
-  if (!info.known()) return Status::Error("unknown opcode " + std::to_string(words[0] & 0xFFFF));
+  if (!info.known()) return Status::Error("unknown opcode " + std::to_string(words[0] & grammar::kOpCodeMask));
   const size_t head = 1 + info.has_type + info.has_result;
   if (words.size() < head) return Status::Error("bad instruction length");
   if (info.has_type) instruction.type = words[1];
