@@ -20,6 +20,7 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
     OrderProducts(graph);
     resynthesis.Run();
     DropUnreadLanes(graph);
+    HideUnreadLanes(graph);
     builder.Commit(function);
     changed |= graph.changed();
   }

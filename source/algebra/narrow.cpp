@@ -156,4 +156,20 @@ void DropUnreadLanes(Graph& graph) {
   Narrower(graph).Run();
 }
 
+void HideUnreadLanes(Graph& graph) {
+  ir::Module& module = graph.module();
+  if (module.debug.history.empty() || !graph.changed()) return;
+  std::vector<Id> partly_read;
+  for (Id id = graph.last(); id; id = graph[id].previous) {
+    if ((AllLanes(graph.shape(id)) & ~graph[id].demanded) != 0) partly_read.push_back(id);
+  }
+  ir::SideTable<bool>& altered = module.debug.altered;
+  const auto is_altered = [&](uint32_t operand) { return altered.Get({operand}); };
+  for (auto id = partly_read.rbegin(); id != partly_read.rend(); ++id) {
+    const bool differs = module[*id].has(ir::Node::kChanged) || module[*id].op == Op::OpPhi ||
+                         std::ranges::any_of(module.operand_words(*id), is_altered);
+    if (differs) altered[*id] = true;
+  }
+}
+
 }  // namespace spvfold::algebra

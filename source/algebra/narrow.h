@@ -8,4 +8,7 @@ namespace spvfold::algebra {
 // Each node's demand must be set. It may overstate, by counting every lane that goes round a loop.
 void DropUnreadLanes(Graph& graph);
 
+// The algebra may leave anything in a lane that nobody reads, so a debugger must not show it.
+void HideUnreadLanes(Graph& graph);
+
 }  // namespace spvfold::algebra

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "binary/debug_writer.h"
 #include "ir/module.h"
 
 namespace spvfold::binary {
@@ -15,7 +16,7 @@ namespace spvfold::binary {
 // must gain no node meanwhile.
 class Emitter {
  public:
-  explicit Emitter(const ir::Module& module) : module_(module), ids_(module.size()) {}
+  explicit Emitter(ir::Module& module) : module_(module), debug_(module), ids_(module.size()) {}
 
   uint32_t IdOf(ir::Id node) { return ids_[node.index] != 0 ? ids_[node.index] : Assign(node); }
   // Another id for a local node that is written once more.
@@ -36,7 +37,22 @@ class Emitter {
     if (module_.has_lines) ChangeLine(module_.source(node).line);
   }
   void EndLine() { ChangeLine({}); }
-  void BlockEnded() { line_ = {}; }
+  void BlockEnded() {
+    line_ = {};
+    debug_.BlockEnded();
+  }
+
+  // The same for an instruction after a block's phis and variables, where debug information may
+  // stand too. See DebugWriter.
+  void WritePlace(ir::Id node) {
+    if (module_.debug.present()) debug_.WritePlace(*this, node);
+    WriteLine(node);
+  }
+  void WriteValues(ir::Id node) {
+    if (module_.debug.present()) debug_.WriteValues(*this, node);
+  }
+  void BeginBody(const ir::Function& function) { debug_.BeginBody(*this, function); }
+  void EndBodies() { debug_.ForgetRemoved(*this); }
 
   // Globals in the order in which they first got an id: those that something refers to.
   std::span<const ir::Id> used_globals() const { return used_globals_.view(); }
@@ -59,6 +75,7 @@ class Emitter {
   uint32_t* Begin(Op op, size_t size);
 
   const ir::Module& module_;
+  DebugWriter debug_;
   std::vector<uint32_t> ids_;
   Arena<ir::Id> used_globals_;
   Arena<Local> annotated_;

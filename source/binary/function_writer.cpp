@@ -46,11 +46,19 @@ void FunctionWriter::Write(const ir::Function& function) {
     WriteBlocks(function);
   } else if (function.body) {
     BeginBlock(out_.FreshId());
-    for (const Id variable : function.variables) WriteInstruction(variable);
+    WriteVariables(function);
     WriteRegion(function.body);
   }
   out_.Write(Op::OpFunctionEnd, {});
   out_.BlockEnded();
+}
+
+void FunctionWriter::WriteVariables(const ir::Function& function) {
+  for (const Id variable : function.variables) {
+    out_.WriteLine(variable);
+    out_.Write(variable);
+  }
+  out_.BeginBody(function);
 }
 
 void FunctionWriter::WriteBlocks(const ir::Function& function) {
@@ -60,13 +68,15 @@ void FunctionWriter::WriteBlocks(const ir::Function& function) {
     const Id id = module_.at(nodes, i);
     if (HasTrait(previous, ir::kTerminator)) {
       out_.BlockEnded();
-    } else if (i != 0 && previous != Op::OpSelectionMerge && previous != Op::OpLoopMerge) {
+    } else if (module_[id].op == Op::OpPhi) {
       out_.WriteLine(id);
+    } else if (i != 0 && previous != Op::OpSelectionMerge && previous != Op::OpLoopMerge) {
+      out_.WriteValues(id);
+      out_.WritePlace(id);
     }
     out_.Write(id);
     previous = module_[id].op;
-    if (i != 0) continue;
-    for (const Id variable : function.variables) WriteInstruction(variable);
+    if (i == 0) WriteVariables(function);
   }
 }
 
@@ -122,7 +132,7 @@ void FunctionWriter::DeclareLoop() {
   const std::span<const uint32_t> control = module_.literals(loop).subspan(Construct::kLiterals);
   operands_ = {TargetOf(context_.loop_merge).block, TargetOf(context_.next).block};
   operands_.insert(operands_.end(), control.begin(), control.end());
-  out_.WriteLine(loop);
+  out_.WritePlace(loop);
   context_.continue_operand = out_.words.size() + 2;
   out_.Write(Op::OpLoopMerge, operands_);
 }
@@ -138,7 +148,7 @@ void FunctionWriter::LeaveHeader() {
 
 void FunctionWriter::WriteSelectionMerge(Id id, uint32_t merge_block) {
   LeaveHeader();
-  out_.WriteLine(id);
+  out_.WritePlace(id);
   out_.Write(Op::OpSelectionMerge, {merge_block, module_.literal(id, Construct::kLiterals)});
 }
 
@@ -146,6 +156,7 @@ void FunctionWriter::WriteRegion(RegionId region, LabelId own_merge) {
   const Range nodes = module_[region].nodes;
   for (uint32_t i = 0; i < nodes.size && !out_.overflowed; ++i) {
     const Id id = module_.at(nodes, i);
+    out_.WriteValues(id);
     switch (module_[id].op) {
       case Op::Exit:
         if (module_.exit(id).label != own_merge) WriteExit(module_.exit(id));
@@ -181,7 +192,7 @@ void FunctionWriter::WriteInstruction(Id id) {
   for (const uint32_t operand : module_.operand_words(id)) {
     if (IsRematerialized({operand})) Rematerialize({operand});
   }
-  out_.WriteLine(id);
+  out_.WritePlace(id);
   out_.Write(id);
 }
 
@@ -225,7 +236,7 @@ bool FunctionWriter::WriteConditionalExit(Id id, Id next, bool& took_next) {
   uint32_t targets[2];
   targets[leaving] = Edge(module_.lone_exit(construct.region(leaving)));
   targets[1 - leaving] = took_next ? Edge(module_.exit(next)) : out_.FreshId();
-  if (!undeclared_loop_) out_.WriteLine(id);
+  if (!undeclared_loop_) out_.WritePlace(id);
   DeclareLoop();
   out_.Write(Op::OpBranchConditional, {out_.IdOf(module_.operand(id, 0)), targets[0], targets[1]});
   if (took_next) return true;

@@ -46,6 +46,7 @@ class FunctionWriter {
   void LeaveHeader();
   void WriteSelectionMerge(ir::Id id, uint32_t merge_block);
 
+  void WriteVariables(const ir::Function& function);
   void WriteBlocks(const ir::Function& function);
   // An exit to `own_merge` is left out, so that the enclosing region goes on in the same block.
   void WriteRegion(ir::RegionId region, ir::LabelId own_merge = {});

@@ -5,10 +5,12 @@
 #include <utility>
 #include <vector>
 
+#include "binary/debug_reader.h"
 #include "binary/decoder.h"
 #include "binary/framing.h"
 #include "binary/structure.h"
 #include "ir/annotations.h"
+#include "ir/origin.h"
 #include "ir/policy.h"
 #include "ir/traits.h"
 #include "grammar/first_word.h"
@@ -65,6 +67,7 @@ class Reader {
   struct Body {
     size_t end = 0;  // In `body_nodes_`. Its start, while it is being read.
     bool has_debug_info = false;
+    bool has_old_debug_info = false;  // Of the set DebugInfo, which stays among the nodes.
   };
 
   // Stops without a message at damage, or at an unknown opcode.
@@ -163,11 +166,11 @@ class Reader {
       in_.sets[id] = kFirstClOp;
     } else if (name.starts_with("NonSemantic.")) {
       module_.non_semantic_imports.push_back(id);
-      if (name.starts_with("NonSemantic.Shader.DebugInfo")) debug_imports_.push_back(id);
+      if (name.starts_with("NonSemantic.Shader.DebugInfo")) module_.debug.imports.push_back(id);
     } else if (name == "OpenCL.DebugInfo.100" || name == "DebugInfo") {
       in_.sets[id] = name == "DebugInfo" ? kFirstOldDebugOp : kFirstClDebugOp;
       module_.non_semantic_imports.push_back(id);
-      debug_imports_.push_back(id);
+      (name == "DebugInfo" ? old_debug_imports_ : module_.debug.imports).push_back(id);
     } else if (!name.starts_with("SPV_AMD_")) {
       in_.sets[id] = kUnknownSet;
     }
@@ -222,9 +225,11 @@ class Reader {
       module_.functions.back().parameters.push_back(id);
       return true;
     }
-    if (module_[id].op == Op::OpExtInst &&
-        std::count(debug_imports_.begin(), debug_imports_.end(), module_.operand(id, 0)) != 0) {
-      module_.has_debug_info = function_bodies_.back().has_debug_info = true;
+    const bool old = module_[id].op == Op::OpExtInst &&
+                     std::ranges::count(old_debug_imports_, module_.operand(id, 0)) != 0;
+    if (old || DebugOpOf(module_, id)) {
+      function_bodies_.back().has_debug_info = true;
+      function_bodies_.back().has_old_debug_info |= old;
       // SPIRV-Tools leaves these between blocks, where they describe nothing.
       const bool in_block = body_nodes_.size() != function_bodies_.back().end &&
                             !HasTrait(module_[body_nodes_.back()].op, ir::kTerminator);
@@ -323,6 +328,7 @@ class Reader {
     for (const std::vector<Id>* section :
          {&module_.preamble, &module_.declarations, &module_.trailer}) {
       for (const Id id : *section) {
+        if (IsWeakDescription(module_, id)) continue;
         for (const uint32_t operand : module_.operand_words(id)) add({operand});
       }
     }
@@ -345,10 +351,19 @@ class Reader {
 
   void BuildBodies() {
     Structurer structurer(module_);
+    if (module_.debug.present()) {
+      module_.debug.functions.resize(module_.functions.size());
+      module_.debug.subjects.resize(1);
+    }
     size_t begin = 0;
     for (size_t i = 0; i < module_.functions.size() && reading_.status.ok(); ++i) {
       const Body& body = function_bodies_[i];
-      const std::span<const Id> nodes = body_nodes_.view().subspan(begin, body.end - begin);
+      std::span<const Id> nodes = body_nodes_.view().subspan(begin, body.end - begin);
+      const bool detaches =
+          body.has_debug_info && !body.has_old_debug_info && CanDetachDebugInfo(module_, nodes);
+      std::vector<Id> code;
+      if (detaches) nodes = code = DetachPlaces(module_, static_cast<uint32_t>(i), nodes);
+      module_.code_size += static_cast<uint32_t>(nodes.size());
       ir::Function& function = module_.functions[i];
       const auto any = [&](auto test) {
         return module_.has_sealed &&
@@ -358,9 +373,11 @@ class Reader {
         return (LimitsOf(module_, id) & ir::Limit::kSealsFunction) != 0;
       };
       function.sealed = seals(function.node) || any(seals);
-      const bool as_regions = bodies_ == Bodies::kRegions && !body.has_debug_info &&
+      const bool as_regions = bodies_ == Bodies::kRegions && (detaches || !body.has_debug_info) &&
                               !function.sealed && !any([&](Id id) { return NeedsBlocks(id); });
       if (!nodes.empty()) reading_.status = structurer.Run(nodes, as_regions, function);
+      if (detaches && reading_.status.ok())
+        module_.code_size -= DetachValues(module_, static_cast<uint32_t>(i));
       begin = body.end;
     }
   }
@@ -372,7 +389,7 @@ class Reader {
   Decoder in_;
 
   std::vector<uint32_t> group_uses_;
-  std::vector<Id> debug_imports_;
+  std::vector<Id> old_debug_imports_;
   Arena<Id> body_nodes_;
   std::vector<Body> function_bodies_;
 };

@@ -29,6 +29,7 @@ class Writer {
     for (const ir::Function& function : module_.functions) {
       if (function.live) functions.Write(function);
     }
+    out_.EndBodies();
     for (const Id id : module_.trailer) out_.Write(id);
     const Arena<uint32_t> bodies = std::exchange(out_.words, {});
     FindUsedGlobals();

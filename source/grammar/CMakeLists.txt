@@ -6,6 +6,7 @@ add_custom_command(
   DEPENDS generate.py "${SPVFOLD_GRAMMAR_DIR}/spirv.core.grammar.json"
           "${SPVFOLD_GRAMMAR_DIR}/extinst.debuginfo.grammar.json"
           "${SPVFOLD_GRAMMAR_DIR}/extinst.opencl.debuginfo.100.grammar.json"
+          "${SPVFOLD_GRAMMAR_DIR}/extinst.nonsemantic.shader.debuginfo.100.grammar.json"
           "${SPVFOLD_GRAMMAR_DIR}/extinst.glsl.std.450.grammar.json"
           "${SPVFOLD_GRAMMAR_DIR}/extinst.opencl.std.100.grammar.json"
   COMMENT "Generating the grammar tables"

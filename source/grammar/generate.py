@@ -14,6 +14,8 @@ OPENCL = ("Cl", 0x2500, "extinst.opencl.std.100")
 CL_DEBUG = ("ClDebug", 0x2600, "extinst.opencl.debuginfo.100")
 OLD_DEBUG = ("OldDebug", 0x2680, "extinst.debuginfo")
 OPCODE_COUNT = 0x2700
+# Its numbers serve OpenCL.DebugInfo.100 too, of which it is a superset.
+SHADER_DEBUG = "extinst.nonsemantic.shader.debuginfo.100"
 
 # The IR's own control nodes. They have no layout, so no module can hold them.
 CONTROL_NODES = {name: 0x23F0 + i for i, name in enumerate("If Switch Loop Scope Exit".split())}
@@ -179,6 +181,8 @@ def main(grammars: Path, output: Path) -> None:
     header += f"inline constexpr uint32_t kFirstClDebugOp = {CL_DEBUG[1]};\n"
     header += f"inline constexpr uint32_t kFirstOldDebugOp = {OLD_DEBUG[1]};\n"
     header += f"inline constexpr uint32_t kOpCount = {OPCODE_COUNT};\n\n"
+    debug = load(SHADER_DEBUG)["instructions"]
+    header += enum("DebugOp", "uint32_t", {entry["opname"]: entry["opcode"] for entry in debug})
     header += "struct NamedEnumerant {\n  std::string_view name;\n  uint32_t value;\n};\n\n"
     for name in ENUMS + MASKS:
         values = {}

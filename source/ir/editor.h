@@ -41,6 +41,8 @@ class Editor {
     inherited_ = {.origin = module_[id].origin, .needs = needs};
     if (module_[id].attributes.bits != 0 || module_.has_fast_math) InheritDecorations(id);
   }
+  // Gives them the source line of another instruction.
+  void StandingAt(Id id) { inherited_.origin = module_[id].origin; }
   // Says that the replacement takes in this instruction too, so it keeps only the decorations that
   // both have. False, changing nothing, if that one is pinned or lacks a permission that is needed.
   bool Absorb(Id id);

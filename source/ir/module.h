@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "eval/value.h"
+#include "ir/debug_info.h"
 #include "ir/node.h"
 #include "ir/side_table.h"
 #include "ir/value_table.h"
@@ -332,7 +333,11 @@ class Module {
   std::span<const uint32_t> instruction(uint32_t offset) const {
     return words.subspan(offset, words[offset] >> 16);
   }
-  const Source& source(Id id) const { return sources[(*this)[id].origin.index]; }
+  // The node of the input that an origin stands for. See ir/origin.h.
+  Id input(Id origin) const {
+    return origin.index < sources.size() ? origin : (*this)[origin].origin;
+  }
+  const Source& source(Id id) const { return sources[input((*this)[id].origin).index]; }
   bool Has(Capability capability) const;
   // From SPIR-V 1.4, one condition can choose between whole vectors.
   bool selects_by_scalar() const { return words[1] >= 0x10400; }
@@ -346,9 +351,10 @@ class Module {
   Id opencl_import;
   std::vector<Id> non_semantic_imports;
   std::vector<uint32_t> reserved_ids;  // Of the input's globals and functions, as a bit set.
+  DebugInfo debug;
+  uint32_t code_size = 0;  // Instructions in the input's functions, without debug information.
   bool is_kernel = false;
   bool has_lines = false;
-  bool has_debug_info = false;     // More than lines and names.
   bool has_volatile = false;       // Some variable, member or parameter is decorated so.
   bool has_strict = false;         // Something is decorated Invariant or NoContraction.
   bool has_sealed = false;         // Some node is sealed.

@@ -90,7 +90,7 @@ struct Node {
   Id type;
   uint32_t first = 0;
   Attributes attributes;
-  Id origin;  // The node read from the input that this one came from.
+  Id origin;  // The node of the input that this one came from, or a visit to it.
 
   bool has(unsigned mask) const { return (flags & mask) != 0; }
 };

@@ -198,4 +198,17 @@ uint32_t LeavesBefore(const Module& module, Id type, uint32_t index) {
                                      : index * module.type(whole.element).leaves;
 }
 
+std::vector<uint32_t> LeafPath(const Module& module, Id type, uint32_t leaf) {
+  std::vector<uint32_t> path;
+  while (module.type(type).aggregate()) {
+    uint32_t index = 0;
+    while (index + 1 < module.type(type).count && LeavesBefore(module, type, index + 1) <= leaf)
+      ++index;
+    leaf -= LeavesBefore(module, type, index);
+    type = PartType(module, type, index);
+    path.push_back(index);
+  }
+  return path;
+}
+
 }  // namespace spvfold::ir

@@ -1,6 +1,8 @@
 // Describing the input's types, and making new ones.
 #pragma once
 
+#include <vector>
+
 #include "ir/module.h"
 
 namespace spvfold::ir {
@@ -25,5 +27,8 @@ Id PartType(const Module& module, Id type, uint64_t index);
 
 // The leaves of an array or struct that come before one of its parts.
 uint32_t LeavesBefore(const Module& module, Id type, uint32_t index);
+
+// The indices that lead to one of them. None for a type that is no array or struct.
+std::vector<uint32_t> LeafPath(const Module& module, Id type, uint32_t leaf);
 
 }  // namespace spvfold::ir

@@ -5,6 +5,7 @@
 #include "analysis/memory.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "ir/origin.h"
 #include "ir/types.h"
 
 namespace spvfold::passes {
@@ -118,7 +119,8 @@ void DeclareGlobals(Builder& builder) {
   }
   for (const std::vector<Id>* section : {&module.declarations, &module.trailer}) {
     for (const Id id : *section) {
-      if (!module[id].has(Node::kConstant)) ExposeOperands(module, id);
+      if (!module[id].has(Node::kConstant) && !IsWeakDescription(module, id))
+        ExposeOperands(module, id);
     }
   }
   for (const Id id : module.pinned) module[id].flags &= ~Node::kLocalMemory;

@@ -28,6 +28,7 @@ class Tidier {
   }
 
   Tidied Finish() {
+    module_.debug.Forward(map_);
     for (const Id variable : loaded_.view()) {
       result_.left_variables |= !indexed_.contains(variable) &&
                                 module_.type(module_.type_of(variable).element).leaves != 0;
@@ -157,6 +158,7 @@ class Tidier {
     for (uint32_t i = 0; i < phis.size; ++i) {
       const Id phi = module_.at(phis, i);
       out_.Replacing(phi);
+      out_.StandingAt(id);
       const Id condition = module_.operand(id, 0);
       const Id value = out_.Select(condition, Map(module_.operand(phi, edges[0])),
                                    Map(module_.operand(phi, edges[1])));

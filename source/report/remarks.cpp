@@ -20,10 +20,6 @@ using ir::Id;
 using ir::Module;
 using rules::Event;
 
-// Instructions of NonSemantic.Shader.DebugInfo.100.
-constexpr uint32_t kDebugLine = 103;
-constexpr uint32_t kDebugNoLine = 104;
-
 // The words that a node of the input was read from; the node itself may have changed since.
 std::span<const uint32_t> WordsOf(const Module& module, Id id) {
   return module.instruction(module.source(id).offset);
@@ -31,29 +27,6 @@ std::span<const uint32_t> WordsOf(const Module& module, Id id) {
 
 Op OpcodeOf(const Module& module, Id id) {
   return grammar::OpcodeOf(WordsOf(module, id)[0]);
-}
-
-std::string StringOf(const Module& module, Id id) {
-  const Op op = module[id].op;
-  const bool is_string = op == Op::OpString || op == Op::OpExtInstImport;
-  return is_string ? grammar::ReadString(WordsOf(module, id).subspan(2)) : "";
-}
-
-// For each node of the input, the DebugLine in force. It lasts to the end of its block.
-std::vector<Id> DebugLines(const Module& module) {
-  std::vector<Id> lines(module.sources.size());
-  Id line;
-  for (uint32_t i = 1; module.has_debug_info && i < lines.size(); ++i) {
-    const Id id{i};
-    if (module[id].op == Op::OpLabel) line = {};
-    if (module[id].op == Op::OpExtInst &&
-        StringOf(module, module.operand(id, 0)).starts_with("NonSemantic.Shader.DebugInfo")) {
-      if (module.literal(id, 0) == kDebugLine) line = id;
-      if (module.literal(id, 0) == kDebugNoLine) line = {};
-    }
-    lines[i] = line;
-  }
-  return lines;
 }
 
 struct Reason {
@@ -100,9 +73,10 @@ class Collector {
   explicit Collector(const Module& module)
       : module_(module),
         catalog_(bake::MakeCatalog(module)),
-        debug_lines_(DebugLines(module)),
+        sources_(module),
         survives_(module.sources.size()) {
-    ForEachInstruction(module, [&](Id id) { survives_[module[id].origin.index] = true; });
+    ForEachInstruction(module,
+                       [&](Id id) { survives_[module.input(module[id].origin).index] = true; });
   }
 
   // The algebra never looks at what it may not change, so it logs no refusals. What it was kept
@@ -111,12 +85,13 @@ class Collector {
     constexpr unsigned kStrict =
         Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
     std::set<std::pair<Id, Op>> stays_anyway;
-    ForEachInstruction(
-        permissive, [&](Id id) { stays_anyway.emplace(permissive[id].origin, permissive[id].op); });
+    ForEachInstruction(permissive, [&](Id id) {
+      stays_anyway.emplace(permissive.input(permissive[id].origin), permissive[id].op);
+    });
     ForEachInstruction(module_, [&](Id id) {
       const ir::Node& node = module_[id];
       if ((exact || node.attributes.has(kStrict)) && module_.type_of(id).is(eval::Kind::kFloat) &&
-          IsArithmetic(node.op) && !stays_anyway.contains({node.origin, node.op})) {
+          IsArithmetic(node.op) && !stays_anyway.contains({module_.input(node.origin), node.op})) {
         Add(id, Restraint(module_, id, exact), {});
       }
     });
@@ -125,7 +100,7 @@ class Collector {
   // An instruction that went in the end, by another rule or as dead code, needs no excuse.
   void AddEvents(std::span<const Event> log, bool exact) {
     for (const Event& event : log) {
-      const Id origin = module_[event.node].origin;
+      const Id origin = module_.input(module_[event.node].origin);
       if (event.kind == Event::Kind::kFired || !origin || !survives_[origin.index]) continue;
       Remark& remark = Add(event.node, ReasonFor(module_, event, exact), {});
       AddOnce(remark.rules, rules::Table::Get()[event.rule].name);
@@ -186,21 +161,19 @@ class Collector {
            (has_own_name ? steps.substr(1) : name) + "`";
   }
 
-  void Locate(Id origin, Remark& remark) const {
-    if (const Id line = debug_lines_[origin.index]) {
-      remark.file = StringOf(module_, module_.operand(module_.operand(line, 1), 1));
-      remark.line = module_.literal(module_.operand(line, 2), 0);
-    } else if (const Id core_line = module_.source(origin).line) {
-      remark.file = StringOf(module_, module_.operand(core_line, 0));
-      remark.line = module_.literal(core_line, 0);
-    }
-  }
-
   Remark& Add(Id node, const Reason& reason, const std::vector<std::string>& names) {
-    const Id origin = module_[node].origin;
-    Remark remark{.reason = reason.word, .message = reason.message, .names = names};
-    Locate(origin, remark);
-    Group& group = groups_[{remark.file, remark.line, reason.message, names}];
+    const Id visit = module_[node].origin;
+    const Id origin = module_.input(visit);
+    const SourceLine place = sources_.LineOf(visit);
+    Remark remark{.file = place.file,
+                  .line = place.line,
+                  .variable = sources_.VariableOf(visit),
+                  .inlined_at = sources_.CallsOf(visit),
+                  .reason = reason.word,
+                  .message = reason.message,
+                  .names = names};
+    Group& group = groups_[{remark.file, remark.line, remark.inlined_at, remark.variable,
+                            reason.message, names}];
     if (group.origins.empty()) group.remark = std::move(remark);
     group.remark.count += group.origins.insert(origin).second ? 1 : 0;
     const bool is_construct = ir::IsConstruct(module_[node].op);
@@ -211,9 +184,12 @@ class Collector {
 
   const Module& module_;
   bake::Catalog catalog_;
-  std::vector<Id> debug_lines_;
+  SourceMap sources_;
   std::vector<bool> survives_;  // By node of the input.
-  std::map<std::tuple<std::string, uint32_t, std::string, std::vector<std::string>>, Group> groups_;
+  std::map<std::tuple<std::string, uint32_t, std::vector<SourceLine>, std::string, std::string,
+                      std::vector<std::string>>,
+           Group>
+      groups_;
 };
 
 }  // namespace

@@ -7,14 +7,17 @@
 #include <vector>
 
 #include "ir/module.h"
+#include "report/source_map.h"
 #include "rules/settings.h"
 
 namespace spvfold::report {
 
 // Stands for all the instructions of one source line that stayed for the same reason.
 struct Remark {
-  std::string file;    // May be empty.
-  uint32_t line = 0;   // 0 where the module does not say.
+  std::string file;      // May be empty.
+  uint32_t line = 0;     // 0 where the module does not say.
+  std::string variable;  // That the instructions compute. May be empty.
+  std::vector<SourceLine> inlined_at;
   std::string reason;  // A fixed word, for programs.
   std::string message;
   std::vector<std::string> names;         // What to bake.

@@ -44,16 +44,23 @@ std::string RightAligned(const std::string& text) {
   return std::string(kColumns - std::min(text.size(), kColumns - 1), ' ') + text;
 }
 
+std::string TextOf(const std::string& file, uint32_t line) {
+  return (file.empty() ? "line " : bake::Printable(file) + ":") + std::to_string(line);
+}
+
 std::string TextOf(const Remark& remark) {
   std::string text = "  ";
-  if (remark.line != 0) {
-    text += (remark.file.empty() ? "line " : bake::Printable(remark.file) + ":") +
-            std::to_string(remark.line) + ": ";
-  }
+  if (remark.line != 0) text += TextOf(remark.file, remark.line) + ": ";
+  if (!remark.variable.empty()) text += "`" + bake::Printable(remark.variable) + "`: ";
   text += bake::Printable(remark.message) + " (" + List(remark.instructions);
   if (!remark.names.empty()) text += "; bake " + List(remark.names);
   if (!remark.rules.empty()) text += "; rule " + List(remark.rules);
-  return text + ")\n";
+  text += ")\n";
+  for (const SourceLine& call : remark.inlined_at) {
+    text += "    inlined at " + TextOf(call.file, call.line);
+    text += call.function.empty() ? "\n" : " in " + bake::Printable(call.function) + "\n";
+  }
+  return text;
 }
 
 std::string TextOf(const Report& report) {
@@ -84,15 +91,26 @@ bake::Json JsonOf(const Measure& measure) {
           {"bytes", measure.bytes}};
 }
 
+template <typename T>
+bake::Json OrNull(const T& value) {
+  return value == T{} ? bake::Json() : bake::Json(value);
+}
+
 bake::Json JsonOf(const Remark& remark) {
-  return {{"file", remark.file.empty() ? bake::Json() : bake::Json(remark.file)},
-          {"line", remark.line == 0 ? bake::Json() : bake::Json(remark.line)},
+  bake::Json calls = bake::Json::array();
+  for (const auto& [file, line, function] : remark.inlined_at)
+    calls.push_back(
+        {{"file", OrNull(file)}, {"line", OrNull(line)}, {"function", OrNull(function)}});
+  return {{"file", OrNull(remark.file)},
+          {"line", OrNull(remark.line)},
           {"reason", remark.reason},
           {"message", remark.message},
           {"names", remark.names},
           {"rules", remark.rules},
           {"instructions", remark.instructions},
-          {"count", remark.count}};
+          {"count", remark.count},
+          {"variable", OrNull(remark.variable)},
+          {"inlined_at", calls}};
 }
 
 bake::Json JsonOf(const Report& report) {

@@ -15,6 +15,7 @@ void Environment::Close() {
   }
   trail_.Truncate(kept);
   slots_.Truncate(inner.slots);
+  if (observer_ != nullptr) observer_->Closed();
 }
 
 void Environment::Rollback() {
@@ -22,7 +23,9 @@ void Environment::Rollback() {
     const Entry& entry = trail_.back();
     slots_[entry.slot].value = entry.value;
     slots_[entry.slot].logged = entry.logged;
+    if (observer_ != nullptr) observer_->Changed(entry.slot, entry.value);
   }
+  if (observer_ != nullptr) observer_->RolledBack();
 }
 
 void Environment::ListChanges(uint32_t mark, Arena<Change>& changes) const {

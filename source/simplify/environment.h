@@ -18,7 +18,21 @@ class Environment {
     ir::Id value;
   };
 
+  // Is told of all that happens.
+  class Observer {
+   public:
+    virtual void Changed(uint32_t slot, ir::Id value) = 0;
+    virtual void Opened() = 0;
+    virtual void Closed() = 0;
+    virtual void RolledBack() = 0;
+
+   protected:
+    ~Observer() = default;
+  };
+
   Environment() { marks_.push_back({}); }
+
+  void set_observer(Observer* observer) { observer_ = observer; }
 
   uint32_t size() const { return static_cast<uint32_t>(slots_.size()); }
 
@@ -37,10 +51,12 @@ class Environment {
       slot.logged = static_cast<uint32_t>(trail_.size());
     }
     slot.value = value;
+    if (observer_ != nullptr) observer_->Changed(index, value);
   }
 
   // Marks nest. Gives the new one's depth.
   uint32_t Open() {
+    if (observer_ != nullptr) observer_->Opened();
     marks_.push_back({static_cast<uint32_t>(trail_.size()), size()});
     return static_cast<uint32_t>(marks_.size() - 1);
   }
@@ -71,6 +87,7 @@ class Environment {
   Arena<Slot> slots_;
   Arena<Entry> trail_;
   Arena<Mark> marks_;
+  Observer* observer_ = nullptr;
 };
 
 }  // namespace spvfold::simplify

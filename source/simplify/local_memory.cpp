@@ -116,8 +116,8 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   const Id pointee = module_.type_of(variable).element;
   // The variable's own pointer type must be the table's, or calls and copies would not match.
   const bool is_table =
-      constant && out_.Enabled(PassRule::kConstantTable) && !module_.has_debug_info &&
-      module_.type(pointee).count != 0 && !module_[variable].attributes.has(Attributes::kPinned) &&
+      constant && out_.Enabled(PassRule::kConstantTable) && module_.type(pointee).count != 0 &&
+      !module_[variable].attributes.has(Attributes::kPinned) &&
       PointerType(module_, StorageClass::Function, pointee) == module_[variable].type;
   Id node;
   if (is_table) {
@@ -138,6 +138,14 @@ void LocalMemory::Declare(Id variable, bool inlined) {
   // An inlined variable is initialized again at every call.
   out_.Become(node, Op::OpVariable, {}, std::span(&kFunctionStorage, 1));
   out_.Append(module_.Add(Op::OpStore, {}, {node, initializer}));
+}
+
+LocalMemory::Contents LocalMemory::ContentsOf(Id pointer) const {
+  const Variable& variable = variables_[root_of_.Get(pointer)];
+  if (variable.node != pointer) return {};
+  const bool followed = variable.leaves <= kSmallLeaves &&
+                        variable.first_slot + variable.leaves <= environment_.size();
+  return {variable.constant, variable.first_slot, followed ? variable.leaves : 0};
 }
 
 bool LocalMemory::IsTracked(RootId root) const { return variables_[root].leaves != 0; }
@@ -230,8 +238,7 @@ Id LocalMemory::InsertPath(Id whole, std::span<const Id> indices, Id value) {
 // An array that was filled with constants is read from a table, so that the filling can go.
 Id LocalMemory::LoadFromTable(const Place& place, Id type) {
   const uint32_t leaves = module_.type(place.type).leaves;
-  if (!out_.Enabled(PassRule::kConstantTable) || steps_ > kBaseSteps || module_.has_debug_info)
-    return {};
+  if (!out_.Enabled(PassRule::kConstantTable) || steps_ > kBaseSteps) return {};
   for (uint32_t i = 0; i < leaves; ++i, ++steps_) {
     if (!module_[environment_.Get(place.slot + i)].has(Node::kConstant)) return {};
   }
@@ -344,11 +351,7 @@ void LocalMemory::LoadInstead(const Carried& leaf, std::vector<Id>& instructions
   const Variable& variable = variables_[leaf.root];
   std::vector<Id> operands = {variable.node};
   Id type = variable.type;
-  for (uint32_t offset = leaf.slot - variable.first_slot; module_.type(type).aggregate();) {
-    uint32_t index = 0;
-    while (index + 1 < module_.type(type).count && LeavesBefore(module_, type, index + 1) <= offset)
-      ++index;
-    offset -= LeavesBefore(module_, type, index);
+  for (const uint32_t index : LeafPath(module_, type, leaf.slot - variable.first_slot)) {
     type = PartType(module_, type, index);
     operands.push_back(IndexConstant(module_, index));
   }

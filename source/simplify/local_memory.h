@@ -35,6 +35,14 @@ class LocalMemory {
 
   RootId RootOf(ir::Id pointer) const { return root_of_.Get(PointerRoot(module_, pointer)); }
 
+  // Where a variable's value can be found for as long as it exists, if anywhere.
+  struct Contents {
+    ir::Id constant;
+    uint32_t first_slot = 0;
+    uint32_t leaves = 0;
+  };
+  Contents ContentsOf(ir::Id pointer) const;
+
   // Most accesses are to the whole of a variable that is one leaf. These give none for any other.
   ir::Id LoadWhole(ir::Id pointer, ir::Id type) const {
     const RootId root = WholeLeaf(pointer, type);

@@ -37,13 +37,15 @@ Walker::Walker(rules::Builder& builder, Stage stage)
       module_(builder.module()),
       stage_(stage),
       facts_(module_),
-      step_budget_(kBaseSteps + kStepsPerNode * module_.sources.size()),
-      size_budget_(kBaseGrowth + kGrowthPerNode * module_.sources.size()),
+      step_budget_(kBaseSteps + kStepsPerNode * module_.code_size),
+      size_budget_(kBaseGrowth + kGrowthPerNode * module_.code_size),
       map_(module_.canonical),
       joins_(builder, environment_, map_),
       memory_(builder, environment_, facts_, map_, steps_),
       is_needed_(module_.functions.size()),
-      may_gain_edges_(module_.functions.size()) {}
+      may_gain_edges_(module_.functions.size()) {
+  if (module_.debug.present()) journal_.emplace(module_, environment_, memory_, map_);
+}
 
 Walked Walker::Run() {
   for (uint32_t i = 0; i < facts_.functions.size(); ++i) {
@@ -57,6 +59,7 @@ Walked Walker::Run() {
     built[index] = WalkFunction(index);
   }
   module_.functions = std::move(built);
+  if (journal_) journal_->Finish();
   out_.Forget();
   Walked walked{joins_.scopes() == 0 && !unwritable_};
   walked.controls.reserve(facts_.functions.size());
@@ -93,7 +96,9 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   in_blocks_ = !function.structured;
   if (in_blocks_) out_.Append(module_.at(module_[function.body].nodes, 0));
   for (const Id variable : function.variables) memory_.Declare(variable, false);
+  if (journal_) journal_->Enter(index, {});
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
+  if (journal_) journal_->Leave();
   environment_.Rollback();
   environment_.Close();
   return {function.node,
@@ -117,10 +122,14 @@ void Walker::WalkBlocks(const ir::Function& function, const FunctionFacts& facts
     if (op == Op::OpLabel) {
       if (std::exchange(in_first, false)) {
         memory_.Clobber(Writes(facts.later_writes));
+        if (journal_) journal_->Repeats(function.body, i);
         environment_.Open();
       }
       environment_.Rollback();
       out_.Forget();
+    }
+    if (journal_) journal_->Visit(id);
+    if (op == Op::OpLabel) {
       out_.Append(id);
     } else if (op == Op::OpPhi) {
       phis.push_back(out_.Append(module_.Copy(id, [](Id operand) { return operand; })));
@@ -146,6 +155,7 @@ void Walker::WalkRegion(ir::RegionId region, ir::LabelId taken) {
   for (uint32_t i = 0; i < nodes.size && !stopped(); ++i) {
     const Id id = module_.at(nodes, i);
     const Op op = module_[id].op;
+    if (journal_) journal_->Visit(id);
     if (op == Op::Exit) {
       WalkExit(module_.exit(id), taken);
     } else if (ir::IsConstruct(op)) {
@@ -252,6 +262,7 @@ void Walker::Store(Id store) {
   } else {
     if (whole == 0) {
       out_.Replacing(module_.operand(store, 0));
+      out_.StandingAt(store);
       if (!memory_.Store(pointer, value)) return;
     }
     // An array that only this store indexes dynamically can become a table of constants.
@@ -372,7 +383,9 @@ void Walker::Inline(Id call, uint32_t index) {
   const bool has_result = module_.type_of(call).kind != ir::Type::Kind::kVoid;
   returns_.push_back(joins_.Open(Joins::Kind::kScope, std::span(&call, has_result ? 1 : 0)));
   for (const Id variable : callee.variables) memory_.Declare(variable, true);
+  if (journal_) journal_->Enter(index, call);
   WalkRegion(callee.body);
+  if (journal_) journal_->Leave();
   returns_.pop_back();
   function_ = caller;
   joins_.CloseScope();

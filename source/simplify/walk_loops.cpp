@@ -213,6 +213,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
     environment_.Set(leaf.slot, leaf.phi);
   }
   if (facts.writes_shared) out_.MemoryChanged();
+  for (uint32_t i = 0; journal_ && i < loop.region_count; ++i) journal_->Repeats(loop.region(i));
 
   const rules::Builder::Point top = out_.Mark();
   const bool kept_breaks = std::exchange(keeps_breaks_, in_continuing_);

@@ -8,6 +8,7 @@
 #include "analysis/facts.h"
 #include "simplify/environment.h"
 #include "simplify/joins.h"
+#include "simplify/journal.h"
 #include "simplify/local_memory.h"
 #include "simplify/walk.h"
 
@@ -120,6 +121,7 @@ class Walker {
   Environment environment_;
   Joins joins_;
   LocalMemory memory_;
+  std::optional<Journal> journal_;  // Only with debug information.
 
   std::vector<uint32_t> needed_;  // Functions to walk, each once.
   std::vector<bool> is_needed_;

@@ -69,4 +69,8 @@ inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are 
 inline constexpr int kMaxDemandPasses = 4;
 inline constexpr int kHopefulPasses = 3;
 
+// Steps for placing the values of source variables: kBaseSteps, and so many for each assignment.
+// Past them, a function's promoted variables are not described.
+inline constexpr uint64_t kDebugStepsPerChange = 64;
+
 }  // namespace spvfold
