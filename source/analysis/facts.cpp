@@ -35,6 +35,9 @@ class Analysis : public ir::Visitor<Analysis> {
     }
     facts_.private_end = static_cast<RootId>(facts_.roots.size());
     for (const uint32_t function : facts_.calls.order) ScanFunction(function);
+    // Emitting a vertex leaves the outputs undefined.
+    for (RootId root = 1; emits_ && root < facts_.private_end; ++root)
+      facts_.roots[root].escapes |= module_[facts_.roots[root].node].has(Node::kOwnOutput);
   }
 
   // A phi's operands may come later, so they are scanned last.
@@ -98,7 +101,7 @@ class Analysis : public ir::Visitor<Analysis> {
   }
 
   void AddVariable(Id id) {
-    if (!module_[id].has(Node::kLocalMemory)) return;
+    if (!module_[id].has(Node::kLocalMemory | Node::kOwnOutput)) return;
     RootFacts& root = facts_.roots[AddRoot(id)];
     root.whole_value = module_.operand(id, 0);
     root.writes = root.whole_value ? 1 : 0;
@@ -189,6 +192,7 @@ class Analysis : public ir::Visitor<Analysis> {
   [[gnu::noinline]] void ScanEffect(Id id) {
     const Node& node = module_[id];
     if (node.op == Op::OpFunctionCall) return ScanCall(id);
+    emits_ |= node.op == Op::OpEmitVertex || node.op == Op::OpEmitStreamVertex;
     if (node.op == Op::OpLabel && ++blocks_ == 2) {
       second_block_ = static_cast<uint32_t>(facts_.writes.size());
     }
@@ -213,6 +217,8 @@ class Analysis : public ir::Visitor<Analysis> {
     const Id pointer = module_.operand(id, 0);
     const RootId root = RootOf(pointer);
     if (root == 0) return false;
+    // The stores to an output stay.
+    if (op != Op::OpLoad && module_[facts_.roots[root].node].has(Node::kOwnOutput)) Grow(1);
     if (ir::IsAccessChain(op) || op == Op::OpCopyObject) {
       facts_.root_of[id] = root;
       // Unrolling would make the access free, so only now does it count.
@@ -220,7 +226,7 @@ class Analysis : public ir::Visitor<Analysis> {
       return true;
     }
     if ((op != Op::OpLoad && op != Op::OpStore) || !IsPlainAccess(module_, id)) return false;
-    if (op == Op::OpLoad) return true;
+    if (op == Op::OpLoad) return facts_.roots[root].loaded = true;
     if (RootOf(module_.operand(id, 1)) != 0 || module_[id].id_count > 2) ScanOperands(id, 1);
     Write(root, pointer == facts_.roots[root].node ? module_.operand(id, 1) : Id{});
     facts_.roots[root].dynamic_stores += HasDynamicIndex(pointer) ? 1 : 0;
@@ -281,6 +287,7 @@ class Analysis : public ir::Visitor<Analysis> {
   uint32_t nesting_ = 0;
   uint32_t blocks_ = 0;
   uint32_t second_block_ = 0;  // Where its writes begin.
+  bool emits_ = false;
   Arena<Id> phis_;
 };
 

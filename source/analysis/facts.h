@@ -9,12 +9,14 @@
 
 namespace spvfold::analysis {
 
-// A Function or Private variable, or a pointer parameter. 0 is none.
+// A Function or Private variable, or a pointer parameter. 0 is none. An output that is the
+// invocation's own counts as Private.
 using RootId = uint32_t;
 
 struct RootFacts {
   ir::Id node;
   bool escapes = false;  // Something other than an access may see its address.
+  bool loaded = false;
   uint32_t writes = 0;
   uint32_t dynamic_stores = 0;  // Through an index that is not a constant.
   ir::Id whole_value;           // What the last write stores, if it fills the variable.

@@ -9,11 +9,11 @@
 #include "binary/decoder.h"
 #include "binary/framing.h"
 #include "binary/structure.h"
+#include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/origin.h"
 #include "ir/policy.h"
 #include "ir/traits.h"
-#include "grammar/first_word.h"
 
 namespace spvfold::binary {
 namespace {
@@ -60,7 +60,9 @@ class Reader {
     auto [status, unknown] = CheckFraming(words_);
     if (!status.ok()) return {std::move(status)};
     if (unknown == 0) return std::move(reading_);
-    return {{}, "unknown opcode " + std::to_string(words_[unknown] & grammar::kOpCodeMask) + At(unknown)};
+    return {
+        {},
+        "unknown opcode " + std::to_string(words_[unknown] & grammar::kOpCodeMask) + At(unknown)};
   }
 
  private:
@@ -271,6 +273,7 @@ class Reader {
       module_.has_sealed |= seals;
     }
     module_.has_volatile |= decoration->kind == Decoration::Volatile;
+    module_.has_coherent |= decoration->kind == Decoration::Coherent;
     module_.has_fast_math |= decoration->kind == Decoration::FPFastMathMode;
     module_.has_strict |=
         decoration->kind == Decoration::Invariant || decoration->kind == Decoration::NoContraction;

@@ -4,9 +4,9 @@
 
 #include "binary/emitter.h"
 #include "binary/function_writer.h"
+#include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
-#include "grammar/first_word.h"
 
 namespace spvfold::binary {
 namespace {
@@ -40,6 +40,7 @@ class Writer {
     WriteAnnotations(/*names=*/true);
     for (const Id id : module_.processed) WritePreamble(id);
     WriteAnnotations(/*names=*/false);
+    if (module_.addressing == AddressingModel::PhysicalStorageBuffer64) WriteAliasing();
     WriteDeclarations();
 
     out_.words[3] = out_.bound();
@@ -132,6 +133,24 @@ class Writer {
         if (names ? IsName(annotation) : decoration && !AddAttribute(*decoration, written)) {
           WriteAnnotation(annotation, id);
         }
+      }
+    }
+  }
+
+  // Older validators want every variable that holds buffer references to say whether they alias.
+  void WriteAliasing() {
+    for (const ir::Function& function : module_.functions) {
+      for (const Id variable : function.variables) {
+        Id type = module_.type_of(variable).element;
+        while (module_.type(type).has_reference &&
+               module_.type(type).kind == ir::Type::Kind::kArray)
+          type = module_.type(type).element;
+        if (!out_.HasId(variable) || module_[variable].has(Node::kAnnotated) ||
+            !module_.type(type).has_reference || module_.type(type).aggregate()) {
+          continue;
+        }
+        out_.Write(Op::OpDecorate,
+                   {out_.IdOf(variable), static_cast<uint32_t>(Decoration::AliasedPointer)});
       }
     }
   }

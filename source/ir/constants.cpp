@@ -127,6 +127,8 @@ Id MakeConstant(Module& module, Id type, const eval::Value& value) {
 Id NullConstant(Module& module, Id type) {
   if (module.type(type).numeric) return SplatConstant(module, type, 0);
   if (!module.type(type).aggregate() || module.type(type).leaves == 0) return {};
+  // There is no null buffer reference.
+  if (module.type(type).has_reference) return {};
   return MarkConstant(module, module.Intern(Op::OpConstantNull, type, {}));
 }
 
@@ -152,7 +154,9 @@ Id Undef(Module& module, Id type) {
 }
 
 Id CompositeConstant(Module& module, Id type, std::span<const Id> parts) {
-  if (module.type(type).storage_only || parts.size() > kMaxConstituents) return {};
+  if (module.type(type).storage_only || module.type(type).has_reference ||
+      parts.size() > kMaxConstituents)
+    return {};
   const auto is_undef = [&](Id part) { return module[part].op == Op::OpUndef; };
   if (std::any_of(parts.begin(), parts.end(), is_undef)) {
     std::vector<Id> defined(parts.begin(), parts.end());

@@ -40,9 +40,11 @@ struct Type {
   };
 
   Kind kind = Kind::kOther;
-  bool numeric = false;       // A scalar, vector or matrix that `shape` describes.
-  bool storage_only = false;  // Holds a narrow type that may only be loaded, stored and converted.
-  bool has_volatile = false;  // Some member is Volatile.
+  bool numeric = false;        // A scalar, vector or matrix that `shape` describes.
+  bool storage_only = false;   // Holds a narrow type that may only be loaded, stored and converted.
+  bool has_volatile = false;   // Some member is Volatile.
+  bool has_ordered = false;    // Some member is that, or Coherent, or the like.
+  bool has_reference = false;  // Is or holds a pointer to PhysicalStorageBuffer.
   bool is_signed = false;
   uint8_t depth = 0;  // Of nested arrays and structs.
   eval::Shape shape;
@@ -356,6 +358,7 @@ class Module {
   bool is_kernel = false;
   bool has_lines = false;
   bool has_volatile = false;       // Some variable, member or parameter is decorated so.
+  bool has_coherent = false;       // Likewise.
   bool has_strict = false;         // Something is decorated Invariant or NoContraction.
   bool has_sealed = false;         // Some node is sealed.
   bool has_unknown_modes = false;  // An execution mode is newer than the grammar.

@@ -79,8 +79,11 @@ struct Node {
     kReadOnly = 1 << 6,     // Nothing changes it while the shader runs.
     kNonWritable = 1 << 7,  // Only a write through another name changes it.
     kVolatile = 1 << 8,
+    kOwnOutput = 1 << 9,     // An output that no other invocation sees.
+    kPlainShared = 1 << 10,  // A buffer or workgroup memory that no decoration orders.
+    kUnaliased = 1 << 11,    // Such memory, if no other variable names it.
 
-    kChanged = 1 << 9,  // The editor has made or changed it since the rules saw it.
+    kChanged = 1 << 12,  // The editor has made or changed it since the rules saw it.
   };
 
   Op op = Op::OpNop;

@@ -43,10 +43,11 @@ constexpr Decision kDecorations[] = {
      "HitObjectShaderRecordBufferNV HitObjectShaderRecordBufferEXT"},
     // Facts about a value where it stands. A variable that is promoted needs no alignment.
     {Limit::kPinsValue, "Uniform UniformId Alignment AlignmentId MaxByteOffset MaxByteOffsetId"},
+    // About the buffer reference in a variable. One that is in none may alias anything.
+    {Limit::kPinsValue, "RestrictPointer AliasedPointer"},
     // What a pointer or a handle is, which its copy would not be.
-    {Limit::kPinsValue | Limit::kKeepsVariable, "RestrictPointer"},
     {Limit::kPinsValue | Limit::kKeepsVariable | Limit::kKeepsCall,
-     "Aliased AliasedPointer BindlessSamplerNV BindlessImageNV BoundSamplerNV BoundImageNV "
+     "Aliased BindlessSamplerNV BindlessImageNV BoundSamplerNV BoundImageNV "
      "WeightTextureQCOM BlockMatchTextureQCOM BlockMatchSamplerQCOM"},
     {kOrdersMemory,
      "Volatile Coherent AliasScopeINTEL NoAliasINTEL CacheControlLoadINTEL CacheControlStoreINTEL "
@@ -158,7 +159,9 @@ Limits LimitsOf(const Decorated& decoration) {
 Limits LimitsOf(const Module& module, Id id) {
   Limits limits = module[id].attributes.has(Attributes::kKeepsId) ? kOrdersMemory : 0;
   AnyDecoration(module, id, [&](const Decorated& decoration) {
-    limits |= LimitsOf(decoration);
+    // A buffer reference may alias anything, whether or not a parameter says so.
+    if (decoration.kind != Decoration::Aliased || !module.type_of(id).has_reference)
+      limits |= LimitsOf(decoration);
     return false;
   });
   if (module[id].op != Op::OpFunction) return limits;

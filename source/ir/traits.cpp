@@ -57,6 +57,8 @@ constexpr void AddImagesAndGroups(Table& table) {
   table.Add(kPure, {OpSampledImage, OpImage, OpImageSparseTexelsResident});
   table.AddRange(kPure, OpImageQueryFormat, OpImageQuerySamples);
   table.AddRange(kPure | kReadsImage, OpImageSampleImplicitLod, OpImageDrefGather);
+  table.AddRange(kPure | kReadsImage, OpImageSparseSampleImplicitLod, OpImageSparseDrefGather);
+  table.Add(kPure | kReadsImage, {OpImageRead, OpImageSparseRead});
   table.AddRange(kPure, OpDPdx, OpFwidthCoarse);
   // The result depends on which invocations take part.
   table.AddRange(kRemovable, OpGroupNonUniformElect, OpGroupNonUniformQuadSwap);
@@ -89,6 +91,12 @@ constexpr std::array<uint8_t, kOpCount> MakeTraits() {
 }  // namespace
 
 constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
+
+bool IsPlainImageRead(const Module& module, Id id) {
+  if (!IsRemovable(module, id)) return false;
+  return !ReadsStorageImage(module[id].op) || !module.has_coherent ||
+         module[PointerRoot(module, ImagePointer(module, id))].has(Node::kReadOnly);
+}
 
 bool IsNonSemantic(const Module& module, Id id) {
   if (module[id].op != OpExtInst && module[id].op != OpExtInstWithForwardRefsKHR) return false;

@@ -32,6 +32,15 @@ constexpr bool IsAccessChain(Op op) {
   return op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain;
 }
 
+// Its result depends on which invocations take part, and on its operands alone otherwise.
+constexpr bool IsGroupOperation(Op op) {
+  return op >= Op::OpGroupNonUniformElect && op <= Op::OpGroupNonUniformQuadSwap;
+}
+
+constexpr bool ReadsStorageImage(Op op) {
+  return op == Op::OpImageRead || op == Op::OpImageSparseRead;
+}
+
 // The variable, or other pointer, that access chains and copies lead back to.
 inline Id PointerRoot(const Module& module, Id pointer) {
   // The builder merges chains, so the bound only matters to a malformed module.
@@ -55,6 +64,15 @@ inline bool MayBeVolatile(const Module& module, Id pointer) {
   return root.op != Op::OpVariable || root.has(Node::kVolatile);
 }
 
+// Where the image that an instruction reads was loaded from. None if that is not known.
+inline Id ImagePointer(const Module& module, Id id) {
+  const Id image = PointerRoot(module, module.operand(id, 0));
+  const bool described =
+      module[image].op == Op::OpLoad &&
+      module.type_of(module.operand(image, 0)).storage == StorageClass::UniformConstant;
+  return described ? module.operand(image, 0) : Id{};
+}
+
 // Whether the instruction may go when its result is unused.
 inline bool IsRemovable(const Module& module, Id id) {
   constexpr uint32_t kTexelOrdering =
@@ -65,9 +83,15 @@ inline bool IsRemovable(const Module& module, Id id) {
   if (op == Op::OpLoad) {
     return IsPlainAccess(module, id) && !MayBeVolatile(module, module.operand(id, 0));
   }
-  if (HasTrait(op, kReadsImage)) return (module.literal(id, 0) & kTexelOrdering) == 0;
+  if (HasTrait(op, kReadsImage)) {
+    return (module.literal(id, 0) & kTexelOrdering) == 0 &&
+           !(ReadsStorageImage(op) && MayBeVolatile(module, ImagePointer(module, id)));
+  }
   return HasTrait(op, kRemovable);
 }
+
+// For an instruction that reads an image: whether only a write can change what it gives.
+bool IsPlainImageRead(const Module& module, Id id);
 
 // An instruction of a NonSemantic set.
 bool IsNonSemantic(const Module& module, Id id);

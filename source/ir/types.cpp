@@ -4,6 +4,7 @@
 
 #include "ir/annotations.h"
 #include "ir/constants.h"
+#include "ir/policy.h"
 
 namespace spvfold::ir {
 namespace {
@@ -67,9 +68,26 @@ Type DescribeLanes(const Module& module, Kind kind, Id element, uint32_t count) 
 void Include(const Type& part, uint64_t count, Type& whole, uint64_t& leaves) {
   whole.storage_only |= part.storage_only;
   whole.has_volatile |= part.has_volatile;
+  whole.has_ordered |= part.has_ordered;
+  whole.has_reference |= part.has_reference;
   whole.depth = std::max<uint8_t>(whole.depth, std::min<uint8_t>(part.depth + 1, kMaxDepth));
   leaves += part.leaves == 0 || count == 0 ? kMaxLeaves : part.leaves * count;
   whole.leaves = leaves < kMaxLeaves && whole.depth < kMaxDepth ? leaves : 0;
+}
+
+Type DescribePointer(const Module& module, Id id) {
+  Type type{.kind = Kind::kPointer, .element = module.operand(id, 0)};
+  type.storage = static_cast<StorageClass>(module.literal(id, 0));
+  type.has_reference = type.storage == StorageClass::PhysicalStorageBuffer;
+  // Only a physical pointer is a value like any other.
+  type.leaves = type.has_reference || module.addressing == AddressingModel::Physical32 ||
+                module.addressing == AddressingModel::Physical64;
+  return type;
+}
+
+// A pointer may be declared after the aggregate that holds it.
+Type DescribePart(const Module& module, Id id) {
+  return module[id].op == Op::OpTypePointer ? DescribePointer(module, id) : module.type(id);
 }
 
 Type DescribeArray(const Module& module, Id element, Id length) {
@@ -77,7 +95,7 @@ Type DescribeArray(const Module& module, Id element, Id length) {
   const uint64_t count = IndexValue(module, module.canonical(length)).value_or(0);
   type.count = count < kMaxLeaves ? count : 0;
   uint64_t leaves = 0;
-  Include(module.type(element), type.count, type, leaves);
+  Include(DescribePart(module, element), type.count, type, leaves);
   return type;
 }
 
@@ -87,20 +105,12 @@ Type DescribeStruct(Module& module, Id id) {
   type.has_volatile = module.has_volatile && AnyDecoration(module, id, [](const Decorated& d) {
                         return d.kind == Decoration::Volatile;
                       });
+  type.has_ordered = (LimitsOf(module, id) & Limit::kSealsValue) != 0;
   uint64_t leaves = 0;
   for (uint32_t i = 0; i < type.count; ++i) {
     module.member_leaves.push_back(type.leaves);
-    Include(module.type(module.operand(id, i)), 1, type, leaves);
+    Include(DescribePart(module, module.operand(id, i)), 1, type, leaves);
   }
-  return type;
-}
-
-Type DescribePointer(const Module& module, Id id) {
-  Type type{.kind = Kind::kPointer, .element = module.operand(id, 0)};
-  type.storage = static_cast<StorageClass>(module.literal(id, 0));
-  // A shader's pointer takes its aliasing from the variable that holds it, so that must stay.
-  type.leaves = module.addressing == AddressingModel::Physical32 ||
-                module.addressing == AddressingModel::Physical64;
   return type;
 }
 

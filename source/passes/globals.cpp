@@ -123,7 +123,10 @@ void DeclareGlobals(Builder& builder) {
         ExposeOperands(module, id);
     }
   }
-  for (const Id id : module.pinned) module[id].flags &= ~Node::kLocalMemory;
+  for (const Id id : module.pinned) module[id].flags &= ~(Node::kLocalMemory | Node::kOwnOutput);
+  if (!analysis::OutputsAreOwn(module)) {
+    for (const Id id : module.declarations) module[id].flags &= ~Node::kOwnOutput;
+  }
   for (const ir::Function& function : module.functions) {
     for (const Id variable : function.variables) {
       module[variable].flags |= analysis::MemoryFlags(module, variable);

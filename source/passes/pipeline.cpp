@@ -6,9 +6,12 @@
 
 #include "algebra/algebra.h"
 #include "analysis/strict.h"
+#include "passes/common_arms.h"
+#include "passes/dead_stores.h"
 #include "passes/globals.h"
 #include "passes/hoist.h"
 #include "passes/legalize.h"
+#include "passes/narrow_loads.h"
 #include "passes/sweep.h"
 #include "passes/tidy.h"
 #include "simplify/walk.h"
@@ -27,12 +30,12 @@ void Pipeline::Expand() { Rebuild(kExpand); }
 
 void Pipeline::Optimize() {
   Rebuild(kExpand);
-  Run({&kAlgebra, &kHoist, &kTidy});
+  Run({&kMemory, &kAlgebra, &kHoist, &kCommonArms, &kTidy});
   // How far a strict value folds must not depend on what else asks for a walk.
   progress_.wants_walk |= builder_.module().has_strict;
   for (int i = 0; i <= kMaxExtraWalks && progress_.wants_walk; ++i) {
     Rebuild(kWalk);
-    Run({&kTidy});
+    Run({&kMemory, &kTidy});
   }
   if (progress_.has_dead_code) Run({&kSweep});
 }
@@ -68,6 +71,8 @@ void Walk(Progress& p) {
   simplify::Walked walked = simplify::Walk(p.builder, kStage);
   p.controls = std::move(walked.controls);
   p.writable = walked.writable;
+  p.loads_aggregates = walked.loads_aggregates;
+  p.stores_again = walked.stores_again;
   p.wants_walk = false;
 }
 
@@ -83,6 +88,14 @@ void RunLegalize(Progress& p) {
       p.has_new_variables |= Legalize(p.builder, function);
   }
 }
+
+// It sweeps at once, since the algebra counts the uses of values.
+void RunMemory(Progress& p) {
+  if (p.loads_aggregates && NarrowLoads(p.builder)) RunSweep(p);
+  if (p.stores_again && RemoveDeadStores(p.builder)) RunSweep(p);
+}
+
+void RunCommonArms(Progress& p) { p.has_dead_code |= ShareCommonToArms(p.builder); }
 
 void RunAlgebra(Progress& p) {
   if (!algebra::Simplify(p.builder, p.controls)) return;
@@ -109,6 +122,8 @@ constexpr Pass kExpand = {"expand", Walk<simplify::Stage::kExpand>, kScoped, kSc
 constexpr Pass kWalk = {"walk", Walk<simplify::Stage::kFollowUp>, kScoped, kScoped};
 constexpr Pass kSweep = {"sweep", RunSweep, kScoped, std::nullopt};
 constexpr Pass kLegalize = {"legalize", RunLegalize, kScoped, kWritable};
+constexpr Pass kMemory = {"memory", RunMemory, kWritable, kWritable};
+constexpr Pass kCommonArms = {"common-arms", RunCommonArms, kWritable, kWritable};
 constexpr Pass kAlgebra = {"algebra", RunAlgebra, kWritable, kWritable};
 constexpr Pass kHoist = {"hoist", [](Progress& p) { HoistRepeats(p.builder); }, kWritable,
                          kWritable};

@@ -21,6 +21,8 @@ struct Progress {
   bool wants_walk = false;
   bool has_dead_code = false;
   bool tidied = false;
+  bool loads_aggregates = false;  // See simplify::Walked.
+  bool stores_again = false;
 };
 
 struct Pass {
@@ -31,6 +33,7 @@ struct Pass {
 };
 
 extern const Pass kDeclare, kExpand, kWalk, kSweep, kLegalize, kAlgebra, kHoist, kTidy;
+extern const Pass kMemory, kCommonArms;
 
 class Pipeline {
  public:

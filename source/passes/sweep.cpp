@@ -50,7 +50,10 @@ class Sweeper : public ir::Visitor<Sweeper> {
     } else if (op == Op::OpLoad && loop_) {
       // The loop may be waiting for another invocation.
       const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
-      if (!root.has(Node::kLocalMemory | Node::kReadOnly | Node::kNonWritable)) Mark(loop_);
+      if (!root.has(Node::kLocalMemory | Node::kOwnOutput | Node::kReadOnly | Node::kNonWritable))
+        Mark(loop_);
+    } else if (ir::ReadsStorageImage(op) && loop_ && !IsPlainImageRead(module_, id)) {
+      Mark(loop_);
     }
   }
 

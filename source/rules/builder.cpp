@@ -86,8 +86,10 @@ inline uint32_t Builder::StateOf(Id id) const {
       return kNever;
     return root.has(Node::kReadOnly) ? kAlways : epoch_;
   }
-  if (!ir::HasTrait(node.op, ir::kReusable)) return kNever;
-  if (ir::HasTrait(node.op, ir::kReadsImage)) return IsRemovable(module_, id) ? epoch_ : kNever;
+  if (!ir::HasTrait(node.op, ir::kReusable))
+    return ir::IsGroupOperation(node.op) ? company_ : kNever;
+  if (ir::HasTrait(node.op, ir::kReadsImage))
+    return IsPlainImageRead(module_, id) ? epoch_ : kNever;
   // A cooperative result depends on who takes part.
   return module_.type(node.type).kind != ir::Type::Kind::kCooperative ? kAlways : kNever;
 }
@@ -153,7 +155,17 @@ Id Builder::HeaderPhi(Id initial, Attributes attributes) {
   return Place(phi);
 }
 
+void Builder::Watch(Id id) {
+  values_.FindOrAdd(
+      ir::MixHash(0, id.index), [&](Id other) { return other == id; }, id, clock_);
+}
+
+bool Builder::IsWatched(Id id) const {
+  return values_.Find(ir::MixHash(0, id.index), [&](Id other) { return other == id; }) == id;
+}
+
 void Builder::Forget(Point point) {
+  InvocationsChanged();
   values_.Forget(static_cast<uint32_t>(point));
   for (; !assumptions_.empty() && Point{assumptions_.back().time} >= point;
        assumptions_.pop_back()) {

@@ -111,6 +111,11 @@ class Builder : public ir::Editor {
   void Assume(ir::Id condition, bool truth);
   // Something may have written to memory that other invocations or names can reach.
   void MemoryChanged() { ++epoch_; }
+  // From here on, other invocations may take part. Forgetting says so too.
+  void InvocationsChanged() { ++company_; }
+  // For an instruction that has been appended: it is watched for as long as it dominates.
+  void Watch(ir::Id id);
+  bool IsWatched(ir::Id id) const;
 
   // --- Attempts.
 
@@ -165,6 +170,7 @@ class Builder : public ir::Editor {
   ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.
   uint32_t clock_ = 0;
   uint32_t epoch_ = kAlways + 1;
+  uint32_t company_ = kAlways + 1;  // What an epoch is to a load, this is to a subgroup operation.
   uint32_t depth_ = 0;
   bool changed_ = false;
 };

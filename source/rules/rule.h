@@ -48,6 +48,11 @@ enum class PassRule : uint16_t {
   kMergeConstants,
   kUnusedLanes,
   kGatherCalls,
+  kKnownMemory,
+  kReadInPlace,
+  kNarrowLoad,
+  kOverwrittenStore,
+  kCommonToArms,
 };
 
 // What the algebra's rules need.

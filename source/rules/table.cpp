@@ -46,6 +46,15 @@ constexpr Rule kPassRules[] = {
      ir::kAllowReassoc},
     {"algebra-unused-lanes", "A lane that nobody reads is not computed or inserted."},
     {"algebra-gather-calls", "vec2(sin(a), sin(b)) is sin(vec2(a, b)).", {OpCompositeConstruct}},
+    {"known-memory",
+     "A load of what was just loaded or stored is that value, and a store of it goes.",
+     {OpLoad, OpStore}},
+    {"read-in-place", "A local copy of an array is read where it was copied from.", {OpLoad}},
+    {"narrow-load", "A struct or array of which little is used is loaded part by part.", {OpLoad}},
+    {"overwritten-store", "A store that is overwritten before anything reads it goes.", {OpStore}},
+    {"common-to-arms",
+     "What every arm of a branch begins with, or a store that each ends with, is done once.",
+     {OpBranchConditional, OpSwitch}},
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
 spvfold_add_layer(simplify
-  SOURCES environment.cpp joins.cpp journal.cpp local_memory.cpp steady_phi.cpp walk.cpp
-          walk_branches.cpp walk_loops.cpp
+  SOURCES access_log.cpp environment.cpp joins.cpp journal.cpp local_copies.cpp local_memory.cpp
+          steady_phi.cpp walk.cpp walk_branches.cpp walk_loops.cpp
   DEPENDS spvfold_rules)

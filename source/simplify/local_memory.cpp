@@ -22,16 +22,20 @@ constexpr uint32_t kFunctionStorage = static_cast<uint32_t>(StorageClass::Functi
 
 }  // namespace
 
-LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment, const Facts& facts,
-                         ir::Substitution& map, uint64_t& steps)
+LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment,
+                         const AccessLog& accesses, const Facts& facts, ir::Substitution& map,
+                         uint64_t& steps)
     : out_(builder),
       module_(builder.module()),
       environment_(environment),
+      accesses_(accesses),
       facts_(facts),
       map_(map),
       steps_(steps),
       variables_(facts.roots.size()) {
   for (RootId root = 1; root < facts.private_end; ++root) {
+    if (module_[facts.roots[root].node].has(Node::kOwnOutput) && !facts.roots[root].loaded)
+      continue;
     Track(root, facts.roots[root].node);
     if (IsTracked(root))
       AddSlots(variables_[root].type, module_[variables_[root].node].attributes, false);
@@ -79,6 +83,7 @@ void LocalMemory::AddSlots(Id type_id, Attributes attributes, bool undefined) {
 
 void LocalMemory::BeginFunction(bool entry_point) {
   tables_.clear();
+  table_loads_.clear();
   std::copy(privates_.begin(), privates_.end(), variables_.begin());
   if (!entry_point) return;
   for (RootId root = 1; root < facts_.private_end; ++root) {
@@ -236,7 +241,8 @@ Id LocalMemory::InsertPath(Id whole, std::span<const Id> indices, Id value) {
 }
 
 // An array that was filled with constants is read from a table, so that the filling can go.
-Id LocalMemory::LoadFromTable(const Place& place, Id type) {
+Id LocalMemory::LoadFromTable(const Place& place, Id pointer, Id type) {
+  if (variables_[place.root].stays) return {};
   const uint32_t leaves = module_.type(place.type).leaves;
   if (!out_.Enabled(PassRule::kConstantTable) || steps_ > kBaseSteps) return {};
   for (uint32_t i = 0; i < leaves; ++i, ++steps_) {
@@ -249,7 +255,19 @@ Id LocalMemory::LoadFromTable(const Place& place, Id type) {
   const Id chain =
       out_.Make(Op::OpAccessChain, PointerType(module_, StorageClass::Function, type), operands);
   out_.Note(PassRule::kConstantTable, chain);
-  return out_.Make(Op::OpLoad, type, {chain});
+  const uint32_t before = out_.position();
+  const Id load = out_.Make(Op::OpLoad, type, {chain});
+  if (out_.position() != before)
+    table_loads_[variables_[place.root].node].emplace_back(load, pointer);
+  return load;
+}
+
+// A variable that stays in memory needs no table beside it.
+void LocalMemory::Stay(RootId root) {
+  if (std::exchange(variables_[root].stays, true)) return;
+  const auto found = table_loads_.find(variables_[root].node);
+  if (found == table_loads_.end()) return;
+  for (const auto& [load, pointer] : found->second) module_.set_operand(load, 0, pointer);
 }
 
 Id LocalMemory::Load(Id pointer, Id type) {
@@ -261,18 +279,23 @@ Id LocalMemory::Load(Id pointer, Id type) {
     const Id leaf = environment_.Get(place.slot);
     return leaf ? ExtractPath(leaf, place.rest(), type) : Id{};
   }
-  if (!place.rest().empty()) return LoadFromTable(place, type);
+  if (!place.rest().empty()) {
+    const Id constant = LoadFromTable(place, pointer, type);
+    return constant ? constant : LoadFromSource(place, type);
+  }
 
   const uint32_t leaves = module_.type(place.type).leaves;
   if (place.type != type || (leaves > kSmallLeaves && steps_ > kBaseSteps)) return {};
   for (uint32_t i = 0; i < leaves; ++i, ++steps_) {
     const Id leaf = environment_.Get(place.slot + i);
-    if (!leaf || (leaves > kSmallLeaves && !module_[leaf].has(Node::kConstant))) return {};
+    if (!leaf || (leaves > kSmallLeaves && !module_[leaf].has(Node::kConstant) && !IsCopied(leaf)))
+      return {};
   }
   return Assemble(type, place.slot);
 }
 
 void LocalMemory::Loaded(Id pointer, Id value) {
+  Stay(RootOf(pointer));
   Place place;
   if (Locate(pointer, place) && IsTracked(place.root) && place.rest().empty() &&
       !module_.type(place.type).aggregate()) {
@@ -288,7 +311,8 @@ bool LocalMemory::Store(Id pointer, Id value) {
   if (!Locate(pointer, place) || !IsTracked(place.root)) return true;
   const uint32_t leaves = module_.type(place.type).leaves;
   const bool affordable =
-      leaves <= kSmallLeaves || (module_[value].has(Node::kConstant) && steps_ < kBaseSteps);
+      leaves <= kSmallLeaves ||
+      ((module_[value].has(Node::kConstant) || IsCopied(value)) && steps_ < kBaseSteps);
   if (place.rest().empty() && affordable) {
     Scatter(value, place.type, place.slot);
   } else if (!module_.type(place.type).aggregate()) {

@@ -1,4 +1,4 @@
-// Promotes Function and Private variables to values.
+// Promotes Function and Private variables, and outputs that are read back, to values.
 //
 // Whether an index is constant shows only as the walk goes. So every store is both written and
 // remembered, and a load whose value is known takes it. Memory is thus always right, forgetting is
@@ -13,6 +13,7 @@
 #include "analysis/facts.h"
 #include "ir/traits.h"
 #include "rules/builder.h"
+#include "simplify/access_log.h"
 #include "simplify/environment.h"
 
 namespace spvfold::simplify {
@@ -23,8 +24,8 @@ using analysis::RootId;
 // Pointers are those of the function being built.
 class LocalMemory {
  public:
-  LocalMemory(rules::Builder& builder, Environment& environment, const Facts& facts,
-              ir::Substitution& map, uint64_t& steps);
+  LocalMemory(rules::Builder& builder, Environment& environment, const AccessLog& accesses,
+              const Facts& facts, ir::Substitution& map, uint64_t& steps);
 
   void BeginFunction(bool entry_point);
   // The variables of the function that has been built.
@@ -88,6 +89,7 @@ class LocalMemory {
     uint32_t leaves = 0;  // 0 unless its contents are followed.
     uint32_t stamp = 0;
     bool aggregate = false;
+    bool stays = false;  // Some load has had to read it.
   };
 
   // As far into a variable as constant indices lead.
@@ -119,7 +121,14 @@ class LocalMemory {
   void Scatter(ir::Id value, ir::Id type, uint32_t slot);
   ir::Id ExtractPath(ir::Id value, std::span<const ir::Id> indices, ir::Id type);
   ir::Id InsertPath(ir::Id whole, std::span<const ir::Id> indices, ir::Id value);
-  ir::Id LoadFromTable(const Place& place, ir::Id type);
+  ir::Id LoadFromTable(const Place& place, ir::Id pointer, ir::Id type);
+  void Stay(RootId root);
+  // These are in local_copies.cpp.
+  bool IsCopied(ir::Id value) const;
+  bool FindSource(const Place& place, analysis::Location& source) const;
+  bool MatchesSource(ir::Id type, uint32_t slot, analysis::Location& source) const;
+  ir::Id LoadFromSource(const Place& place, ir::Id type);
+
   void ClobberSlots(RootId root, uint32_t first, uint32_t count);
   template <typename Visit>
   void ForEachWritten(std::span<const RootId> writes, Visit visit);
@@ -127,6 +136,7 @@ class LocalMemory {
   rules::Builder& out_;
   ir::Module& module_;
   Environment& environment_;
+  const AccessLog& accesses_;
   const Facts& facts_;
   ir::Substitution& map_;
   uint64_t& steps_;
@@ -135,6 +145,8 @@ class LocalMemory {
   std::vector<Variable> privates_;   // As every function finds them.
   std::vector<ir::Id> declared_;
   std::map<ir::Id, ir::Id> tables_;  // From a constant to the variable that holds it.
+  // By variable: each load that was sent to a table, and the pointer that it had.
+  std::map<ir::Id, std::vector<std::pair<ir::Id, ir::Id>>> table_loads_;
   uint32_t stamp_ = 0;
 };
 

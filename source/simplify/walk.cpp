@@ -7,6 +7,7 @@
 #include "analysis/memory.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
+#include "ir/types.h"
 #include "simplify/walker.h"
 #include "support/limits.h"
 
@@ -41,7 +42,8 @@ Walker::Walker(rules::Builder& builder, Stage stage)
       size_budget_(kBaseGrowth + kGrowthPerNode * module_.code_size),
       map_(module_.canonical),
       joins_(builder, environment_, map_),
-      memory_(builder, environment_, facts_, map_, steps_),
+      accesses_(builder),
+      memory_(builder, environment_, accesses_, facts_, map_, steps_),
       is_needed_(module_.functions.size()),
       may_gain_edges_(module_.functions.size()) {
   if (module_.debug.present()) journal_.emplace(module_, environment_, memory_, map_);
@@ -62,6 +64,8 @@ Walked Walker::Run() {
   if (journal_) journal_->Finish();
   out_.Forget();
   Walked walked{joins_.scopes() == 0 && !unwritable_};
+  walked.loads_aggregates = loads_aggregates_;
+  walked.stores_again = accesses_.stores_again();
   walked.controls.reserve(facts_.functions.size());
   for (analysis::CallGraph::Function& function : facts_.calls.functions)
     walked.controls.push_back(std::move(function.controls));
@@ -91,6 +95,7 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   calls_ = false;
   environment_.Open();
   joins_.set_reachable(true);
+  accesses_.Clear();
   memory_.BeginFunction(called.entry_point && called.callers == 0);
   for (const Id parameter : function.parameters) Bind(parameter, parameter);
   in_blocks_ = !function.structured;
@@ -127,6 +132,7 @@ void Walker::WalkBlocks(const ir::Function& function, const FunctionFacts& facts
       }
       environment_.Rollback();
       out_.Forget();
+      accesses_.Clear();
     }
     if (journal_) journal_->Visit(id);
     if (op == Op::OpLabel) {
@@ -203,7 +209,9 @@ void Walker::WalkOther(Id id) {
       if (const Id undef = Undef(module_, module_[id].type)) return Bind(id, undef);
       break;
     default:
-      if (ir::HasTrait(op, ir::kWritesLastOperand) && SplitPointerResult(id)) return;
+      if (ir::HasTrait(op, ir::kWritesLastOperand) &&
+          (SplitPointerResult(id) || UseStructResult(id)))
+        return;
       if (!ir::HasTrait(op, ir::kRemovable)) return Effect(id);
   }
   Compute(id);
@@ -244,8 +252,9 @@ Id Walker::LoadFromMemory(Id load) {
   if (!IsPlainAccess(module_, load)) out_.MemoryChanged();
   ++visited_;
   const uint32_t before = out_.position();
-  const Id value = out_.Reuse(CopyMapped(load));
+  const Id value = accesses_.Load(CopyMapped(load));
   size_ += uint64_t{out_.position() - before} * (local ? 2 : 1);
+  loads_aggregates_ |= module_.type_of(load).aggregate();
   if (local) memory_.Loaded(pointer, value);
   return value;
 }
@@ -255,11 +264,8 @@ void Walker::Store(Id store) {
   const Id value = Map(module_.operand(store, 1));
   const RootId whole = memory_.StoreWhole(pointer, value);
   const RootId root = whole != 0 ? whole : memory_.RootOf(pointer);
-  if (root == 0) {
-    ++size_;
-    ++visited_;
-    if (analysis::WritesSharedMemory(module_, store)) out_.MemoryChanged();
-  } else {
+  const bool stays = root == 0 || module_[facts_.roots[root].node].has(Node::kOwnOutput);
+  if (root != 0) {
     if (whole == 0) {
       out_.Replacing(module_.operand(store, 0));
       out_.StandingAt(store);
@@ -269,7 +275,16 @@ void Walker::Store(Id store) {
     const uint32_t other_stores = module_[value].has(Node::kConstant) ? 1 : 0;
     filled_ += facts_.roots[root].dynamic_stores > other_stores ? 1 : 0;
   }
-  out_.Append(CopyMapped(store));
+  // No other name leads to a variable of one leaf that is followed, and no load of it is logged.
+  if (whole != 0 && !stays) {
+    out_.Append(CopyMapped(store));
+    return;
+  }
+  const bool written = accesses_.Store(CopyMapped(store));
+  if (!stays) return;
+  ++visited_;
+  size_ += written ? 1 : 0;
+  if (written && analysis::WritesSharedMemory(module_, store)) out_.MemoryChanged();
 }
 
 // A copy to or from local memory is a load and a store.
@@ -318,6 +333,30 @@ bool Walker::SplitPointerResult(Id id) {
   return true;
 }
 
+// Modf and Frexp have twins that give both results in a struct, which lets a local leave memory.
+bool Walker::UseStructResult(Id id) {
+  const Op op = module_[id].op;
+  const Id pointer = module_.operand(id, 1);
+  const Id second = module_.type_of(pointer).element;
+  if ((op != Op::GlslModf && op != Op::GlslFrexp) || memory_.RootOf(Map(pointer)) == 0 ||
+      !out_.Enabled(PassRule::kPromote) || !out_.MayMerge(id) || !module_.type_of(id).numeric ||
+      !module_.type(second).numeric) {
+    return false;
+  }
+  out_.Note(PassRule::kPromote, id);
+  out_.Replacing(id);
+  const Id pair = out_.Make(op == Op::GlslModf ? Op::GlslModfStruct : Op::GlslFrexpStruct,
+                            MakeType(module_, Op::OpTypeStruct, {module_[id].type, second}),
+                            {Map(module_.operand(id, 0))});
+  Bind(id, out_.KeepNonUniform(id, out_.Extract(pair, 0)));
+  const Id store = module_.Add(Op::OpStore, {}, {pointer, out_.Extract(pair, 1)});
+  module_[store].origin = module_[id].origin;
+  Store(store);
+  ++size_;
+  ++visited_;
+  return true;
+}
+
 // An instruction that stays as it is, and may write whatever it can reach.
 void Walker::Effect(Id id) {
   const Id copy = out_.Append(CopyMapped(id));
@@ -338,7 +377,10 @@ void Walker::Effect(Id id) {
       memory_.Clobber(memory_.RootOf(operand));
     }
   }
-  if (!inert) out_.MemoryChanged();
+  if (inert) return;
+  out_.MemoryChanged();
+  out_.InvocationsChanged();
+  if (joins_.reachable()) accesses_.Note(analysis::EffectOf(module_, copy));
 }
 
 void Walker::Call(Id id) {

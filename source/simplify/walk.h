@@ -15,6 +15,8 @@ enum class Stage {
 struct Walked {
   bool writable = true;                     // It has made nothing that needs legalizing.
   std::vector<ir::FloatControls> controls;  // Of each function.
+  bool loads_aggregates = false;
+  bool stores_again = false;  // Some memory that stays is written more than once.
 };
 
 // Promotes variables, propagates constants and takes known branches. It leaves dead code behind.

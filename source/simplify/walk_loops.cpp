@@ -213,6 +213,8 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
     environment_.Set(leaf.slot, leaf.phi);
   }
   if (facts.writes_shared) out_.MemoryChanged();
+  out_.InvocationsChanged();
+  accesses_.EnterLoop(facts.writes_shared);
   for (uint32_t i = 0; journal_ && i < loop.region_count; ++i) journal_->Repeats(loop.region(i));
 
   const rules::Builder::Point top = out_.Mark();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/facts.h"
+#include "simplify/access_log.h"
 #include "simplify/environment.h"
 #include "simplify/joins.h"
 #include "simplify/journal.h"
@@ -78,6 +79,7 @@ class Walker {
   [[gnu::noinline]] void Store(ir::Id store);
   void CopyMemory(ir::Id id);
   bool SplitPointerResult(ir::Id id);
+  bool UseStructResult(ir::Id id);
   void Effect(ir::Id id);
   bool MayGainEdges(uint32_t function);
   void Need(uint32_t function);
@@ -120,6 +122,7 @@ class Walker {
   ir::Substitution map_;  // From the nodes that are read to the values that are built.
   Environment environment_;
   Joins joins_;
+  AccessLog accesses_;
   LocalMemory memory_;
   std::optional<Journal> journal_;  // Only with debug information.
 
@@ -135,6 +138,7 @@ class Walker {
   bool unwritable_ = false;    // Something other than a Scope needs legalizing.
   bool in_blocks_ = false;
   bool calls_ = false;
+  bool loads_aggregates_ = false;
   Arena<ir::Id> values_;     // Scratch for one edge.
   Arena<uint32_t> control_;  // Scratch for one construct.
 };

@@ -38,6 +38,13 @@ inline constexpr uint32_t kMaxHoistDistance = 512;
 // Visits of a function before every value that a loop carries is taken to vary.
 inline constexpr int kMaxUniformityRounds = 8;
 
+// How many accesses back a load looks for its value, and how many places are known to be written
+// again further on. A value that came from further away would hold a register for too long.
+inline constexpr uint32_t kMaxRecentAccesses = 32;
+
+// Instructions at the start of each arm of a branch that are compared with those of the others.
+inline constexpr uint32_t kMaxComparedInArm = 48;
+
 // Walks that legalizing, and that tidying, may ask for.
 inline constexpr int kMaxExtraWalks = 4;
 
@@ -61,9 +68,9 @@ inline constexpr int64_t kBaseFuel = 4096;
 inline constexpr int64_t kFuelPerNode = 4;
 inline constexpr size_t kLargeCone = 256;
 inline constexpr size_t kSmallCone = 6;
-inline constexpr uint32_t kMaxTerms = 32;  // Of one lane's sum.
+inline constexpr uint32_t kMaxTerms = 32;              // Of one lane's sum.
 inline constexpr uint32_t kMaxAlgebraNodes = 1 << 24;  // An Atom has 28 bits for its node.
-inline constexpr int kMaxSharedInstructions = 128;  // Looked into outside a cone.
+inline constexpr int kMaxSharedInstructions = 128;     // Looked into outside a cone.
 inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are searched for a twin.
 // Passes round loops, after which every lane counts as read, and as changing, respectively.
 inline constexpr int kMaxDemandPasses = 4;

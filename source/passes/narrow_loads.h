@@ -1,0 +1,11 @@
+#pragma once
+
+#include "rules/builder.h"
+
+namespace spvfold::passes {
+
+// Where little is used of a struct or an array that is loaded whole, loads just those parts, at the
+// same place in the code. Says whether it has; it leaves dead code and copies.
+bool NarrowLoads(rules::Builder& builder);
+
+}  // namespace spvfold::passes
