@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "analysis/ranges.h"
 #include "ir/module.h"
 
 namespace spvfold::analysis {
@@ -47,6 +48,19 @@ class LoopNest {
   ir::SideTable<uint32_t> homes_;
   uint32_t current_ = 0;
 };
+
+// An integer phi of a loop's header that steps by a constant, and that the loop's first branch
+// tests.
+struct Counter {
+  ir::Id phi;
+  int64_t step = 0;
+  Relation test;  // What holds if the loop goes on.
+};
+
+std::optional<Counter> FindCounter(const ir::Module& module, ir::Id loop);
+
+// How often the body runs, if constants say so and nothing else leaves it.
+std::optional<uint64_t> TripCount(const ir::Module& module, const Counter& counter);
 
 // Whether the instruction can be repeated elsewhere. That is how a pointer or an image, which no
 // variable can hold, gets past a label that has gained an edge.

@@ -1,5 +1,6 @@
 #include "bake/fold.h"
 
+#include "binary/capabilities.h"
 #include "binary/writer.h"
 #include "passes/pipeline.h"
 
@@ -14,7 +15,12 @@ Folded Run(ir::Module& module, const rules::Settings& settings, const Baking& ba
   if (Status status = BakeMembers(module, baking); !status.ok()) return {.status = status};
   if (folds) pipeline.Optimize();
   Folded folded{binary::Write(module), pipeline.changed() || !baking.empty()};
-  if (folded.words) folded.status = CheckBakedSizes(module, baking, *folded.words);
+  if (!folded.words) return folded;
+  folded.status = CheckBakedSizes(module, baking, *folded.words);
+  if (folds && pipeline.builder().Enabled(rules::PassRule::kUnusedCapability) &&
+      binary::DropUnusedCapabilities(module, *folded.words)) {
+    pipeline.builder().Note(rules::PassRule::kUnusedCapability, {});
+  }
   return folded;
 }
 

@@ -272,6 +272,9 @@ class Reader {
       module_[target].attributes.bits |= Attributes::kPinned | (seals ? Attributes::kSealed : 0);
       module_.has_sealed |= seals;
     }
+    if (decoration->kind == Decoration::BuiltIn && !decoration->operands.empty() &&
+        static_cast<BuiltIn>(decoration->operands[0]) == BuiltIn::WorkgroupSize)
+      module_.workgroup_size = annotation.target;
     module_.has_volatile |= decoration->kind == Decoration::Volatile;
     module_.has_coherent |= decoration->kind == Decoration::Coherent;
     module_.has_fast_math |= decoration->kind == Decoration::FPFastMathMode;

@@ -216,6 +216,10 @@ bool AlwaysSurvives(const ir::Module& module, Id id) {
   switch (node.op) {
     case Op::OpVariable:
       return !node.has(Node::kLocalMemory);
+    case Op::OpSpecConstantTrue:
+    case Op::OpSpecConstantFalse:
+    case Op::OpSpecConstant:
+      return module.canonical(id) == id || !FindName(module, id).empty();
     case Op::OpSpecConstantComposite:
     case Op::OpSpecConstantCompositeReplicateEXT:
     case Op::OpSpecConstantOp:

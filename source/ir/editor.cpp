@@ -55,6 +55,13 @@ bool Editor::MaySpeculate(Id id) const {
   return IsAccessChain(node.op) && IsAlwaysReadable(module_, id);
 }
 
+bool Editor::IsHarmless(Id id) const {
+  const Op op = module_[id].op;
+  const bool floats = (op >= OpFRem && op <= OpDot) || (op >= GlslRound && op <= GlslNClamp);
+  return MaySpeculate(id) ||
+         (floats && HasTrait(op, kReusable) && MayMerge(id) && module_.type_of(id).numeric);
+}
+
 Permissions Editor::PermissionsOf(Id id) const {
   const Permissions declared = DeclaredPermissions(module_, *controls_, id);
   // A device may flush x * 1 and not x, or divide inexactly by 4.

@@ -28,6 +28,8 @@ class Editor {
   Permissions PermissionsOf(Id id) const;
   // Whether it is cheap, and harmless where the program would not have run it.
   bool MaySpeculate(Id id) const;
+  // The same, whatever it costs.
+  bool IsHarmless(Id id) const;
   // Whether an equal instruction may stand for it. A rounding conversion may gain no use.
   bool MayMerge(Id id) const {
     return !module_[id].attributes.has(Attributes::kHasRounding | Attributes::kPinned);

@@ -351,6 +351,7 @@ class Module {
   AddressingModel addressing = AddressingModel::Logical;
   Id glsl_import;
   Id opencl_import;
+  Id workgroup_size;  // The constant that is decorated as that built-in.
   std::vector<Id> non_semantic_imports;
   std::vector<uint32_t> reserved_ids;  // Of the input's globals and functions, as a bit set.
   DebugInfo debug;

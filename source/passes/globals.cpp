@@ -1,5 +1,6 @@
 #include "passes/globals.h"
 
+#include <map>
 #include <vector>
 
 #include "analysis/memory.h"
@@ -98,6 +99,16 @@ Id Declare(Builder& builder, Id id) {
   }
 }
 
+// Of a specialization constant that has no other decoration.
+std::optional<uint32_t> OnlySpecId(const Module& module, Id id) {
+  if (module[id].op < Op::OpSpecConstantTrue || module[id].op > Op::OpSpecConstant ||
+      AnyDecoration(module, id,
+                    [](const ir::Decorated& d) { return d.kind != Decoration::SpecId; })) {
+    return std::nullopt;
+  }
+  return FindDecoration(module, id, Decoration::SpecId);
+}
+
 ir::FloatControls ControlsOfAllEntryPoints(const Module& module) {
   ir::FloatControls controls;
   for (const Id id : module.preamble) {
@@ -114,8 +125,14 @@ void DeclareGlobals(Builder& builder) {
   Module& module = builder.module();
   const ir::FloatControls controls = ControlsOfAllEntryPoints(module);
   builder.BeginFunction(controls);
+  std::map<uint32_t, Id> by_spec_id;
   for (const Id id : module.declarations) {
-    if (const Id value = Declare(builder, id); value != id) module.canonical.Bind(id, value);
+    Id value = Declare(builder, id);
+    if (const std::optional<uint32_t> spec_id = OnlySpecId(module, id)) {
+      const Id first = by_spec_id.emplace(*spec_id, id).first->second;
+      if (module.SameContent(first, id) && builder.Enabled(rules::PassRule::kReuse)) value = first;
+    }
+    if (value != id) module.canonical.Bind(id, value);
   }
   for (const std::vector<Id>* section : {&module.declarations, &module.trailer}) {
     for (const Id id : *section) {

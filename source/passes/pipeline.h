@@ -45,6 +45,7 @@ class Pipeline {
   void Optimize();  // That, and all the rest.
 
   void Run(std::initializer_list<const Pass*> passes);
+  rules::Builder& builder() { return builder_; }
   bool changed() const { return builder_.changed(); }
 
  private:

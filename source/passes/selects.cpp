@@ -12,9 +12,12 @@ using ir::Id;
 constexpr uint32_t kSelectBudget = 4;
 constexpr uint32_t kSelectLaneCost = 3;
 
+// A branch that is marked Flatten has no budget.
+constexpr uint32_t kUnlimited = UINT32_MAX;
+
 bool Spend(uint32_t& budget, uint32_t cost) {
   if (cost > budget) return false;
-  budget -= cost;
+  if (budget != kUnlimited) budget -= cost;
   return true;
 }
 
@@ -24,6 +27,7 @@ bool CanSpeculate(const ir::Editor& editor, Id id, uint32_t& budget) {
   const ir::Module& module = editor.module();
   const Op op = module[id].op;
   if (op == Op::If) return FitsBudget(editor, id, budget);
+  if (budget == kUnlimited) return editor.IsHarmless(id);
   const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
   return editor.MaySpeculate(id) && Spend(budget, free ? 0 : module.type_of(id).shape.lanes());
 }
@@ -47,7 +51,8 @@ bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget) {
   }
   for (uint32_t arm = 0; arm < 2; ++arm) {
     const std::span<const Id> nodes = module.ids(module[construct.region(arm)].nodes);
-    if (nodes.empty() || nodes.size() > 16 || module.exit(nodes.back()).label != construct.merge)
+    if (nodes.empty() || (nodes.size() > 16 && budget != kUnlimited) ||
+        module.exit(nodes.back()).label != construct.merge)
       return false;
     for (const Id node : nodes.first(nodes.size() - 1)) {
       if (!CanSpeculate(editor, node, budget)) return false;
@@ -59,7 +64,8 @@ bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget) {
 }  // namespace
 
 bool CanSelect(const ir::Editor& editor, Id id) {
-  uint32_t budget = kSelectBudget;
+  const uint32_t control = editor.module().literal(id, ir::Construct::kLiterals);
+  uint32_t budget = (control & SelectionControl::kFlatten) != 0 ? kUnlimited : kSelectBudget;
   return FitsBudget(editor, id, budget);
 }
 

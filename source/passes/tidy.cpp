@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/loops.h"
 #include "ir/traits.h"
 #include "passes/selects.h"
 #include "simplify/steady_phi.h"
@@ -57,9 +58,10 @@ class Tidier {
     return ((flags | module_[id].flags) & Node::kChanged) != 0;
   }
 
-  void VisitRegion(ir::RegionId region, bool is_header) {
+  void VisitRegion(ir::RegionId region, bool is_header, Id condition = {}, bool truth = false) {
     const uint32_t start = out_.position();
     const rules::Builder::Point top = out_.Mark();
+    if (condition) out_.Assume(condition, truth);
     if (!is_header) VisitPhis(module_[region].entry);
     Visit(module_[region].nodes);
     module_[region].nodes = out_.Seal(start);
@@ -138,11 +140,29 @@ class Tidier {
     const bool loop = module_[id].op == Op::Loop;
     const ir::LabelId header = loop ? module_[construct.region(0)].entry : ir::LabelId{};
     RemoveSteadyPhis(header);
+    if (loop) BoundCounter(id);
+    const Id condition = module_[id].op == Op::If ? module_.operand(id, 0) : Id{};
     for (uint32_t i = 0; i < construct.region_count; ++i)
-      VisitRegion(construct.region(i), loop && i == 0);
+      VisitRegion(construct.region(i), loop && i == 0, condition, i == 0);
     for (const Id phi : module_.ids(module_[header].phis)) Relink(phi);
     out_.Append(id);
     VisitPhis(construct.merge);
+    AssumeOtherArm(id);
+  }
+
+  // The walk could not see the back edge, so the rules have not known the counter's range.
+  void BoundCounter(Id loop) {
+    const std::optional<analysis::Counter> counter = analysis::FindCounter(module_, loop);
+    if (counter && out_.ranges().BoundCounter(counter->phi, counter->step, counter->test))
+      module_[counter->phi].flags |= Node::kChanged;
+  }
+
+  // After an If of which one arm never goes on.
+  void AssumeOtherArm(Id id) {
+    const Construct construct = module_.construct(id);
+    if (module_[id].op != Op::If || module_[construct.merge].edges != 1) return;
+    const bool first = module_.exit(module_.last(construct.region(0))).label == construct.merge;
+    out_.Assume(module_.operand(id, 0), first);
   }
 
   void Select(Id id) {

@@ -16,6 +16,8 @@ using ir::Node;
 
 namespace {
 
+constexpr int kMaxAssumedDepth = 3;  // Of conditions that && or || joins.
+
 // Loads of one place may differ in nothing but the state of memory.
 uint32_t ValueHash(const ir::Module& module, Id id, uint32_t state) {
   return module.Hash(id) + state * 0x9e3779b1;
@@ -167,16 +169,24 @@ bool Builder::IsWatched(Id id) const {
 void Builder::Forget(Point point) {
   InvocationsChanged();
   values_.Forget(static_cast<uint32_t>(point));
+  ranges_.Forget(static_cast<uint32_t>(point));
   for (; !assumptions_.empty() && Point{assumptions_.back().time} >= point;
        assumptions_.pop_back()) {
     truths_[assumptions_.back().id] = Known::kUnknown;
   }
 }
 
-void Builder::Assume(Id condition, bool truth) {
+void Builder::Assume(Id condition, bool truth, int depth) {
   if (Truth(condition) || module_[condition].op == Op::OpUndef) return;
   truths_[condition] = truth ? Known::kTrue : Known::kFalse;
   assumptions_.push_back({condition, clock_});
+  const ir::Value value = (*this)(condition);
+  if (value.attributes().has(Attributes::kRelaxed | Attributes::kPinned)) return;
+  if (const std::optional<analysis::Relation> relation = analysis::RelationOf(value)) {
+    ranges_.Assume(truth ? *relation : relation->Negated(), clock_);
+  } else if (depth < kMaxAssumedDepth && value.is(truth ? Op::OpLogicalAnd : Op::OpLogicalOr)) {
+    for (const uint32_t i : {0, 1}) Assume(value[i], truth, depth + 1);
+  }
 }
 
 Builder::Checkpoint Builder::Save() {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "analysis/ranges.h"
 #include "ir/editor.h"
 #include "ir/value.h"
 #include "rules/rule.h"
@@ -74,6 +75,9 @@ class Builder : public ir::Editor {
 
   // A boolean that is constant, or known from the branches that lead here.
   std::optional<bool> Truth(ir::Id condition) const;
+  // They hold at the point of insertion.
+  analysis::Ranges& ranges() { return ranges_; }
+  const analysis::Ranges& ranges() const { return ranges_; }
 
   // The instruction's opcode and decorations on these constants. False unless every float mode that
   // it may run under gives the same, defined results. The caller sets the results' shapes.
@@ -108,7 +112,7 @@ class Builder : public ir::Editor {
   bool Dominates(ir::Id value, Point point) const { return Point{placed_.Get(value)} < point; }
   // Withdraws the values and assumptions made since the point: they no longer dominate.
   void Forget(Point point = {});
-  void Assume(ir::Id condition, bool truth);
+  void Assume(ir::Id condition, bool truth, int depth = 0);
   // Something may have written to memory that other invocations or names can reach.
   void MemoryChanged() { ++epoch_; }
   // From here on, other invocations may take part. Forgetting says so too.
@@ -165,6 +169,7 @@ class Builder : public ir::Editor {
   Arena<ir::Id> pending_;
   Arena<Assumption> assumptions_;
   ir::SideTable<Known> truths_;
+  analysis::Ranges ranges_{module_};
   ir::ValueTable values_;           // Those that dominate the point of insertion.
   ir::SideTable<uint32_t> placed_;  // When.
   ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.

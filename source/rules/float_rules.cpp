@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "eval/format.h"
 #include "ir/constants.h"
+#include "rules/builder.h"
 #include "rules/notation.h"
 #include "rules/rule.h"
 
@@ -32,9 +34,36 @@ bool WasWidened(const Match& m) {
          m[w].shape().width > m.shape().width && m[x].type_id() == m.type_id();
 }
 
+bool RoundsTowardZero(const Match& m) { return !m.attributes().has(ir::Attributes::kHasRounding); }
+
+// What every lane of a constant holds, or NaN.
+double NumberOf(ir::Value constant) {
+  const std::optional<uint64_t> bits = SplatBits(constant.module(), constant);
+  return bits && constant.type().is(eval::Kind::kFloat)
+             ? eval::ToDouble(*bits, constant.shape().width)
+             : eval::kNan;
+}
+
+bool AreInOrder(const Match& m) { return NumberOf(m[c]) < NumberOf(m[d]); }
+
+bool HasModestSquare(const Match& m) {
+  const bool narrow = m[c].shape().width == 16 || m[w].attributes().has(ir::Attributes::kRelaxed);
+  return !narrow && m[x].shape().rows > 1 && NumberOf(m[c]) >= 0x1p-30 && NumberOf(m[c]) <= 0x1p30;
+}
+
+ir::Id CompareSquares(Builder& b, const Match& m) {
+  const ir::Id type = m[c].type_id();
+  const ir::Id vector = m[w].is(GlslLength) ? m[x] : b.Make(OpFSub, m[x].type_id(), {m[x], m[y]});
+  return b.Make(m.op(), m.type_id(),
+                {b.Make(OpDot, type, {vector, vector}), b.Make(OpFMul, type, {m[c], m[c]})});
+}
+
 constexpr ir::Permissions kAnyIdentity = kFiniteUnsigned | ir::kAllowTransform | kNoFlush;
 
 constexpr Pattern Scale = AnyOf(OpFMul, OpFDiv, OpVectorTimesScalar);
+constexpr Pattern Whole = AnyOf(GlslFloor, GlslCeil, GlslTrunc, GlslRoundEven, GlslRound);
+constexpr Pattern Order =
+    AnyOf(OpFOrdLessThan, OpFOrdGreaterThan, OpFOrdLessThanEqual, OpFOrdGreaterThanEqual);
 constexpr Pattern Fma = AnyOf(GlslFma, OpFmaKHR);
 constexpr Pattern Product =
     AnyOf(OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar, OpDot, OpOuterProduct,
@@ -96,6 +125,35 @@ constexpr Statement kRules[] = {
     Also(Fma(x, 1, z), FAdd(x, z)),
     Rewrite("pow-one", "pow(x, 1) is x.", kAnyIdentity, Pow(x, 1), x),
 
+    Rewrite("pow-known", "pow(x, 2) is x * x, and so for 3, 4, 0.5, -0.5, -1 and a base of 2.",
+            kAnyIdentity, Pow(x, 2), FMul(x, x)),
+    Also(Pow(x, 3), FMul(FMul(x, x), x)),
+    Also(Pow(x, 4), FMul(FMul(x, x), FMul(x, x))),
+    Also(Pow(x, 0.5), Sqrt(x)),
+    Also(Pow(x, -0.5), Is(GlslInverseSqrt)(x)),
+    Also(Pow(x, -1), FDiv(1, x)),
+    Also(Pow(2, x), Is(GlslExp2)(x)),
+    Rewrite("inverse-root", "1 / sqrt(x) is inversesqrt(x).", kAnyIdentity,
+            FDiv(1, Sqrt(x)), Is(GlslInverseSqrt)(x)),
+    Rewrite("float-ignore-sign", "|x| * |x| is x * x, cos(-x) is cos(x), and -x < -y is y < x.",
+            kNoFlush, FMul(Named(w, FAbs(x)), w), FMul(x, x)),
+    Also(AnyOf(GlslCos, GlslLength)(FNegate(x)), Same(x)),
+    Also(AnyOf(GlslCos, GlslLength)(FAbs(x)), Same(x)),
+    Also(Order(FNegate(x), FNegate(y)), Same(y, x)),
+    Also(Order(FNegate(x), c), Same(FNegate(c), x)),
+    Rewrite("already-whole", "A whole number is not rounded again.", kNoFlush,
+            Whole(Named(w, Floor(x))), w),
+    Also(Whole(Named(w, Is(OpConvertSToF)(x))), w),
+    Also(Whole(Named(w, Is(OpConvertUToF)(x))), w),
+    Also(Is(OpConvertFToS)(Is(GlslTrunc)(x)), Is(OpConvertFToS)(x)).When(RoundsTowardZero),
+    Rewrite("float-merge-limits", "min(max(x, c), d) is a clamp, and two mins or maxes are one.",
+            ir::kNotNaN | ir::kNoSignedZero | kNoFlush,
+            FMin(FMax(x, c), d), Is(GlslFClamp)(x, c, d)).When(AreInOrder),
+    Also(FMax(FMin(x, d), c), Is(GlslFClamp)(x, c, d)).When(AreInOrder),
+    Also(AnyOf(GlslFMin, GlslFMax)(Same(x, c), d), Same(x, Same(c, d))),
+    Rewrite("compare-squared-length", "length(v) < c is dot(v, v) < c * c.", kAnyIdentity,
+            Order(Named(w, Length(x)), c), CompareSquares).When(HasModestSquare),
+    Also(Order(Named(w, Is(GlslDistance)(x, y)), c), CompareSquares).When(HasModestSquare),
     Rewrite("float-same-operands", "min(x, x) and max(x, x) are x.", kNoFlush,
             AnyOf(GlslFMin, GlslFMax, GlslNMin, GlslNMax)(x, x), x),
     Rewrite("float-idempotent", "abs, floor, clamp and their kin change nothing the second time.",

@@ -3,7 +3,6 @@
 #include <bit>
 #include <optional>
 
-#include "analysis/known_bits.h"
 #include "ir/constants.h"
 #include "rules/builder.h"
 #include "rules/notation.h"
@@ -12,8 +11,7 @@ namespace spvfold::rules {
 namespace {
 
 using namespace notation;
-using analysis::FindKnownBits;
-using analysis::KnownBits;
+
 using ir::Id;
 using ir::Value;
 
@@ -65,11 +63,6 @@ Id BitField(Builder& b, const Match& m) {
                 {m[x], IndexConstant(b.module(), offset), IndexConstant(b.module(), count)});
 }
 
-Id AllBitsKnown(Builder& b, const Match& m) {
-  const KnownBits bits = FindKnownBits(m);
-  return bits.complete() ? b.Splat(m.type_id(), bits.one) : Id{};
-}
-
 bool WasWidened(const Match& m) {
   const bool saturates =
       (m.attributes().bits | m[w].attributes().bits) & ir::Attributes::kSaturated;
@@ -79,29 +72,9 @@ bool WasWidened(const Match& m) {
 
 bool IsRoundTrip(const Match& m) { return WasWidened(m) && m[x].shape() == m.shape(); }
 
-// Whether a < b for every value that the two can have, or for none.
-std::optional<bool> Less(const KnownBits& a, const KnownBits& b) {
-  if (a.max < b.one) return true;
-  return a.one >= b.max ? std::optional(false) : std::nullopt;
-}
-
-Id CompareKnownBits(Builder& b, const Match& m) {
-  const Value inst = m;
-  const KnownBits l = FindKnownBits(inst[0]);
-  const KnownBits r = FindKnownBits(inst[1]);
-  if (inst.is(OpIEqual) || inst.is(OpINotEqual)) {
-    const bool differ = ((l.one & ~r.maybe_one) | (r.one & ~l.maybe_one)) != 0 || l.max < r.one;
-    return differ ? b.Splat(inst.type_id(), inst.is(OpINotEqual)) : Id{};
-  }
-  const bool swapped = inst.is(OpUGreaterThan) || inst.is(OpULessThanEqual);
-  const bool negated = inst.is(OpUGreaterThanEqual) || inst.is(OpULessThanEqual);
-  const std::optional<bool> less = swapped ? Less(r, l) : Less(l, r);
-  return less ? b.Splat(inst.type_id(), *less != negated) : Id{};
-}
-
 constexpr Pattern Convert = AnyOf(OpUConvert, OpSConvert);
-constexpr Pattern UnsignedOrder =
-    AnyOf(OpULessThan, OpUGreaterThan, OpULessThanEqual, OpUGreaterThanEqual);
+constexpr Pattern Equality = AnyOf(OpIEqual, OpINotEqual);
+constexpr Pattern Extreme = AnyOf(GlslUMin, GlslSMin, GlslUMax, GlslSMax);
 
 // clang-format off
 constexpr Statement kRules[] = {
@@ -146,16 +119,37 @@ constexpr Statement kRules[] = {
             UDiv(UDiv(x, c), d), UDiv(x, IMul(c, d))).When(ProductFits),
     Also(UMod(UMod(x, c), d), UMod(x, d)).When(Divides),
 
-    Rewrite("known-bits", "A result whose every bit is known is a constant.", kExact,
-            AnyOf(OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical, OpShiftRightLogical, OpUDiv,
-                  OpUMod)(x, c), AllBitsKnown),
-    Rewrite("needless-mask", "A mask or remainder that can change no bit goes.", kExact,
-            BitwiseAnd(x, c), x)
-        .When([](const Match& m) { return (FindKnownBits(m[x]).maybe_one & ~BitsOr(m[c], 0)) == 0; }),
-    Also(BitwiseOr(x, c), x)
-        .When([](const Match& m) { return (BitsOr(m[c], ~0ULL) & ~FindKnownBits(m[x]).one) == 0; }),
-    Also(UMod(x, c), x)
-        .When([](const Match& m) { return FindKnownBits(m[x]).max < BitsOr(m[c], 0); }),
+    Rewrite("integer-negation", "0 - x and x * -1 are -x, and -x * c is x * -c.", kExact,
+            ISub(0, x), SNegate(x)),
+    Also(IMul(x, -1), SNegate(x)),
+    Also(IMul(SNegate(x), c), IMul(x, SNegate(c))),
+    Also(IMul(SNegate(x), SNegate(y)), IMul(x, y)),
+    Also(SNegate(ISub(x, y)), ISub(y, x)),
+    Also(IAdd(SNegate(x), c), ISub(c, x)),
+    Also(Is(GlslSAbs)(SNegate(x)), Is(GlslSAbs)(x)),
+    Rewrite("integer-reversed-offsets", "(c - x) + d is (c + d) - x, and the like.", kExact,
+            IAdd(ISub(c, x), d), ISub(IAdd(c, d), x)),
+    Also(ISub(ISub(c, x), d), ISub(ISub(c, d), x)),
+    Also(ISub(d, IAdd(x, c)), ISub(ISub(d, c), x)),
+    Also(ISub(d, ISub(x, c)), ISub(IAdd(d, c), x)),
+    Also(ISub(d, ISub(c, x)), IAdd(x, ISub(d, c))),
+    Rewrite("bitwise-absorb", "(x & y) | x is x, (x ^ y) ^ y is x, x & ~x is 0, and the like.",
+            kExact, BitwiseOr(BitwiseAnd(x, y), x), x),
+    Also(BitwiseAnd(BitwiseOr(x, y), x), x),
+    Also(AnyOf(OpBitwiseAnd, OpBitwiseOr)(Named(w, Same(x, y)), x), w),
+    Also(BitwiseXor(BitwiseXor(x, y), y), x),
+    Also(BitwiseAnd(x, Not(x)), 0),
+    Also(AnyOf(OpBitwiseOr, OpBitwiseXor)(x, Not(x)), -1),
+    Also(BitwiseXor(x, -1), Not(x)),
+    Also(BitwiseXor(Not(x), Not(y)), BitwiseXor(x, y)),
+    Rewrite("integer-merge-extremes", "min(min(x, c), d) is min(x, min(c, d)), and so for max.",
+            kExact, Extreme(Same(x, c), d), Same(x, Same(c, d))),
+    Also(Extreme(Named(w, Same(x, y)), x), w),
+    Rewrite("integer-compare-terms", "x - y == 0 is x == y, and x + c == d is x == d - c.", kExact,
+            Equality(ISub(x, y), 0), Same(x, y)),
+    Also(Equality(BitwiseXor(x, y), 0), Same(x, y)),
+    Also(Equality(IAdd(x, c), d), Same(x, ISub(d, c))),
+    Also(Equality(ISub(x, c), d), Same(x, IAdd(d, c))),
     Rewrite("integer-regroup", "(x * y) * z is x * (y * z) where that is at hand, and so for +.",
             kExact, AnyOf(OpIMul, OpIAdd)(Named(w, Same(x, y)), z), RegroupToReuse)
         .When([](const Match& m) { return !m[z].constant(); }),
@@ -174,11 +168,7 @@ constexpr Statement kRules[] = {
             AnyOf(OpIEqual, OpULessThanEqual, OpSLessThanEqual, OpUGreaterThanEqual,
                   OpSGreaterThanEqual)(x, x), kTrue),
     Also(AnyOf(OpINotEqual, OpULessThan, OpSLessThan, OpUGreaterThan, OpSGreaterThan)(x, x), kFalse),
-    Rewrite("compare-known-bits", "A comparison that the known bits or range decide is a constant.",
-            kExact, AnyOf(OpIEqual, OpINotEqual)(x, c), CompareKnownBits),
-    Also(UnsignedOrder(x, c), CompareKnownBits),
-    Also(UnsignedOrder(c, x), CompareKnownBits),
-};
+    };
 // clang-format on
 
 }  // namespace

@@ -19,9 +19,15 @@ constexpr Pattern Comparison = AnyOf(
     OpIEqual, OpINotEqual, OpLogicalEqual, OpLogicalNotEqual, OpULessThan, OpUGreaterThanEqual,
     OpSLessThan, OpSGreaterThanEqual, OpUGreaterThan, OpULessThanEqual, OpSGreaterThan,
     OpSLessThanEqual, OpFOrdEqual, OpFUnordNotEqual, OpFOrdNotEqual, OpFUnordEqual);
+constexpr Pattern FloatOrder =
+    AnyOf(OpFOrdLessThan, OpFUnordGreaterThanEqual, OpFOrdGreaterThan, OpFUnordLessThanEqual,
+          OpFOrdLessThanEqual, OpFUnordGreaterThan, OpFOrdGreaterThanEqual, OpFUnordLessThan);
+constexpr Pattern IntegerOrder =
+    AnyOf(OpULessThan, OpUGreaterThan, OpULessThanEqual, OpUGreaterThanEqual, OpSLessThan,
+          OpSGreaterThan, OpSLessThanEqual, OpSGreaterThanEqual);
 
 Id OppositeComparison(Builder& b, const Match& m) {
-  const Opcodes& ops = Comparison.choices;
+  const Opcodes& ops = (m[w].op() >= OpFOrdLessThan ? FloatOrder : Comparison).choices;
   b.Replacing(m[w]);
   return b.Make(ops[(std::ranges::find(ops, m[w].op()) - ops.begin()) ^ 1], m.type_id(),
                 {m[x], m[y]});
@@ -69,6 +75,16 @@ constexpr Statement kRules[] = {
     Also(LogicalNot(kFalse), kTrue),
     Also(LogicalNot(LogicalNot(x)), x),
     Also(LogicalNot(Named(w, Comparison(x, y))), OppositeComparison),
+    Also(LogicalNot(Named(w, FloatOrder(x, y))), OppositeComparison),
+    Rewrite("logic-absorb", "(x && y) || x is x, x && !x is false, and the like.", kExact,
+            LogicalOr(LogicalAnd(x, y), x), x),
+    Also(LogicalAnd(LogicalOr(x, y), x), x),
+    Also(AnyOf(OpLogicalAnd, OpLogicalOr)(Named(w, Same(x, y)), x), w),
+    Also(LogicalAnd(x, LogicalNot(x)), kFalse),
+    Also(LogicalOr(x, LogicalNot(x)), kTrue),
+    Rewrite("select-compared", "x == y ? x : y is y, for integers.", kExact,
+            Select(Is(OpIEqual)(x, y), x, y), y),
+    Also(Select(Is(OpINotEqual)(x, y), x, y), x),
     Algorithm("any-or-all-known", "One constant lane, or a splat, decides.", AnyOf(OpAny, OpAll),
               AnyOrAllKnown),
 
@@ -96,6 +112,10 @@ constexpr Statement kRules[] = {
             AnyOf(OpIEqual, OpINotEqual, OpFOrdEqual, OpFUnordNotEqual, OpFOrdNotEqual)(
                 Select(p, c, d), e),
             Select(p, Same(c, e), Same(d, e))).When(HasTypeOfCondition),
+    Also(IntegerOrder(Select(p, c, d), e), Select(p, Same(c, e), Same(d, e)))
+        .When(HasTypeOfCondition),
+    Also(FloatOrder(Select(p, c, d), e), Select(p, Same(c, e), Same(d, e)))
+        .When(HasTypeOfCondition),
 };
 // clang-format on
 

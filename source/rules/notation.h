@@ -63,6 +63,8 @@ inline constexpr Pattern
     UDiv = Is(OpUDiv), UMod = Is(OpUMod), BitwiseAnd = Is(OpBitwiseAnd),
     BitwiseOr = Is(OpBitwiseOr), ShiftRightLogical = Is(OpShiftRightLogical),
     UConvert = Is(OpUConvert), SConvert = Is(OpSConvert), Bitcast = Is(OpBitcast),
+    BitwiseXor = Is(OpBitwiseXor), Not = Is(OpNot), FMin = Is(GlslFMin), FMax = Is(GlslFMax),
+    Sqrt = Is(GlslSqrt), Floor = Is(GlslFloor), Length = Is(GlslLength),
     LogicalNot = Is(OpLogicalNot), LogicalAnd = Is(OpLogicalAnd), LogicalOr = Is(OpLogicalOr),
     LogicalEqual = Is(OpLogicalEqual), LogicalNotEqual = Is(OpLogicalNotEqual),
     Select = Is(OpSelect), CompositeExtract = Is(OpCompositeExtract);

@@ -18,6 +18,7 @@ std::span<const Statement> CompositeRules();
 std::span<const Statement> IntegerRules();
 std::span<const Statement> FloatRules();
 std::span<const Statement> LogicRules();
+std::span<const Statement> RangeRules();
 
 // One entry of --list-rules.
 struct Rule {
@@ -53,6 +54,8 @@ enum class PassRule : uint16_t {
   kNarrowLoad,
   kOverwrittenStore,
   kCommonToArms,
+  kConstOffset,
+  kUnusedCapability,
 };
 
 // What the algebra's rules need.

@@ -9,8 +9,8 @@ namespace {
 
 using enum Op;
 
-constexpr std::array kTopics = {VectorMatrixRules, CompositeRules, IntegerRules, FloatRules,
-                                LogicRules};
+constexpr std::array kTopics = {VectorMatrixRules, CompositeRules, IntegerRules,
+                                FloatRules,        LogicRules,     RangeRules};
 
 // In the order of PassRule.
 constexpr Rule kPassRules[] = {
@@ -55,6 +55,10 @@ constexpr Rule kPassRules[] = {
     {"common-to-arms",
      "What every arm of a branch begins with, or a store that each ends with, is done once.",
      {OpBranchConditional, OpSwitch}},
+    {"constant-offset", "An image's Offset operand that is constant becomes ConstOffset."},
+    {"unused-capability",
+     "A capability that nothing needs goes, with its extension.",
+     {OpCapability}},
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 
 #include "analysis/memory.h"
@@ -18,6 +19,24 @@ using ir::Node;
 using rules::PassRule;
 
 namespace {
+
+// Vulkan has Offset only for gathers, and front ends count on it to become ConstOffset elsewhere.
+void MarkConstantOffset(rules::Builder& builder, Id read) {
+  ir::Module& module = builder.module();
+  const uint32_t mask = module.literal(read, 0);
+  constexpr uint32_t kBoth = ImageOperands::kOffset | ImageOperands::kConstOffset;
+  if ((mask & kBoth) != ImageOperands::kOffset || ir::ReadsStorageImage(module[read].op) ||
+      !module[read].has(Node::kInterleaved) || !builder.Enabled(PassRule::kConstOffset)) {
+    return;
+  }
+  // The ids before the mask, and then those of its lower bits. Grad has two.
+  const uint32_t place = std::countr_one(module.literals(read).back()) +
+                         std::popcount(mask & (ImageOperands::kConstOffset - 1)) +
+                         ((mask & ImageOperands::kGrad) != 0 ? 1 : 0);
+  if (!module[module.operand(read, place)].has(Node::kConstant)) return;
+  module.set_literal(read, 0, mask ^ kBoth);
+  builder.Note(PassRule::kConstOffset, read);
+}
 
 // A negative index is undefined behaviour if it is reached, but as a constant it would be invalid.
 void HideNegativeIndices(rules::Builder& builder, Id chain) {
@@ -223,6 +242,7 @@ void Walker::Compute(Id id) {
   const uint32_t before = out_.position();
   const Id copy = CopyMapped(id);
   if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
+  if (ir::HasTrait(op, ir::kReadsImage)) MarkConstantOffset(out_, copy);
   const Id value = out_.Add(copy);
   Bind(id, value);
   const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;

@@ -114,7 +114,11 @@ void Walker::WalkSwitch(Id id) {
   const Construct construct = module_.construct(id);
   const Id selector = Map(module_.operand(id, 0));
   const bool known = module_[selector].has(ir::Node::kConstant);
-  if ((known || module_.case_count(id) == 0) && TakesBranches()) {
+  bool has_choice = false;
+  for (uint32_t i = 0; i < module_.case_count(id) && !has_choice; ++i)
+    has_choice =
+        module_.switch_case(id, i).region != module_.literal(id, ir::SwitchCase::kDefaultLiteral);
+  if ((known || !has_choice) && TakesBranches()) {
     if (module_.case_count(id) != 0) out_.Note(PassRule::kKnownBranch, id);
     return TakeCase(id, known ? ScalarBits(module_, selector) : 0);
   }

@@ -123,10 +123,13 @@ Id Instances::Leaf(const Term& term, Shape shape) {
   const Id type = Type(shape);
   if (term.kind == Term::Kind::kConstant) return Constant(type);
   if (term.kind == Term::Kind::kAny) {
-    // Some integers have bits that are known.
-    if (shape.kind != Kind::kInt || Below(2) == 0) return Input(type);
-    const Op ops[] = {OpBitwiseAnd, OpBitwiseOr, OpUMod};
-    return Make(ops[Below(3)], type, {Input(type), Constant(type)});
+    // Some numbers have a range that is known.
+    if (shape.kind == Kind::kBool || shape.columns > 1 || Below(2) == 0) return Input(type);
+    if (shape.kind == Kind::kFloat && Below(2) == 0)
+      return Make(GlslStep, type, {Input(type), Input(type)});
+    const Op ops[] = {OpBitwiseAnd, OpBitwiseOr, OpUMod, GlslFMin, GlslFMax};
+    return Make(shape.kind == Kind::kInt ? ops[Below(3)] : ops[3 + Below(2)], type,
+                {Input(type), Constant(type)});
   }
   if ((term.kind == Term::Kind::kTruth) != (shape.kind == Kind::kBool)) return {};
   if (shape.kind != Kind::kFloat) return builder.Splat(type, static_cast<int64_t>(term.number));

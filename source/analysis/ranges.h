@@ -1,0 +1,113 @@
+// What is known of each lane of an integer or a float: bits, bounds, sign and whether it may be
+// NaN.
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "ir/value.h"
+
+namespace spvfold::analysis {
+
+struct IntRange {
+  static IntRange Any(int width);
+  static IntRange Exactly(uint64_t bits, int width);
+
+  bool complete() const { return maybe_one == one; }
+
+  uint64_t maybe_one = 0;  // Bits outside it are zero.
+  uint64_t one = 0;
+  uint64_t min = 0;  // Taken as unsigned.
+  uint64_t max = 0;
+  int64_t low = 0;  // Taken as signed.
+  int64_t high = 0;
+};
+
+// The lane is within the bounds on any device, or else it is NaN. A zero has either sign.
+struct FloatRange {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  bool may_be_nan = true;
+  bool rounded = false;  // Regrouping could move it a little past a bound that is not 0.
+};
+
+// A comparison, turned so that it reads `left == right`, `!=`, `<` or `<=`.
+struct Relation {
+  enum class Kind : uint8_t { kEqual, kUnequal, kLess, kAtMost };
+  enum class Domain : uint8_t { kUnsigned, kSigned, kFloat };
+
+  Relation Negated() const;
+
+  ir::Id left;
+  ir::Id right;
+  Kind kind = Kind::kEqual;
+  Domain domain = Domain::kUnsigned;
+  bool unordered = false;  // A NaN makes it hold.
+};
+
+std::optional<Relation> RelationOf(ir::Value comparison);
+
+// Each question looks a few instructions back, so no answer is ever stale.
+class Ranges {
+ public:
+  explicit Ranges(const ir::Module& module) : module_(module) {}
+
+  IntRange Int(ir::Id value, int lane) const {
+    fuel_ = kFuel;
+    return FindInt({module_, value}, lane);
+  }
+  FloatRange Float(ir::Id value, int lane) const {
+    fuel_ = kFuel;
+    return FindFloat({module_, value}, lane);
+  }
+  // With `no_nan`, the operands may be taken not to be NaN.
+  std::optional<bool> Decide(const Relation& relation, int lane, bool no_nan) const;
+
+  // A comparison of scalars holds from `time` on, until that time is forgotten.
+  void Assume(const Relation& relation, uint32_t time);
+  void Forget(uint32_t time) {
+    for (; assumed_.back().time >= time && assumed_.size() > 1; assumed_.pop_back())
+      latest_[assumed_.back().value] = assumed_.back().earlier;
+  }
+
+  // For the phi of a loop that steps by a constant, and goes on only while `test` has it on the
+  // side of some bound. Says whether that bounds it.
+  bool BoundCounter(ir::Id phi, int64_t step, const Relation& test);
+
+ private:
+  static constexpr int kFuel = 16;
+
+  struct Assumption {
+    ir::Id value;
+    Relation relation;
+    uint32_t time = 0;
+    uint32_t earlier = 0;  // About the same value.
+  };
+  struct Lane {
+    ir::Value value;
+    int index;
+  };
+
+  // Follows moves. False if nothing can be known of the lane that it comes to.
+  bool Trace(Lane& lane) const;
+
+  IntRange FindInt(ir::Value value, int lane) const;
+  IntRange ComputeInt(ir::Value value, int lane) const;
+  IntRange OfBuiltIn(ir::Value load, int lane) const;
+  void Narrow(ir::Value value, IntRange& range) const;
+
+  FloatRange FindFloat(ir::Value value, int lane) const;
+  FloatRange ComputeFloat(ir::Value value, int lane) const;
+  FloatRange OfArithmetic(ir::Value value, int lane) const;
+  void Narrow(ir::Value value, FloatRange& range) const;
+
+  const ir::Module& module_;
+  std::vector<Assumption> assumed_{1};
+  ir::SideTable<uint32_t> latest_;  // In `assumed_`.
+  std::vector<IntRange> counters_{1};
+  ir::SideTable<uint32_t> counter_of_;
+  mutable int fuel_ = 0;
+};
+
+}  // namespace spvfold::analysis
