@@ -5,6 +5,8 @@
 #include "algebra/resynthesis.h"
 #include "algebra/vector_matrix_chains.h"
 #include "support/limits.h"
+#include "algebra/regroup.h"
+#include "algebra/demand.h"
 
 namespace spvfold::algebra {
 
@@ -19,7 +21,9 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
     builder.BeginFunction(controls[i]);
     OrderProducts(graph);
     resynthesis.Run();
+    if (Regroup(graph)) SolveDemand(graph);
     DropUnreadLanes(graph);
+    FactorIntegers(graph);
     HideUnreadLanes(graph);
     builder.Commit(function);
     changed |= graph.changed();

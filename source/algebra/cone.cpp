@@ -1,6 +1,7 @@
 #include "algebra/cone.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace spvfold::algebra {
 
@@ -47,19 +48,53 @@ bool Cone::MayJoin(Id id, std::span<const Id> wanted) const {
   return !vertex.product && (op == Op::OpFMul || op == Op::OpVectorTimesScalar || op == Op::OpFDiv);
 }
 
-Cost Cone::Saving(std::span<const Id> kept) {
-  for (Member& member : members_) member.kept = false;
+// Of the lane, and of the lanes under it that have not been counted yet.
+int Cone::CountLane(const Shapes& shapes, Atom atom) {
+  const Id id = atom.node();
+  if (!atom || !Dies(id) || graph_[id].role != Role::kArithmetic || graph_.IsFree(id)) return 0;
+  LaneMask& counted = Touch(id).counted;
+  if ((counted >> atom.lane() & 1) != 0) return 0;
+  counted |= 1U << atom.lane();
+  const auto multiplies = [](const Term& t) { return t.y || (t.x && std::abs(t.coefficient) != 1); };
+  const Summands sum = shapes.Expand(id, atom.lane());
+  int operations = 0;
+  int variables = 0;
+  int fusable = 0;
+  for (const Term& term : sum.span()) {
+    operations += CountLane(shapes, term.x) + CountLane(shapes, term.y);
+    operations += (term.y ? 1 : 0) + (term.x && std::abs(term.coefficient) != 1 ? 1 : 0);
+    variables += term.x ? 1 : 0;
+    const Id inner = term.x.node();
+    if (multiplies(term)) {
+      ++fusable;
+    } else if (term.x && Dies(inner) && graph_[inner].role == Role::kArithmetic && graph_[inner].uses == 1) {
+      const Summands product = shapes.Expand(inner, term.x.lane());
+      fusable += product.count == 1 && multiplies(product.terms[0]) ? 1 : 0;
+    }
+  }
+  const int adds = std::max(variables - (variables == sum.count ? 1 : 0), 0);
+  return operations + adds - std::min(fusable, adds);
+}
+
+Cost Cone::Saving(const Shapes& shapes, std::span<const Id> kept) {
+  for (Member& member : members_) {
+    member.kept = false;
+    member.counted = 0;
+  }
   const auto keep = [&](Id id) {
-    if (Contains(id)) members_[graph_[id].slot].kept = true;
+    if (Contains(id) && graph_[id].slot >= root_count_) members_[graph_[id].slot].kept = true;
   };
   for (const Id id : kept) keep(id);
   Cost saving;
-  for (size_t i = 0; i < nodes_.size(); ++i) {
-    if (i < root_count_ || !Touch(nodes_[i]).kept) {
-      saving += graph_.CostOf(nodes_[i]);
+  for (const Id id : nodes_) {
+    if (Dies(id)) {
+      saving.instructions += graph_.CostOf(id).instructions;
     } else {
-      for (const uint32_t operand : graph_.module().operand_words(nodes_[i])) keep({operand});
+      for (const uint32_t operand : graph_.module().operand_words(id)) keep({operand});
     }
+  }
+  for (int lane = 0; lane < graph_.shape(nodes_[0]).lanes(); ++lane) {
+    if ((graph_[nodes_[0]].demanded >> lane & 1) != 0) saving.operations += CountLane(shapes, shapes.Lane(nodes_[0], lane).x);
   }
   return saving;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "algebra/graph.h"
+#include "algebra/shapes.h"
 
 namespace spvfold::algebra {
 
@@ -16,6 +17,7 @@ class Cone {
     uint32_t first_form = 0;  // Where its lanes begin in Forms' table.
     bool inside = false;
     bool kept = false;
+    LaneMask counted = 0;
   };
 
   explicit Cone(Graph& graph) : graph_(graph) {}
@@ -32,10 +34,13 @@ class Cone {
   // Valid until the next call.
   Member& Touch(ir::Id id);
 
-  // What dies if the roots are replaced by instructions that use `kept`.
-  Cost Saving(std::span<const ir::Id> kept);
+  // What dies if the roots are replaced by instructions that use `kept`. Only the lanes that are read
+  // count as operations, and not those that a constant makes needless, as a driver sees both.
+  Cost Saving(const Shapes& shapes, std::span<const ir::Id> kept);
 
  private:
+  bool Dies(ir::Id id) const { return Contains(id) && !members_[graph_[id].slot].kept; }
+  int CountLane(const Shapes& shapes, Atom atom);
   bool MayJoin(ir::Id id, std::span<const ir::Id> wanted) const;
 
   Graph& graph_;

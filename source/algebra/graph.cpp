@@ -51,12 +51,13 @@ class Graph::Scanner : public ir::Visitor<Scanner> {
 bool Graph::Open(const ir::Function& function) {
   has_arithmetic_ = has_matrix_product_ = false;
   carried_phis_.clear();
+  integer_sums_.clear();
   last_ = {};
   position_ = 0;
   structured_ = function.structured;
   changed_ = false;
   Scanner(*this).VisitRegion(function.body);
-  return has_arithmetic_;
+  return has_arithmetic_ || !integer_sums_.empty();
 }
 
 inline Vertex& Graph::Enter(Id id) {
@@ -87,6 +88,8 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   vertex.block = block;
   vertex.loop = loop;
   has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
+  if ((op == Op::OpIAdd || op == Op::OpISub || op == Op::OpSNegate) && module_[module_.operand(id, 0)].op == Op::OpIMul)
+    integer_sums_.push_back(id);
   if (opaque) return;
   vertex.previous = std::exchange(last_, id);
   has_arithmetic_ |= vertex.role == Role::kArithmetic;

@@ -73,7 +73,7 @@ class Graph {
     return rows == columns || (declared_[columns] >> rows & 1) != 0;
   }
 
-  // False if the function has no float arithmetic, and so nothing to gain.
+  // False if the function has no arithmetic that could gain.
   bool Open(const ir::Function& function);
 
   rules::Builder& builder() const { return builder_; }
@@ -87,6 +87,7 @@ class Graph {
   ir::Id last() const { return last_; }
   uint32_t size() const { return position_; }
   std::span<const ir::Id> carried_phis() const { return carried_phis_; }
+  std::span<const ir::Id> integer_sums() const { return integer_sums_; }
   bool has_matrix_product() const { return has_matrix_product_; }
   bool changed() const { return changed_; }
 
@@ -95,9 +96,11 @@ class Graph {
   }
   Cost CostOf(ir::Id id) const {
     const Op op = module_[id].op;
-    return {analysis::Operations(op, shape(id), shape(module_.operand(id, 0))),
+    return {analysis::WorkOf(module_, id).instructions,
             op == Op::OpCopyObject ? 0 : 1};
   }
+  // Whether it is known before the shader runs, so that arithmetic on its kind costs the GPU nothing.
+  bool IsFree(ir::Id id) const { return module_[id].has(ir::Node::kConstant); }
   OperandLane Source(ir::Id move, int lane) const {
     return analysis::LaneSource(value(move), lane);
   }
@@ -128,6 +131,7 @@ class Graph {
   Arena<Vertex> vertices_;
   ir::SideTable<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
   std::vector<ir::Id> carried_phis_;
+  std::vector<ir::Id> integer_sums_;  // Sums and negations whose first operand is a product.
   std::vector<ir::Id> scratch_;
   std::array<uint8_t, kMaxRows + 1> declared_{};  // By columns, a bit for each count of rows.
   ir::Id last_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/constants.h"
-#include "ir/types.h"
+
+
 #include "support/limits.h"
 
 namespace spvfold::algebra {
@@ -31,7 +31,9 @@ Plan::Step Plan::Make(Op op, size_t rows, std::span<const StepId> operands) {
   return step;
 }
 
-StepId Plan::Add(const Step& step) {
+StepId Plan::Add(Step step) {
+  step.free = step.op != OpNop || graph_->IsFree({step.payload});
+  for (int i = 0; i < step.operand_count; ++i) step.free &= steps_[step.operands[i]].free;
   const size_t oldest = steps_.size() - std::min(steps_.size() - 1, kReuseWindow);
   for (size_t i = steps_.size(); i-- > oldest;) {
     if (steps_[i].payload == step.payload && steps_[i] == step) return static_cast<StepId>(i);
@@ -40,10 +42,14 @@ StepId Plan::Add(const Step& step) {
   return static_cast<StepId>(steps_.size() - 1);
 }
 
+StepId Plan::Whole(Id node) {
+  const eval::Shape shape = graph_->shape(node);
+  return Add({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = node.index});
+}
+
 Pick Plan::Take(Atom atom, double sign) {
   const eval::Shape shape = graph_->shape(atom.node());
-  StepId step =
-      Add({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = atom.node().index});
+  StepId step = Whole(atom.node());
   if (shape.columns == 1) return {sign, step, static_cast<uint8_t>(atom.lane())};
   int column = atom.lane() / shape.rows;
   int row = atom.lane() % shape.rows;
@@ -67,6 +73,7 @@ StepId Plan::Constant(std::span<const Pick> picks) {
   for (size_t i = 0; i < picks.size(); ++i) numbers[i] = picks[i].step != 0 ? 0 : picks[i].value;
   Step step = Make(OpConstant, picks.size(), {});
   step.payload = static_cast<uint32_t>(constants_.size());
+  step.free = true;
   constants_.push_back(numbers);
   steps_.push_back(step);
   return static_cast<StepId>(steps_.size() - 1);
@@ -189,59 +196,6 @@ StepId Plan::Matrix(std::span<const StepId> columns) {
   Step step = Make(OpCompositeConstruct, rows(columns[0]), columns);
   step.shape.columns = static_cast<uint8_t>(columns.size());
   return Add(step);
-}
-
-bool Plan::IsConstant(const Step& step) const {
-  const auto operands = std::span(step.operands).first(step.operand_count);
-  return step.op == OpConstant ||
-         (step.op == OpCompositeConstruct &&
-          std::all_of(operands.begin(), operands.end(),
-                      [&](StepId operand) { return steps_[operand].op == OpConstant; }));
-}
-
-Cost Plan::Finish(StepId result) {
-  result_ = result;
-  needed_.assign(steps_.size(), 0);
-  needed_[result] = 1;
-  leaves_.clear();
-  Cost cost;
-  for (size_t i = result; i > 0; --i) {
-    if (needed_[i] == 0) continue;
-    const Step& step = steps_[i];
-    for (int k = 0; k < step.operand_count; ++k) needed_[step.operands[k]] = 1;
-    if (step.op == OpNop) {
-      leaves_.push_back({step.payload});
-    } else if (!IsConstant(step)) {
-      cost += {analysis::Operations(step.op, step.shape, steps_[step.operands[0]].shape), 1};
-    }
-  }
-  return cost;
-}
-
-Id Plan::Realize(const Step& step, Id anchor, Id scalar_type) {
-  if (step.op == OpNop) return {step.payload};
-  ir::Module& module = graph_->module();
-  const Id type =
-      MatrixType(module, VectorType(module, scalar_type, step.shape.rows), step.shape.columns);
-  if (step.op == OpConstant) return FloatConstant(module, type, constants_[step.payload]);
-  std::array<Id, kMaxRows> ids;
-  std::array<uint32_t, kMaxRows> literals{};
-  for (int i = 0; i < step.operand_count; ++i) ids[i] = nodes_[step.operands[i]];
-  std::copy(step.literals.begin(), step.literals.end(), literals.begin());
-  const std::span<const Id> operands = std::span(ids).first(step.operand_count);
-  if (IsConstant(step)) return CompositeConstant(module, type, operands);
-  return graph_->Insert(anchor, step.op, type, operands,
-                        std::span(literals).first(step.literal_count));
-}
-
-Id Plan::Commit(Id anchor, Id scalar_type, std::vector<Id>& made) {
-  nodes_.assign(steps_.size(), {});
-  for (size_t i = 1; i <= result_; ++i) {
-    if (needed_[i] == 0) continue;
-    nodes_[i] = Realize(steps_[i], anchor, scalar_type);
-    if (steps_[i].op != OpNop && !IsConstant(steps_[i])) made.push_back(nodes_[i]);
-  }
-  return nodes_[result_];
 }
 
 }  // namespace spvfold::algebra

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+#include <optional>
 
 #include "algebra/shapes.h"
 
@@ -33,6 +34,9 @@ class Plan {
 
   // `sign` times a run-time lane.
   Pick Take(Atom atom, double sign);
+  // A scalar, vector or matrix as it is.
+  StepId Whole(ir::Id node);
+  StepId Extract(StepId whole, int index);
   StepId Emit(Op op, int rows, std::initializer_list<StepId> operands);
   // A scalar or vector of these lanes, in as few moves as it finds.
   StepId Gather(std::span<const Pick> picks);
@@ -42,13 +46,17 @@ class Plan {
     return graph_->MayUseMatrix(rows, columns);
   }
   int rows(StepId step) const { return steps_[step].shape.rows; }
+  // Whether it costs the GPU nothing, being known before the shader runs.
+  bool free(StepId step) const { return steps_[step].free; }
 
   // Prices the steps that `result` needs, and lists the nodes that they use.
   Cost Finish(StepId result);
   std::span<const ir::Id> leaves() const { return leaves_; }
 
-  // Inserts those steps before `anchor`, and lists the new nodes in `made`.
-  ir::Id Commit(ir::Id anchor, ir::Id scalar_type, std::vector<ir::Id>& made);
+  // Inserts those steps, and lists the new nodes in `made`. The result stands before `anchor`. So
+  // that no value lives longer than it did, other steps may stand before the nodes that they replace.
+  ir::Id Commit(ir::Id anchor, std::span<const ir::Id> replaced, ir::Id scalar_type,
+                std::vector<ir::Id>& made);
 
  private:
   // OpNop stands for a node, and OpConstant for a scalar or vector of `constants_`.
@@ -59,6 +67,7 @@ class Plan {
     uint8_t literal_count = 0;
     std::array<StepId, kMaxRows> operands{};
     std::array<uint8_t, kMaxRows> literals{};
+    bool free = false;
     uint32_t payload = 0;
 
     bool operator==(const Step&) const = default;
@@ -66,20 +75,25 @@ class Plan {
   using Numbers = std::array<double, kMaxRows>;
 
   static Step Make(Op op, size_t rows, std::span<const StepId> operands);
-  StepId Add(const Step& step);
+  StepId Add(Step step);
   StepId Constant(std::span<const Pick> picks);
-  StepId Extract(StepId whole, int index);
   StepId Scalar(Pick pick);
   StepId Shuffle(std::span<const Pick> picks);
   StepId Insert(std::span<const Pick> picks);
   StepId Construct(std::span<const Pick> picks);
   bool IsConstant(const Step& step) const;
+  std::optional<double> Entry(StepId step, int column, int row) const;
+  int Operations(const Step& step) const;
+  bool Fuses(StepId operand) const;
+  void Place(ir::Id anchor, std::span<const ir::Id> replaced);
   ir::Id Realize(const Step& step, ir::Id anchor, ir::Id scalar_type);
 
   Graph* graph_;
   std::vector<Step> steps_;
   std::vector<Numbers> constants_;
-  std::vector<uint8_t> needed_;
+  std::vector<uint16_t> uses_;
+  std::vector<ir::Id> anchors_;    // In program order.
+  std::vector<uint32_t> places_;  // Of each step, in `anchors_`.
   std::vector<ir::Id> leaves_;
   std::vector<ir::Id> nodes_;
   StepId result_ = 0;

@@ -176,7 +176,7 @@ void Resynthesis::Consider(const Nodes& roots, Id anchor, Style style) {
   for (const Id holder : roots.span().subspan(1)) {
     cost.instructions += cone_.Touch(holder).seen < graph_[holder].uses ? 1 : 0;
   }
-  const Cost saving = cone_.Saving(trial_.leaves());
+  const Cost saving = cone_.Saving(shapes_, trial_.leaves());
   if (cost.operations > saving.operations || cost.score() - saving.score() >= limit_) return;
   limit_ = cost.score() - saving.score();
   found_ = true;
@@ -252,7 +252,7 @@ void Resynthesis::Commit(const Nodes& roots, Id anchor) {
   }
 
   made_.clear();
-  const Id result = best_.Commit(anchor, ScalarType(module, module[root_].type), made_);
+  const Id result = best_.Commit(anchor, cone_.nodes(),  ScalarType(module, module[root_].type), made_);
   for (const Id id : made_) {
     shapes_.Describe(id);
     // A vector that is gathered to be an operand is a value to rewrite in its turn.

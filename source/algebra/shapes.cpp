@@ -128,7 +128,10 @@ bool Shapes::IsAlgebraic(Id id) const {
     case GlslReflect:
       return HasConstantLanes(inst[1]);
     case GlslFMix:
-      return HasConstantLanes(inst[2]) || HasConstantLanes(inst[0]);
+      for (int lane = 0; lane < inst.shape().rows; ++lane) {
+        if (!Lane(inst[2], lane).x) return true;
+      }
+      return HasConstantLanes(inst[0]);
     case GlslFma:
       // A fused product of run-time values is how shaders recover a rounding error.
       return HasConstantLanes(inst[0]) || HasConstantLanes(inst[1]);

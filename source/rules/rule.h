@@ -49,6 +49,8 @@ enum class PassRule : uint16_t {
   kMergeConstants,
   kUnusedLanes,
   kGatherCalls,
+  kRegroup,
+  kFactorIntegers,
   kKnownMemory,
   kReadInPlace,
   kNarrowLoad,

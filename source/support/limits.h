@@ -69,6 +69,8 @@ inline constexpr int64_t kFuelPerNode = 4;
 inline constexpr size_t kLargeCone = 256;
 inline constexpr size_t kSmallCone = 6;
 inline constexpr uint32_t kMaxTerms = 32;              // Of one lane's sum.
+// Products that may wait, holding registers, for a later term to start their chain.
+inline constexpr int kMaxWaitingTerms = 4;
 inline constexpr uint32_t kMaxAlgebraNodes = 1 << 24;  // An Atom has 28 bits for its node.
 inline constexpr int kMaxSharedInstructions = 128;     // Looked into outside a cone.
 inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are searched for a twin.

@@ -3,7 +3,10 @@
 // Highway compiles this file once for each target. The kernels need SLEEF's vector functions and
 // vectors of a known size, which leaves AVX2, SSE4, NEON and the portable target.
 #include <hwy/detect_compiler_arch.h>
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(__AVX__) && (defined(__clang__) || defined(_WIN32))
+// Here AVX vectors would be passed to SLEEF in memory, while it expects them in registers.
+#define SPVFOLD_BATCH_TARGETS HWY_SSE4
+#elif HWY_ARCH_X86
 #define SPVFOLD_BATCH_TARGETS (HWY_AVX2 | HWY_SSE4)
 #else
 #define SPVFOLD_BATCH_TARGETS HWY_NEON

@@ -1,0 +1,344 @@
+#include "algebra/regroup.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "algebra/monomials.h"
+#include "algebra/roles.h"
+#include "ir/constants.h"
+#include "ir/types.h"
+#include "support/limits.h"
+
+namespace spvfold::algebra {
+namespace {
+
+using enum Op;
+using ir::Attributes;
+using ir::Id;
+using ir::Value;
+using rules::PassRule;
+
+bool IsSum(Value value) { return value.is(OpFAdd) || value.is(OpFSub); }
+
+bool IsProduct(Value value) {
+  return value.is(OpFMul) || value.is(OpVectorTimesScalar) || value.is(OpFDiv);
+}
+
+// Reads each tree of instructions that have one use into monomials, and into a plan of the tree as
+// it stands, so that one function prices both.
+class Regrouper {
+ public:
+  explicit Regrouper(Graph& graph)
+      : graph_(graph), builder_(graph.builder()), plan_(graph), visit_(graph.NewVisit()) {}
+
+  bool Run() {
+    bool changed = false;
+    for (Id id = graph_.last(); id; id = graph_[id].previous) {
+      if (graph_[id].visit == visit_ || graph_[id].role != Role::kArithmetic || graph_.IsDead(id)) continue;
+      root_ = id;
+      if (IsPromising(graph_.value(id))) changed |= Rewrite(graph_.value(id));
+    }
+    return changed;
+  }
+
+ private:
+  // Half and relaxed floats have too little range for their factors to change places.
+  bool MayRegroup(Value inst) const {
+    const ir::Permissions needs = rules::kEveryIdentity | (inst.is(OpFDiv) ? ir::kAllowRecip : 0);
+    const int width = inst.shape().width;
+    return inst.type().is(eval::Kind::kFloat) && IsTracked(inst.type()) && inst.shape().columns == 1 &&
+           (width == 32 || (width == 64 && !inst.is(OpFDiv))) &&
+           !inst.attributes().has(kUntouchable | Attributes::kRelaxed) && !graph_.IsFree(inst) &&
+           (needs & ~builder_.PermissionsOf(inst)) == 0;
+  }
+
+  // Whether it exists only for the root.
+  bool IsInner(Value inst) const {
+    const Vertex& vertex = graph_[inst];
+    if (inst.id() == root_) return true;
+    return vertex.uses == 1 && vertex.block == graph_[root_].block && vertex.visit != visit_ &&
+           (vertex.role != Role::kOpaque || (inst.is(GlslNormalize) && inst[0].type_id() == inst.type_id())) &&
+           MayRegroup(inst);
+  }
+
+  Value Skip(Value value) const {
+    while (value.is(OpCopyObject) && value.id() != root_ && IsInner(value)) value = value[0];
+    return value;
+  }
+
+  bool IsPromising(Value root) const {
+    if (!IsSum(root) && !IsProduct(root) && !root.is(OpFNegate) && !root.is(OpDot)) return false;
+    const bool deep = IsInner(Skip(root[0])) || (root.size() > 1 && IsInner(Skip(root[1])));
+    return (deep || (root.is(OpFDiv) && graph_.IsFree(root[1]))) && MayRegroup(root);
+  }
+
+  std::optional<eval::Value> ConstantOf(Value value) const {
+    eval::Value constant;
+    return ReadConstant(graph_.module(), value, constant) ? std::optional(constant) : std::nullopt;
+  }
+
+  static double LaneOf(const eval::Value& constant, int lane) {
+    return eval::ToDouble(constant.lanes[lane < constant.shape.rows ? lane : 0], constant.shape.width);
+  }
+
+  // The scalar or the lane that a vector has in every lane.
+  std::optional<OperandLane> SplatOf(Value value) const {
+    if (graph_[value].role != Role::kMove || value.shape().rows == 1 || value.is(OpCopyObject)) return std::nullopt;
+    const OperandLane first = graph_.Source(value, 0);
+    for (int lane = 1; lane < value.shape().rows; ++lane) {
+      const OperandLane other = graph_.Source(value, lane);
+      if (other.node != first.node || other.index != first.index) return std::nullopt;
+    }
+    return first.node && graph_.shape(first.node).columns == 1 ? std::optional(first) : std::nullopt;
+  }
+
+  void Take(Value inst) {
+    graph_[inst].visit = visit_;
+    tree_.push_back(inst);
+  }
+
+  StepId Mirror(Value inst, StepId a, StepId b = 0) {
+    const int rows = inst.shape().rows;
+    return b != 0 ? plan_.Emit(inst.op(), rows, {a, b}) : plan_.Emit(inst.op(), rows, {a});
+  }
+
+  // Multiplies the term's scale by a constant, unless that would take it too far from 1.
+  bool Scale(Monomial& term, const eval::Value& constant, bool divides) const {
+    std::array<double, kMaxRows> scale = term.scale;
+    const bool alone = tree_.size() == 1 && divides;
+    const Magnitudes limits = alone ? Magnitudes::Of(constant.shape, false) : kMovableScales;
+    for (int i = 0; i < kMaxRows; ++i) {
+      const double lane = LaneOf(constant, i);
+      scale[i] = divides && lane != 0 ? scale[i] / lane : scale[i] * lane;
+      if (!limits.Hold(scale[i]) || !limits.Hold(lane)) return false;
+    }
+    term.scale = scale;
+    return true;
+  }
+
+  // Multiplies the term by the value, which may give it up to `room` more factors.
+  StepId ReadProduct(Value value, Monomial& term, size_t room, bool divides = false) {
+    value = Skip(value);
+    const int rows = value.shape().rows;
+    if (const std::optional<eval::Value> constant = ConstantOf(value)) {
+      if (Scale(term, *constant, divides)) {
+        divides_by_constant_ |= divides;
+        std::array<Pick, kMaxRows> picks;
+        for (int i = 0; i < rows; ++i) picks[i] = {LaneOf(*constant, i)};
+        return plan_.Gather(std::span(picks).first(rows));
+      }
+      // It was written where it is to keep something in range.
+      failed_ = true;
+    }
+    if (const std::optional<OperandLane> splat = SplatOf(value)) {
+      const Value source = graph_.value(splat->node);
+      StepId scalar = 0;
+      if (source.shape().rows == 1 && !divides && graph_[value].uses == 1 && graph_[source].uses == static_cast<uint32_t>(rows)) {
+        // Its uses are all the splat's.
+        const uint32_t uses = std::exchange(graph_[source].uses, 1);
+        scalar = ReadProduct(source, term, room);
+        graph_[source].uses = uses;
+      } else {
+        scalar = plan_.Whole(source);
+        if (source.shape().rows > 1) scalar = plan_.Extract(scalar, splat->index);
+        term.Append({scalar, divides});
+      }
+      std::array<Pick, kMaxRows> picks;
+      picks.fill({1, scalar});
+      return graph_[value].uses == 1 ? plan_.Gather(std::span(picks).first(rows)) : plan_.Whole(value);
+    }
+    if (!divides && tree_.size() < kLargeCone && IsInner(value)) {
+      if (const StepId step = ReadInner(value, term, room)) return step;
+    }
+    term.Append({plan_.Whole(value), divides});
+    return plan_.Whole(value);
+  }
+
+  StepId ReadInner(Value inst, Monomial& term, size_t room) {
+    if (inst.is(OpFNegate)) {
+      Take(inst);
+      for (double& lane : term.scale) lane = -lane;
+      return Mirror(inst, ReadProduct(inst[0], term, room));
+    }
+    if (room < 2) return 0;
+    if (IsProduct(inst)) {
+      Take(inst);
+      const size_t end = term.count + room;
+      const StepId first = ReadProduct(inst[0], term, room - 1);
+      return Mirror(inst, first, ReadProduct(inst[1], term, end - term.count, inst.is(OpFDiv)));
+    }
+    if (inst.is(GlslNormalize) && inst.shape().rows > 1 && in_product_) {
+      Take(inst);
+      const StepId vector = plan_.Whole(inst[0]);
+      const StepId scale = plan_.Emit(GlslInverseSqrt, 1, {plan_.Emit(OpDot, 1, {vector, vector})});
+      term.Append({vector});
+      term.Append({scale});
+      spelled_out_ += 2;
+      return plan_.Emit(OpVectorTimesScalar, inst.shape().rows, {vector, scale});
+    }
+    return inst.is(OpDot) && room >= 5 ? ReadDot(inst, term, room) : 0;
+  }
+
+  bool HasScalarFactor(Value value) const {
+    value = Skip(value);
+    return IsInner(value) && (value.is(OpVectorTimesScalar) || value.is(GlslNormalize) ||
+                              (value.is(OpFDiv) && SplatOf(value[1])));
+  }
+
+  // dot(v * s, w) is dot(v, w) * s.
+  StepId ReadDot(Value inst, Monomial& term, size_t room) {
+    if (!HasScalarFactor(inst[0]) && !HasScalarFactor(inst[1])) return 0;
+    Take(inst);
+    const bool was_in_product = std::exchange(in_product_, true);
+    std::array<StepId, 2> mirrors{};
+    std::array<StepId, 2> cores{};
+    for (const uint32_t i : {0, 1}) {
+      Monomial side;
+      mirrors[i] = ReadProduct(inst[i], side, (room - 1) / 2);
+      Monomial core = side;
+      for (const Factor factor : side.factors()) {
+        if (plan_.rows(factor.step) == 1 && core.Remove(factor)) term.Append(factor);
+      }
+      if (std::ranges::count(side.scale, side.scale[0]) == kMaxRows) {
+        for (double& lane : term.scale) lane *= side.scale[0];
+        failed_ |= !kMovableScales.Hold(term.scale[0]);
+        core.scale.fill(1);
+      }
+      cores[i] = SumSpeller(plan_, inst[i].shape().rows).Spell({core});
+    }
+    in_product_ = was_in_product;
+    term.Append({plan_.Emit(OpDot, 1, {cores[0], cores[1]})});
+    return Mirror(inst, mirrors[0], mirrors[1]);
+  }
+
+  // A sum of nothing but products, which has no cancellation that the source could rely on.
+  bool IsOpen(Value value, int depth = 0) const {
+    value = Skip(value);
+    if (!IsInner(value) || std::cmp_greater(depth, kMaxTerms)) return false;
+    if (value.is(OpFNegate)) return IsOpen(value[0], depth + 1);
+    if (IsSum(value)) return IsOpen(value[1], depth + 1) && IsOpen(value[0], depth + 1);
+    return IsProduct(value) || value.is(OpMatrixTimesVector);
+  }
+
+  // A difference of plain values is one value, and so is a sum with a large constant.
+  bool IsSealed(Value sum) const {
+    for (const uint32_t i : {0, 1}) {
+      const std::optional<eval::Value> constant = ConstantOf(sum[i]);
+      for (int lane = 0; constant && lane < constant->shape.rows; ++lane) {
+        if (!(std::abs(LaneOf(*constant, lane)) <= kSmallOffset)) return true;
+      }
+    }
+    const auto is_plain = [&](Value value) { return !IsOpen(value) && !(IsSum(Skip(value)) && IsInner(Skip(value))); };
+    return is_plain(sum[0]) && is_plain(sum[1]) && (sum.is(OpFSub) || sum.id() == root_ || !graph_.IsFree(sum[1]));
+  }
+
+  // Only one operand of a sum is looked into if both hold terms that are only added.
+  StepId ReadSum(Value value, double sign, bool deep, size_t room) {
+    value = Skip(value);
+    if (deep && room >= 2 && IsSum(value) && IsInner(value) && !IsSealed(value)) {
+      const bool open[2] = {IsOpen(value[0]), IsOpen(value[1])};
+      Take(value);
+      const size_t end = terms_.size() + room;
+      const StepId first = ReadSum(value[0], sign, true, room - 1);
+      return Mirror(value, first, ReadSum(value[1], value.is(OpFSub) ? -sign : sign, open[0] || open[1], end - terms_.size()));
+    }
+    Monomial term;
+    term.scale.fill(sign);
+    if (value.is(OpMatrixTimesVector) && room >= kMaxRows && value.id() != root_ && IsInner(value)) {
+      Take(value);
+      const StepId matrix = plan_.Whole(value[0]);
+      const StepId vector = plan_.Whole(value[1]);
+      for (int i = 0; i < value[1].shape().rows; ++i) {
+        terms_.push_back(term);
+        terms_.back().Append({plan_.Extract(matrix, i)});
+        terms_.back().Append({plan_.Extract(vector, i)});
+      }
+      return Mirror(value, matrix, vector);
+    }
+    if (const std::optional<eval::Value> constant = ConstantOf(value)) {
+      for (int i = 0; i < kMaxRows; ++i) term.scale[i] *= LaneOf(*constant, i);
+      terms_.push_back(term);
+      return SumSpeller(plan_, value.shape().rows).Spell({term});
+    }
+    in_product_ = IsProduct(value);
+    const StepId step = ReadProduct(value, term, Monomial::kMaxFactors);
+    terms_.push_back(term);
+    return step;
+  }
+
+  bool Rewrite(Value root) {
+    plan_.Clear(/*transposed=*/false);
+    tree_.clear();
+    terms_.clear();
+    failed_ = divides_by_constant_ = false;
+    spelled_out_ = 0;
+    const StepId standing = ReadSum(root, 1, true, kMaxTerms);
+    if (failed_ || tree_.empty()) return false;
+    Cost before = plan_.Finish(standing);
+    before.instructions += (divides_by_constant_ ? 1 : 0) - spelled_out_;
+    const Cost after = plan_.Finish(SumSpeller(plan_, root.shape().rows).Spell(terms_));
+    if (std::tie(after.operations, after.instructions) >= std::tie(before.operations, before.instructions)) return false;
+    builder_.Note(PassRule::kRegroup, root);
+    builder_.Replacing(root, rules::kEveryIdentity);
+    for (const Id id : tree_) {
+      builder_.Absorb(id);
+      // Only a node with a role lowers its operands' use counts when it dies.
+      if (graph_[id].role == Role::kOpaque) graph_[id].role = Role::kLanewise;
+    }
+    made_.clear();
+    const Id result = plan_.Commit(root, tree_, ScalarType(graph_.module(), root.type_id()), made_);
+    for (const Id id : made_) graph_[id].visit = visit_;
+    graph_.Replace(root, result);
+    return true;
+  }
+
+  Graph& graph_;
+  rules::Builder& builder_;
+  Plan plan_;
+  uint32_t visit_;
+  std::vector<Id> made_;
+
+  // The tree being read.
+  Id root_;
+  std::vector<Id> tree_;
+  std::vector<Monomial> terms_;
+  int spelled_out_ = 0;  // Instructions that its plan has and it has not.
+  bool in_product_ = false;
+  bool divides_by_constant_ = false;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+bool Regroup(Graph& graph) {
+  return graph.builder().Enabled(PassRule::kRegroup) && Regrouper(graph).Run();
+}
+
+void FactorIntegers(Graph& graph) {
+  rules::Builder& builder = graph.builder();
+  for (const Id id : graph.integer_sums()) {
+    const Value sum = graph.value(id);
+    const auto is_product = [&](Value value) {
+      return value.is(OpIMul) && graph[value].uses == 1 && graph[value].loop == graph[id].loop &&
+             !value.attributes().has(kUntouchable | Attributes::kRelaxed);
+    };
+    if (!builder.Enabled(PassRule::kFactorIntegers) || graph.IsDead(id) || !is_product(sum[0]) ||
+        sum.attributes().has(kUntouchable | Attributes::kRelaxed)) {
+      continue;
+    }
+    const auto replace = [&](Id common, std::initializer_list<Id> rest) {
+      builder.Replacing(id);
+      builder.Note(PassRule::kFactorIntegers, id);
+      const Id other = graph.Insert(id, sum.op(), sum.type_id(), rest);
+      graph.Replace(id, graph.Insert(id, OpIMul, sum.type_id(), {common, other}));
+    };
+    if (sum.is(OpSNegate) && sum[0][1].constant()) replace(sum[0][0], {sum[0][1]});
+    for (uint32_t i = 0; i < 4 && (sum.is(OpIAdd) || sum.is(OpISub)) && is_product(sum[1]); ++i) {
+      const Value common = sum[0][i / 2];
+      // A product with a constant is a shift or a part of an address, and nearly free.
+      if (common == sum[1][i % 2] && !common.constant()) replace(common, {sum[0][1 - i / 2], sum[1][1 - i % 2]});
+    }
+  }
+}
+
+}  // namespace spvfold::algebra
