@@ -1,7 +1,11 @@
 #include "analysis/cost.h"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "analysis/calls.h"
+#include "analysis/loops.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
@@ -15,6 +19,7 @@ using ir::Module;
 
 constexpr Work kOne{1, 0};
 constexpr Work kSlow{1, 1};
+constexpr double kMost = 1e15;  // Of an estimate. JSON readers keep it exact.
 
 // Of one lane of a lane-wise instruction.
 Work LaneWork(Op op) {
@@ -177,7 +182,7 @@ FusedWork::FusedWork(const Module& module, const ir::Function& function) : modul
       return sums.push_back(id);
     }
     for (const uint32_t operand : module.operand_words(id)) {
-      if (IsProduct(module[Id{operand}].op)) uses_[{operand}].other = true;
+      if (IsProduct(module[Id{operand}].op)) uses_[operand].other = true;
     }
   });
   for (const Id sum : sums) {
@@ -185,12 +190,49 @@ FusedWork::FusedWork(const Module& module, const ir::Function& function) : modul
     for (const uint32_t word : module.operand_words(sum)) {
       const Id operand{word};
       if (!IsProduct(module[operand].op)) continue;
-      Uses& uses = uses_[operand];
+      Uses& uses = uses_[word];
       uses.other |= taken || module[operand].attributes.has(ir::Attributes::kNoContraction);
       uses.fused = !uses.other;
       taken |= uses.fused;
     }
   }
+}
+
+uint64_t EstimateRun(const Module& module) {
+  // Doubles, since nested loops may pass any integer.
+  struct Estimator : ir::Visitor<Estimator> {
+    Estimator(const Module& of, const ir::Function& function, std::span<const double> known)
+        : Visitor(of), work(of, function), callees(known) {}
+
+    void VisitNode(Id id) {
+      const bool calls = module_[id].op == OpFunctionCall;
+      const auto callee = calls ? module_.FunctionIndex(module_.operand(id, 0)) : std::nullopt;
+      total += times * (callee ? callees[*callee] : work.Of(id).instructions);
+    }
+    void VisitConstruct(Id id) {
+      const auto counter = module_[id].op == Loop ? FindCounter(module_, id) : std::nullopt;
+      const uint64_t trips = counter ? TripCount(module_, *counter).value_or(1) : 1;
+      const double outer =
+          std::exchange(times, std::min(times * static_cast<double>(trips), kMost));
+      VisitRegionsOf(id);
+      times = outer;
+    }
+
+    FusedWork work;
+    std::span<const double> callees;
+    double times = 1;
+    double total = 0;
+  };
+  const CallGraph graph(module);
+  std::vector<double> totals(module.functions.size());
+  double total = 0;
+  for (const uint32_t i : graph.order) {
+    Estimator estimator(module, module.functions[i], totals);
+    estimator.VisitRegion(module.functions[i].body);
+    totals[i] = std::min(estimator.total, kMost);
+    total += graph.functions[i].root ? totals[i] : 0;
+  }
+  return static_cast<uint64_t>(std::min(total, kMost));
 }
 
 }  // namespace spvfold::analysis

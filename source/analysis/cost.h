@@ -1,6 +1,7 @@
 // The one cost model: what a scalar machine computes, and how long the module is.
 #pragma once
 
+#include <unordered_map>
 #include "eval/value.h"
 #include "grammar/grammar.h"
 #include "ir/module.h"
@@ -37,7 +38,10 @@ class FusedWork {
   FusedWork(const ir::Module& module, const ir::Function& function);
 
   Work Of(ir::Id id) const { return IsFused(id) ? Work{} : WorkOf(module_, id); }
-  bool IsFused(ir::Id id) const { return uses_.Get(id).fused; }
+  bool IsFused(ir::Id id) const {
+    const auto found = uses_.find(id.index);
+    return found != uses_.end() && found->second.fused;
+  }
 
  private:
   struct Uses {
@@ -46,8 +50,13 @@ class FusedWork {
   };
 
   const ir::Module& module_;
-  ir::SideTable<Uses> uses_;
+  std::unordered_map<uint32_t, Uses> uses_;  // Of products.
 };
+
+// The instructions of one run of each entry point or export. Both arms of a branch count, as a wave
+// may run both. A call counts each time, and so does an iteration where constants give their
+// number; any other loop counts once.
+uint64_t EstimateRun(const ir::Module& module);
 
 struct Cost {
   // Moves are free on a GPU, but not in the module or in its compiler.

@@ -10,9 +10,10 @@ struct Measure {
   uint64_t instructions = 0;       // In functions, without lines and debug information.
   uint64_t scalar_operations = 0;  // Arithmetic as a scalar machine does it. Moves are free.
   uint64_t bytes = 0;
+  uint64_t machine_instructions = 0;  // See analysis::EstimateRun.
 };
 
-// Takes words whose framing has been checked. It needs no IR, so unknown opcodes do no harm.
+// Takes words whose framing has been checked. Unknown opcodes leave only the estimate at 0.
 Measure MeasureModule(std::span<const uint32_t> words);
 
 }  // namespace spvfold::report

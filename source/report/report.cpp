@@ -72,6 +72,7 @@ std::string TextOf(const Report& report) {
   text += "                       before     after\n";
   row("  instructions     ", &Measure::instructions);
   row("  scalar operations", &Measure::scalar_operations);
+  row("  machine estimate ", &Measure::machine_instructions);
   row("  bytes            ", &Measure::bytes);
   const std::vector<Fired> fired = CountRules(report.log);
   text += fired.empty() ? "No rule fired.\n" : "Rules that fired:\n";
@@ -88,7 +89,8 @@ std::string TextOf(const Report& report) {
 bake::Json JsonOf(const Measure& measure) {
   return {{"instructions", measure.instructions},
           {"scalar_operations", measure.scalar_operations},
-          {"bytes", measure.bytes}};
+          {"bytes", measure.bytes},
+          {"machine_estimate", measure.machine_instructions}};
 }
 
 template <typename T>

@@ -70,6 +70,7 @@ bool MayIgnoreNan(const Builder& b, Value inst) {
 Id DecideComparison(Builder& b, const Match& m) {
   const std::optional<Relation> relation = analysis::RelationOf(m);
   if (!relation || m.attributes().has(ir::Attributes::kRelaxed)) return {};
+  if (m[x].constant() && m[y].constant()) return {};  // That is for the evaluator.
   const bool no_nan = relation->domain == Relation::Domain::kFloat && MayIgnoreNan(b, m);
   return KnownLanes(b, m, [&](int lane) { return b.ranges().Decide(*relation, lane, no_nan); });
 }

@@ -86,9 +86,9 @@ TEST(Memory, TellsWhatMayChangeEachVariable) {
       {"gl_LocalInvocationIndex", Node::kReadOnly},
       {"alone", Node::kReadOnly},
       {"aliasable", Node::kNonWritable},
-      {"partly", 0},
+      {"partly", Node::kPlainShared},
       {"changing", Node::kVolatile},
-      {"group", 0},
+      {"group", Node::kPlainShared | Node::kUnaliased},
       {"global", Node::kLocalMemory},
       {"local", Node::kLocalMemory},
   };

@@ -89,9 +89,10 @@ TEST(Reader, CarriesFullDebugInformationThrough) {
     OpReturn
     OpFunctionEnd)"));
   EXPECT_EQ(Count(output, "OpIMul"), 0);
-  EXPECT_EQ(Count(output, "DebugDeclare"), 1);
-  // The debugger can still see the variable's value.
-  EXPECT_EQ(Count(output, "OpStore"), 2);
+  // The variable has gone, and the debugger can still see its value.
+  EXPECT_EQ(Count(output, "OpStore"), 1);
+  EXPECT_EQ(Count(output, "DebugDeclare"), 0);
+  EXPECT_EQ(Count(output, "DebugValue"), 1);
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ add_executable(random_shaders random_shaders.cpp)
 spvfold_configure_target(random_shaders)
 target_link_libraries(random_shaders PRIVATE spvfold_test_check spvfold_test_checks)
 
-spvfold_add_test(differential SOURCES invariance_test.cpp random_test.cpp DEPENDS spvfold_test_check)
+spvfold_add_test(differential SOURCES debug_test.cpp invariance_test.cpp random_test.cpp
+  DEPENDS spvfold_test_check spvfold_test_folding spvfold_interop SPIRV-Tools-opt)
 
 # utils/aarch64 builds this for another machine; building it here keeps it compiling.
 add_executable(fold_files portable/fold_files.cpp)

@@ -29,6 +29,16 @@ layout(binding = 2) buffer Reals { float reals[]; };
 #define REAL(i) reals[SLICE + ((i) & 7)]
 )";
 
+// The two references may be the same. They pass through a variable, an argument and a result.
+constexpr const char* kReferencePrelude = R"(#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Cells { int at[]; };
+layout(binding = 3) uniform Addresses { Cells first; Cells second; };
+Cells keep(Cells cells) { Cells copy = cells; return copy; }
+Cells pick(int i) { if ((i & 8) == 0) return keep(first); return second; }
+#undef WORD
+#define WORD(i) pick(trace).at[SLICE + ((i) & 7)]
+)";
+
 constexpr const char* kFragmentPrelude = R"(#define SLICE (int(gl_FragCoord.x) * 16)
 layout(location = 0) out vec4 color;
 int words[4] = int[4](1, 2, 3, 4);
@@ -64,6 +74,7 @@ class Generator {
   std::string Run() {
     const bool compute = recipe_.stage == Stage::kCompute;
     text_ = std::string(kCommonPrelude) + (compute ? kComputePrelude : kFragmentPrelude);
+    if (recipe_.references) text_ += kReferencePrelude;
     text_ += recipe_.whole_floats
                  ? "#define REAL_INPUT(i) float((INPUT(i) & 15) - 8)\n"
                  : "#define REAL_INPUT(i) (float((INPUT(i) & 4095) - 1500) * 0.003)\n";
@@ -324,8 +335,12 @@ class Generator {
     if (roll < 2) return Declaration();
     if (roll < 7) return Assignment();
     if (roll < 9) return CallStatement();
-    if (roll < 10)
-      return Line(Fill(dice_.Pick({"WORD($I) = $I;", "WORD(0) += $I;", "WORD(1) = $I;"})));
+    if (roll < 10) {
+      return Line(Fill(dice_.Pick({"WORD($I) = $I;", "WORD(0) += $I;", "WORD(1) = $I;",
+                                   "WORD(1) = $I; WORD($I) = 5; trace += WORD(1);",
+                                   "WORD(2) = $I; trace ^= WORD($I); WORD(2) = $I;",
+                                   "trace += WORD(3); WORD(4) = 7; WORD(4) = WORD(3);"})));
+    }
     if (roll < 11) return Line(Fill(dice_.Pick({"REAL($I) = $L;", "REAL(0) = $L;"}), kFloat));
     if (roll < 12) return Line(Fill("trace = trace * 33 + $I;"));
     if (roll < 13) {

@@ -13,6 +13,8 @@ struct ShaderRecipe {
   Stage stage = Stage::kCompute;  // Or kFragment.
   // Every float is a small whole number, so results are the same in any order and on any device.
   bool whole_floats = false;
+  // A compute shader reaches its integers through buffer references, in a block at binding 3.
+  bool references = false;
 };
 
 // Binding 0 holds kGeneratedWords input integers for each invocation. A compute shader has

@@ -38,6 +38,12 @@ TEST(RandomShaders, Mutated) {
   CheckAll(Scaled(6), {.optimized_input = true, .mutants = 40}, RecipeFor);
 }
 
+TEST(RandomShaders, WithBufferReferences) {
+  CheckAll(Scaled(20), {}, [](uint64_t seed) {
+    return ShaderRecipe{seed + 4000, Stage::kCompute, seed % 2 == 0, /*references=*/true};
+  });
+}
+
 TEST(RandomShaders, ComputeOnVulkan) {
   CheckAll(Scaled(6), {.on_vulkan = true}, [](uint64_t seed) {
     return ShaderRecipe{seed + 1000, Stage::kCompute, true};

@@ -135,10 +135,11 @@ TEST_F(Loops, ContinueOfTheOuterLoop) {
   EXPECT_EQ(Check(), "a continue leaves an inner loop");
 }
 
-TEST_F(Loops, BreakOfBothIsOnlyScoped) {
-  Redirect(kContinue, outer_.merge);
-  EXPECT_EQ(Check(), "");
-  EXPECT_EQ(Check(Form::kWritable), "an exit leaves several constructs at once");
+TEST(Checker, BreakOfTwoLoopsIsOnlyScoped) {
+  Ir ir(kReturnFromTwoLoops);
+  BreakInsteadOfReturning(ir);
+  EXPECT_EQ(ir.Check(), "");
+  EXPECT_EQ(ir.Check(Form::kWritable), "an exit leaves several constructs at once");
 }
 
 TEST_F(Loops, NoBackEdgeIsOnlyScoped) {

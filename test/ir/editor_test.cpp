@@ -45,20 +45,20 @@ TEST(Editor, MovesANodeOutOfItsRegion) {
   editor.MoveBefore(ir.Find(Op::If), ir["product"]);
   editor.Commit(ir.function());
   editor.SetOperand(ir["product"], 1, ir["b"]);
-  editor.Replace(ir["sum"], ir["a"]);
+  const ir::Id sum = ir["sum"];
+  editor.Replace(sum, ir["a"]);
   EXPECT_EQ(ir.After(), R"(
-  %sum: u32 = CopyObject %a
-  %product: u32 = IMul %sum %b
+  %1: u32 = CopyObject %a
+  %product: u32 = IMul %1 %b
   if %c until L1
     exit L1 edge 0
   else
     exit L1 edge 1
-  %result: u32 = Phi %product %sum
+  %result: u32 = Phi %product %1
   ReturnValue %result
 )");
   EXPECT_EQ(ir.Check(), "");
-  for (const char* name : {"sum", "product"})
-    EXPECT_TRUE(ir.module[ir[name]].has(ir::Node::kChanged)) << name;
+  for (const ir::Id id : {sum, ir["product"]}) EXPECT_TRUE(ir.module[id].has(ir::Node::kChanged));
 }
 
 TEST(Editor, FiltersInOrder) {

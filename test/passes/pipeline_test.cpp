@@ -26,12 +26,8 @@ TEST(PipelineDeathTest, TheCheckerFollowsEveryPass) {
 }
 
 TEST(PipelineDeathTest, TheCheckerHoldsAPassToTheFormThatItPromises) {
-  Ir ir(kNestedLoops);
-  const ir::Construct outer = ir.module.construct(ir.Find(Op::Loop));
-  const ir::Id exit = ir.Find(Op::Exit, 2);
-  ir.module[ir.module.exit(exit).label].edges = 0;
-  ir.module.set_literal(exit, 0, outer.merge.index);
-  ir.module.set_literal(exit, 1, ir.module[outer.merge].edges++);
+  Ir ir(kReturnFromTwoLoops);
+  BreakInsteadOfReturning(ir);
   Pass idle{"idle", [](Progress&) {}, ir::Form::kScoped, ir::Form::kScoped};
   ir.After({&idle});
   idle.leaves = ir::Form::kWritable;

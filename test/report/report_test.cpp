@@ -1,5 +1,7 @@
+#include <gmock/gmock.h>
 #include "bake/shaders.h"
 #include "report/measure.h"
+#include "support/checked_fold.h"
 
 namespace spvfold::test {
 namespace {
@@ -101,13 +103,22 @@ TEST(Report, GivesFileAndLine) {
 }
 
 // Stored reports must go on opening, so a key may be added here but never changed.
+TEST(Report, EstimatesCallsAndKnownLoopsAsTheyRun) {
+  const Words module = ComputeShader(
+      "vec4 s = v[0]; for (int i = 0; i < 100; ++i) s = step(step(s, f[i]), f[i + 1]); v[0] = s;",
+      "vec4 step(vec4 s, float x) { return s * x + s.yzwx; }");
+  // Two calls of four fused instructions, two sums and a comparison, a hundred times.
+  const std::string report = ReportOn(module, {.report = ReportFormat::kText});
+  EXPECT_THAT(report, testing::ContainsRegex("machine estimate +1100 +1100\n"));
+}
+
 TEST(Report, JsonOfSchemaOne) {
   const Words module = WithLine("OpLine %file 12 0");
   const Options options{.report = ReportFormat::kJson, .report_name = "x\n\xff.spv"};
   const std::string report = ReportOn(module, options);
   const auto figures = [](const Words& words) {
     return R"({"instructions":6,"scalar_operations":1,"bytes":)" +
-           std::to_string(4 * words.size()) + "}";
+           std::to_string(4 * words.size()) + R"(,"machine_estimate":1})";
   };
   EXPECT_EQ(report, R"({"schema_version":1,"module":"x\n)"
                     "\xef\xbf\xbd"
@@ -115,7 +126,8 @@ TEST(Report, JsonOfSchemaOne) {
                         figures(module) + R"(,"after":)" + figures(Fold(module).words) +
                         R"(,"rules":[],"remarks":[{"file":"a \"b\"\\c.frag","line":12,)"
                         R"("reason":"undefined","message":"undefined result","names":[],)"
-                        R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1}]})"
+                        R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1,)"
+                        R"("variable":null,"inlined_at":[]}]})"
                         "\n");
 }
 

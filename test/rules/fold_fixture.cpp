@@ -211,6 +211,7 @@ testing::AssertionResult Folds(const FoldCase& fold, int width) {
   const Words expected = fold.expected == kUnchanged ? input : Build(fold.expected, 0, width);
   Options options;
   if ((fold.flags & kExactMode) != 0) options.float_mode = FloatMode::kExact;
+  options.disabled_rules = {"narrow-load"};  // Run-time values stay the loads that name them.
   const Result result = Fold(input, options);
   if (!result.ok) return testing::AssertionFailure() << result.diagnostics[0].message;
   for (const Words* module : {&input, &result.words}) {

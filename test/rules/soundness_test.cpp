@@ -67,6 +67,23 @@ Id Regroupable(Instances& t, const Parts& a, Op op) {
   return t.Make(op, a.uint, {t.Make(op, a.uint, {a.i, a.j}), k});
 }
 
+// A run-time integer from 0 to 15, and a float from 0 to 1.
+Id Nibble(Instances& t, const Parts& a) {
+  return t.Make(OpBitwiseAnd, a.uint, {a.i, t.builder.Splat(a.uint, 15)});
+}
+Id Real(Instances& t, const Parts& a, double value) {
+  return t.builder.Splat(a.real, eval::FromDouble(value, a.width));
+}
+Id Unit(Instances& t, const Parts& a) {
+  return t.Make(GlslFClamp, a.real, {a.f, Real(t, a, 0), Real(t, a, 1)});
+}
+
+// On either side of those bounds.
+Id NearNibble(Instances& t, const Parts& a) {
+  return t.builder.Splat(a.uint, t.Below(3) == 0 ? 0 : 14 + t.Below(3));
+}
+Id NearUnit(Instances& t, const Parts& a) { return Real(t, a, t.Below(5) * 0.5 - 0.5); }
+
 // clang-format off
 constexpr Example kExamples[] = {
     EXAMPLE("extract-known-part", a.Extract(a.Insert(a.f, a.v, {a.Lane()}), a.Lane())),
@@ -87,6 +104,17 @@ constexpr Example kExamples[] = {
     EXAMPLE("merge-access-chains", a.Chain(AnyChain(t), {a.root})),
     EXAMPLE("merge-access-chains", a.Chain(AnyChain(t), {a.Chain(AnyChain(t), {a.root, a.i}), a.j})),
     EXAMPLE("integer-regroup", Regroupable(t, a, Pick(t, {OpIAdd, OpIMul}))),
+    EXAMPLE("needless-mask", t.Make(Pick(t, {OpBitwiseAnd, OpUMod, OpSRem, OpSMod}), a.uint, {Nibble(t, a), NearNibble(t, a)})),
+    EXAMPLE("needless-mask", t.Make(OpBitwiseOr, a.uint, {t.Make(OpBitwiseOr, a.uint, {a.i, NearNibble(t, a)}), NearNibble(t, a)})),
+    EXAMPLE("needless-mask", t.Make(OpBitwiseAnd, a.uint, {t.Make(Pick(t, {OpBitwiseOr, OpBitwiseXor}), a.uint, {a.j, Nibble(t, a)}), NearNibble(t, a)})),
+    EXAMPLE("needless-integer-limit", t.Make(Pick(t, {GlslUMin, GlslSMin, GlslUMax, GlslSMax}), a.uint, {Nibble(t, a), NearNibble(t, a)})),
+    EXAMPLE("needless-integer-limit", t.Make(Pick(t, {GlslUClamp, GlslSClamp}), a.uint, {Nibble(t, a), NearNibble(t, a), NearNibble(t, a)})),
+    EXAMPLE("needless-integer-limit", t.Make(GlslSAbs, a.uint, {Nibble(t, a)})),
+    EXAMPLE("compare-float-range", t.Make(Pick(t, {OpFOrdLessThan, OpFUnordLessThan, OpFOrdGreaterThanEqual, OpFUnordNotEqual}), a.boolean, {Unit(t, a), NearUnit(t, a)})),
+    EXAMPLE("compare-float-range", t.Make(OpIsNan, a.boolean, {t.Make(OpConvertUToF, a.real, {Nibble(t, a)})})),
+    EXAMPLE("needless-float-limit", t.Make(Pick(t, {GlslFMin, GlslNMin, GlslFMax, GlslNMax}), a.real, {Unit(t, a), NearUnit(t, a)})),
+    EXAMPLE("needless-float-limit", t.Make(Pick(t, {GlslFClamp, GlslNClamp}), a.real, {Unit(t, a), NearUnit(t, a), NearUnit(t, a)})),
+    EXAMPLE("needless-float-limit", t.Make(GlslFAbs, a.real, {Unit(t, a)})),
     EXAMPLE("any-or-all-known", t.Make(Pick(t, {OpAny, OpAll}), a.boolean, {t.Make(OpCompositeConstruct, a.bvec2, {t.Input(a.boolean), t.Constant(a.boolean)})})),
 };
 // clang-format on

@@ -51,7 +51,7 @@ constexpr WalkCase kCases[] = {
      "for (uint i = 0u; i < (a[0] & 7u); i = once(next(i))) o[i] = i;", R"(
      uint once(uint i) { return i + 1u; }
      uint next(uint i) { if (i == 2u) return 4u; return i; })"},
-    {"StructsAndArraysArePromoted", "promote", "OpVariable 4 OpIAdd 0",
+    {"StructsAndArraysArePromoted", nullptr, "OpVariable 4 OpIAdd 0",
      "S s; s.m[1] = uvec2(3u, a[0]); s.k = 4u; S t = s; o[0] = t.m[1].x + t.k;",
      "struct S { uvec2 m[2]; uint k; };"},
     {"PrivateInitializerIsKnown", "promote", "OpIMul 0 OpVariable 4", "bump(); o[0] = g * 3u;",
@@ -116,16 +116,42 @@ constexpr WalkCase kCases[] = {
     {"RepeatedArithmeticIsHoisted", "hoist", "OpIMul 1 OpBitwiseXor 1",
      "uint x = a[0]; if (x > 2u) { if (x < 9u) o[0] = x * x ^ 5u; } else { o[1] = x * x ^ 5u; }"},
     {"RepeatedPushConstantIsLoadedOnce", "hoist", "OpLoad 2",
-     "if (a[0] > 2u) o[0] = p.k; else o[1] = p.k;",
+     "if (a[0] > 2u) o[0] = p.k; if (a[0] == 1u) o[1] = p.k;",
      "layout(push_constant) uniform P { uint k; } p;"},
-    {"PhiOfAHoistedValueGoesWithItsBranch", "hoist", "OpBranchConditional 0 OpSelect 0 OpIMul 2",
+    {"PhiOfAHoistedValueGoesWithItsBranch", nullptr, "OpBranchConditional 0 OpSelect 0 OpIMul 2",
      "uint x = a[0], y; if (x > 2u) y = x * x * x; else y = x * x * x; o[0] = y;"},
-    {"ConstantFromTheAlgebraTakesItsBranch", "algebra-linear-form", "OpBranchConditional 0",
+    {"ConstantFromTheAlgebraTakesItsBranch", nullptr, "OpBranchConditional 0",
      "float x = f[0]; if (x * 2.0 + x * 2.0 - x * 4.0 > 1.0) o[0] = 1u; else o[1] = 2u;"},
     {"PrivatePassedToACalleeIsPromoted", nullptr, "OpVariable 4", "g = a[0]; twice(g); o[0] = g;",
      "uint g; void twice(inout uint x) { x *= 2u; }"},
     {"RepeatedDivisionIsNot", nullptr, "OpUDiv 2",
      "uint x = a[0]; if (x > 2u) o[0] = 9u / x; if (x == 1u) o[1] = 9u / x;"},
+    {"StoredValueIsNotLoadedBack", "known-memory", "OpLoad 0", "o[0] = 3u; o[1] = o[0] + 1u;"},
+    {"StoreThatMayAliasForcesALoad", nullptr, "OpLoad 2",
+     "o[0] = 3u; o[a[0] & 1u] = 4u; o[2] = o[0];"},
+    {"OtherBufferMayAlias", nullptr, "OpLoad 1", "o[0] = 3u; v[0].x = 1.0; o[2] = o[0];"},
+    {"BarrierForcesALoad", nullptr, "OpLoad 1", "s = 3u; barrier(); o[0] = s;", "shared uint s;"},
+    {"CoherentIsLoadedEachTime", nullptr, "OpLoad 2", "o[0] = c.x + c.x;",
+     "layout(binding = 5) coherent buffer C { uint x; } c;"},
+    {"VolatileIsStoredEachTime", nullptr, "OpStore 2", "c.x = 1u; c.x = 2u;",
+     "layout(binding = 5) volatile buffer C { uint x; } c;"},
+    {"OverwrittenStoreGoes", "overwritten-store", "OpStore 1", "o[0] = 1u; o[0] = 2u;"},
+    {"StoreThatMayBeReadStays", nullptr, "OpStore 2", "o[0] = 1u; o[0] = o[a[0] & 1u] + 2u;"},
+    {"StoreBeforeAnAtomicStays", nullptr, "OpStore 2",
+     "o[0] = 1u; atomicAdd(o[1], 1u); o[0] = 2u;"},
+    {"CopiedArrayIsReadInPlace", "read-in-place", "OpVariable 5 OpStore 1",
+     "uint t[8] = p.k; o[0] = t[a[0] & 7u];", "layout(push_constant) uniform P { uint k[8]; } p;"},
+    {"OneMemberOfACopyIsLoaded", "narrow-load", "OpLoad 1 OpCompositeExtract 0",
+     "S s = p.s; o[0] = s.k;",
+     "struct S { mat4 m; uint k; }; layout(push_constant) uniform P { S s; } p;"},
+    {"WhatBothArmsDoIsDoneOnce", "common-to-arms", "OpUDiv 1",
+     "uint x = a[0], y = a[1] | 1u; if (x > 2u) o[0] = x / y; else o[1] = x / y;"},
+    {"BranchBoundsItsValue", "needless-integer-limit", "OpExtInst 0",
+     "uint x = a[0]; if (x < 4u) o[0] = min(x, 9u);"},
+    {"BoundEndsWithItsBranch", nullptr, "OpExtInst 1",
+     "uint x = a[0]; if (x < 4u) o[0] = 1u; o[1] = min(x, 9u);"},
+    {"CounterIsBounded", "needless-mask", "OpUMod 0",
+     "for (uint i = 0u; i < 100u; ++i) o[i % 128u] = a[i] * a[i + 1u];"},
     {"DeadLoopGoes", nullptr, "OpLoopMerge 0",
      "uint s = 0u; for (uint i = 0u; i < (a[0] & 7u); ++i) s += a[i]; o[0] = 1u;"},
     {"ModfOnAConstantIsAStore", nullptr, "OpExtInst 0",
@@ -155,13 +181,29 @@ INSTANTIATE_TEST_SUITE_P(Walk, WalkTest, testing::ValuesIn(kCases),
 TEST(PassRules, HaveACaseEach) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
     if (!rule.statements.empty() || rule.operation != nullptr ||
-        rule.name.starts_with("algebra-") || rule.name == "spec-constant-op") {
+        rule.name.starts_with("algebra-") || rule.name == "spec-constant-op" ||
+        rule.name == "constant-offset" || rule.name == "unused-capability") {
       continue;
     }
     EXPECT_TRUE(std::any_of(std::begin(kCases), std::end(kCases), [&](const WalkCase& walk) {
       return walk.rule != nullptr && walk.rule == rule.name;
     })) << rule.name;
   }
+}
+
+TEST(ImageOperands, AnOffsetThatBecomesConstantIsConstOffset) {
+  const Words input = CompileGlsl(R"(#version 450
+    layout(binding = 0) uniform sampler2D image;
+    layout(location = 0) in vec2 uv;
+    layout(location = 0) out vec4 color;
+    void main() { ivec2 step = ivec2(1, 2); color = textureGatherOffset(image, uv, step); })",
+                                  Stage::kFragment);
+  const Words output = FoldVerified(input);
+  EXPECT_EQ(Count(output, "ConstOffset"), 1);
+  EXPECT_EQ(Count(output, "ImageGatherExtended"), 0);
+  for (const char* rule : {"constant-offset", "unused-capability"})
+    EXPECT_EQ(Count(FoldValid(input, {.disabled_rules = {rule}}), "ImageGatherExtended"), 1)
+        << rule;
 }
 
 TEST(SpecConstants, FoldOnlyWhereNoDefaultIsInvolved) {

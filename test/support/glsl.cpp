@@ -16,7 +16,7 @@ EShLanguage Language(Stage stage) {
 
 }  // namespace
 
-Words CompileGlsl(std::string_view source, Stage stage) {
+Words CompileGlsl(std::string_view source, Stage stage, bool debug) {
   static const bool initialized = glslang::InitializeProcess();
   if (!initialized) throw std::runtime_error("cannot start glslang");
 
@@ -24,12 +24,15 @@ Words CompileGlsl(std::string_view source, Stage stage) {
   const std::string text(source);
   const char* const strings[] = {text.c_str()};
   glslang::TShader shader(language);
-  shader.setStrings(strings, 1);
+  const char* const names[] = {"shader.glsl"};
+  shader.setStringsWithLengthsAndNames(strings, nullptr, names, 1);
+  shader.setDebugInfo(debug);
   shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
 
-  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  const auto messages =
+      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (debug ? EShMsgDebugInfo : 0));
   if (!shader.parse(GetDefaultResources(), 450, false, messages)) {
     throw std::runtime_error(std::string("cannot compile: ") + shader.getInfoLog() + text);
   }
@@ -39,7 +42,9 @@ Words CompileGlsl(std::string_view source, Stage stage) {
     throw std::runtime_error(std::string("cannot link: ") + program.getInfoLog() + text);
   }
   Words words;
-  glslang::GlslangToSpv(*program.getIntermediate(language), words);
+  glslang::SpvOptions options;
+  options.generateDebugInfo = options.emitNonSemanticShaderDebugInfo = debug;
+  glslang::GlslangToSpv(*program.getIntermediate(language), words, &options);
   return words;
 }
 

@@ -48,6 +48,25 @@ inline constexpr const char* kNestedLoops = R"(
     %end = OpLabel
     OpReturnValue %a)";
 
+inline constexpr const char* kReturnFromTwoLoops = R"(
+    OpBranch %outer
+    %outer = OpLabel
+    OpLoopMerge %end %outer_latch None
+    OpBranch %inner
+    %inner = OpLabel
+    OpLoopMerge %after %inner_latch None
+    OpBranchConditional %c %leave %inner_latch
+    %leave = OpLabel
+    OpReturnValue %b
+    %inner_latch = OpLabel
+    OpBranchConditional %c %inner %after
+    %after = OpLabel
+    OpBranch %outer_latch
+    %outer_latch = OpLabel
+    OpBranchConditional %c %outer %end
+    %end = OpLabel
+    OpReturnValue %a)";
+
 class Ir {
  public:
   // Reads a valid module and declares its globals. Like each lookup, it throws if it cannot.
@@ -76,5 +95,14 @@ class Ir {
  private:
   passes::Pipeline pipeline_;
 };
+
+// Makes the first return an exit from the first loop, which no SPIR-V could say from an inner loop.
+inline void BreakInsteadOfReturning(Ir& ir) {
+  const ir::LabelId merge = ir.module.construct(ir.Find(Op::Loop)).merge;
+  const ir::Id id = ir.Find(Op::OpReturnValue);
+  const uint32_t literals[] = {merge.index, ir.module[merge].edges++};
+  ir.module[id].op = Op::Exit;
+  ir.module.SetOperands(id, {}, literals);
+}
 
 }  // namespace spvfold::test

@@ -27,6 +27,7 @@ Words SpirvOpt(std::span<const uint32_t> words, const std::vector<std::string>& 
 enum class Stage { kVertex, kFragment, kCompute };
 
 // Unoptimized SPIR-V 1.3 for Vulkan 1.1.
-Words CompileGlsl(std::string_view source, Stage stage = Stage::kCompute);
+// With `debug`, it has full debug information, as from glslang -gV.
+Words CompileGlsl(std::string_view source, Stage stage = Stage::kCompute, bool debug = false);
 
 }  // namespace spvfold::test
