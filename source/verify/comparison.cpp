@@ -10,6 +10,7 @@ namespace spvfold::verify {
 namespace {
 
 constexpr Scalar kBool{eval::Kind::kBool, 1};
+constexpr Scalar kAddress{.width = 64, .is_address = true};
 
 // Inlining and lowering of exits can lengthen a run, but not by this much.
 constexpr uint64_t kSecondBudgetFactor = 4;
@@ -23,7 +24,11 @@ constexpr uint64_t kNoisyStepsPerBatch = 4'000'000;
 constexpr uint32_t kRoundingUlps = 16;
 constexpr size_t kMaxInputsShown = 48;
 
-std::string PathIn(const Program& program, const Resource& resource, uint32_t offset) {
+std::string PathIn(const Program& program, const Resource& resource, const Address& address) {
+  const uint32_t offset = address.offset;
+  if (address.key.kind == InterfaceKey::Kind::kAddress) {
+    return "*" + Format(kAddress, uint64_t{address.key.major} << 32 | offset);
+  }
   const std::string path = program.types.PathTo(resource.place, offset);
   if (program.types[resource.place.type].op == Op::OpTypeImage) {
     return resource.name + "[" + std::to_string(offset / 16 % 1024) + ", " +
@@ -155,10 +160,9 @@ void Comparison::CompareOutputs(uint32_t trial, uint32_t invocation) {
 void Comparison::CompareBuffers(LaneMask trials) {
   std::vector<Site> sites;
   for (int side : {0, 1}) {
-    const std::vector<Resource>& resources = programs_[side]->resources;
     for (const auto& [address, scalar] : machines_[side].writes().Written()) {
       if (!(trials >> address.trial & 1)) continue;
-      const Resource* resource = &*std::ranges::find(resources, address.key, &Resource::key);
+      const Resource* resource = &programs_[side]->ResourceOf(address.key);
       sites.push_back({.address = address, .scalar = scalar, .resource = resource, .owner = side});
     }
   }
@@ -242,7 +246,7 @@ LaneMask Comparison::MismatchedTrials() const {
 }
 
 std::string Comparison::NameOf(const Site& site) const {
-  if (site.resource) return PathIn(*programs_[site.owner], *site.resource, site.address.offset);
+  if (site.resource) return PathIn(*programs_[site.owner], *site.resource, site.address);
   if (site.ports[0] || site.ports[1]) return site.ports[site.ports[0] ? 0 : 1]->path;
   return site.address.key.kind == InterfaceKey::Kind::kDiscard ? "discard" : "behaviour is defined";
 }
@@ -271,14 +275,11 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
     machines_[side].set_log(&log);
     machines_[side].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget);
     machines_[side].set_log(nullptr);
-    const std::vector<Resource>& resources = programs_[side]->resources;
-    std::stable_partition(log.begin(), log.end(),
-                          [&](auto& in) { return resources[in.resource].parameters; });
-    std::set<std::pair<uint32_t, uint32_t>> places;
+    std::stable_partition(log.begin(), log.end(), [](auto& in) { return in.resource->parameters; });
+    std::set<Address> places;
     for (const MemoryInput& input : log) {
-      if (!places.emplace(input.resource, input.offset).second) continue;
-      show(PathIn(*programs_[side], resources[input.resource], input.offset), input.scalar,
-           input.bits);
+      if (!places.insert(input.address).second) continue;
+      show(PathIn(*programs_[side], *input.resource, input.address), input.scalar, input.bits);
     }
   }
   return example;

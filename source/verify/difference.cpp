@@ -50,12 +50,16 @@ bool Agree(Scalar scalar, uint64_t a, uint64_t b, const Options& options, double
 std::string Format(Scalar scalar, Bits value) {
   if (!value) return "undefined";
   if (scalar.kind == eval::Kind::kBool) return *value != 0 ? "true" : "false";
+  char text[32];
+  if (scalar.is_address) {
+    std::snprintf(text, sizeof text, "0x%llx", static_cast<unsigned long long>(*value));
+    return text;
+  }
   if (!scalar.is_float()) {
     return scalar.is_signed ? std::to_string(eval::SignExtend(*value, scalar.width))
                             : std::to_string(*value);
   }
   const int digits = scalar.width == 16 ? 5 : scalar.width == 32 ? 9 : 17;
-  char text[32];
   std::snprintf(text, sizeof text, "%.*g", digits, ToNumber(scalar, *value));
   return text;
 }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "verify/random.h"
+
 namespace spvfold::verify {
 namespace {
 
@@ -250,6 +252,13 @@ Numbers Emitter::Test(Op op, const Numbers& a, const Numbers& b) {
 
 Slot Emitter::Word(Op op, Slot a, Slot b) {
   return Map(op, {{kWordShape, {a}}, {kWordShape, {b}}}).slots[0];
+}
+
+Slot Emitter::Hash(Slot a, Slot b) {
+  const std::optional<uint32_t> x = Known(a);
+  const std::optional<uint32_t> y = Known(b);
+  if (x && y) return Constant(static_cast<uint32_t>(Mix(*x, *y)));
+  return EmitValue({.code = Code::kHash, .a = a, .b = b});
 }
 
 Slot Emitter::TestWords(Op op, Slot a, Slot b) {

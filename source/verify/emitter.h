@@ -77,6 +77,7 @@ class Emitter {
   Numbers Map(Op op, std::initializer_list<Numbers> operands);
   Numbers Test(Op op, const Numbers& a, const Numbers& b);
   Slot Word(Op op, Slot a, Slot b);
+  Slot Hash(Slot a, Slot b);
   Slot TestWords(Op op, Slot a, Slot b);
   Slot Select(Slot condition, Slot if_true, Slot if_false);
   Numbers Select(const Numbers& condition, const Numbers& if_true, const Numbers& if_false);

@@ -87,6 +87,30 @@ uint64_t Noise::Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) co
   return magnitude < infinity && moved < infinity ? (bits & sign) | moved : bits;
 }
 
+Inputs::Inputs(const Options& options, const Module& first, FixedValues fixed)
+    : options_(options),
+      fixed_(std::move(fixed)),
+      has_addresses_(std::ranges::any_of(first.globals(),
+                                         [](const Instruction& in) {
+                                           return in.op == Op::OpTypePointer &&
+                                                  StorageClass{in.operand(0)} ==
+                                                      StorageClass::PhysicalStorageBuffer;
+                                         })),
+      restricted_(first.HasAny(Decoration::Restrict) || first.HasAny(Decoration::RestrictPointer)) {
+}
+
+// In some trials addresses overlap, and in some they are null. The low bits of the upper half count
+// the addresses that led here, so that every list and tree comes to an end.
+uint64_t Inputs::DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t random) const {
+  constexpr uint32_t kMaxDepth = 5;
+  const uint32_t depth = source.kind == InterfaceKey::Kind::kAddress ? source.major % 8 : 0;
+  if (depth >= kMaxDepth || (Style(trial_seed, 5, 4) == 0 && random % 4 == 0)) return 0;
+  const bool overlaps = !restricted_ && Style(trial_seed, 6, 2) == 0;
+  const uint64_t buffer = overlaps ? random >> 8 & 1 : random >> 40;
+  const uint64_t start = overlaps && (random >> 16) % 4 == 0 ? 16 : 0;
+  return (buffer * 8 + depth + 1) << 32 | (0x1000'0000 + start);
+}
+
 double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
   constexpr Range<double> kRanges[] = {{0, 1},  {0, 1}, {0, 1},  {-1, 1},
                                        {-1, 1}, {0, 4}, {-4, 4}, {-16, 16}};
@@ -100,9 +124,14 @@ double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
   return range.low + Fraction(random) * (range.high - range.low);
 }
 
-uint64_t Inputs::Draw(Scalar scalar, bool parameter, uint64_t trial_seed, uint64_t random) const {
+uint64_t Inputs::Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
+                      uint64_t random) const {
   if (scalar.is_float()) return FloatBits(DrawFloat(trial_seed, random), scalar.width);
   if (scalar.kind == eval::Kind::kBool) return random & 1;
+  const bool may_be_address = has_addresses_ && scalar.width == 64 && !options_.int_range;
+  if (scalar.is_address || (may_be_address && Style(trial_seed, 7, 2) == 0)) {
+    return DrawAddress(source, trial_seed, random);
+  }
   uint64_t bits = 0;
   if (options_.int_range) {
     const auto low = static_cast<uint64_t>(options_.int_range->low);
@@ -179,19 +208,19 @@ uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial
   }
   const bool varies = port.scalar.is_float() && !port.flat;
   const uint64_t random = Mix(Mix(trial_seed, port.key.bits()), varies ? invocation : 0);
-  const uint64_t bits = Draw(port.scalar, /*parameter=*/false, trial_seed, random);
+  const uint64_t bits = Draw(port.scalar, port.key, /*parameter=*/false, trial_seed, random);
   if (!port.scalar.is_float() || bits == 0) return bits;
   return noise.Nudge(bits, port.scalar.width, noise.input_ulps, random);
 }
 
-uint64_t Inputs::OfMemory(const Resource& resource, uint32_t offset, Scalar scalar, uint64_t trial,
-                          const Noise& noise) const {
-  if (const auto it = fixed_.find({resource.key, offset}); it != fixed_.end()) {
+uint64_t Inputs::OfMemory(const Resource& resource, InterfaceKey key, uint32_t offset,
+                          Scalar scalar, uint64_t trial, const Noise& noise) const {
+  if (const auto it = fixed_.find({key, offset}); it != fixed_.end()) {
     return it->second & eval::LowBits(scalar.width);
   }
   const uint64_t trial_seed = Mix(Mix(0, options_.seed), trial);
-  const uint64_t random = Mix(Mix(trial_seed, resource.key.bits()), offset);
-  const uint64_t bits = Draw(scalar, resource.parameters, trial_seed, random);
+  const uint64_t random = Mix(Mix(trial_seed, key.bits()), offset);
+  const uint64_t bits = Draw(scalar, key, resource.parameters, trial_seed, random);
   if (!scalar.is_float() || bits == 0) return bits;
   return noise.Nudge(bits, scalar.width, noise.input_ulps, random);
 }

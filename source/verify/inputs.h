@@ -23,21 +23,32 @@ class Inputs {
  public:
   using FixedValues = std::map<std::pair<InterfaceKey, uint32_t>, uint64_t>;  // By byte offset.
 
-  Inputs(const Options& options, FixedValues fixed) : options_(options), fixed_(std::move(fixed)) {}
+  // What the first module declares decides which inputs are worth drawing, and which are legal.
+  Inputs(const Options& options, const Module& first, FixedValues fixed);
 
   uint64_t OfPort(const Program& program, const Port& port, uint64_t trial, uint32_t invocation,
                   const Noise& noise) const;
-  uint64_t OfMemory(const Resource& resource, uint32_t offset, Scalar scalar, uint64_t trial,
-                    const Noise& noise) const;
+  uint64_t OfMemory(const Resource& resource, InterfaceKey key, uint32_t offset, Scalar scalar,
+                    uint64_t trial, const Noise& noise) const;
+
+  // Null and the small integers that a shader takes for addresses may overlap, which is illegal if
+  // it has promised that they do not.
+  bool MayWrite(InterfaceKey key) const {
+    return !restricted_ || key.kind != InterfaceKey::Kind::kAddress || key.major != 0;
+  }
 
  private:
   std::optional<uint64_t> OfBuiltIn(const Program& program, const Port& port, uint64_t trial_seed,
                                     uint32_t invocation) const;
-  uint64_t Draw(Scalar scalar, bool parameter, uint64_t trial_seed, uint64_t random) const;
+  uint64_t DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t random) const;
+  uint64_t Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
+                uint64_t random) const;
   double DrawFloat(uint64_t trial_seed, uint64_t random) const;
 
   const Options& options_;
   FixedValues fixed_;
+  bool has_addresses_;
+  bool restricted_;
 };
 
 }  // namespace spvfold::verify

@@ -25,11 +25,16 @@ eval::Shape Lowerer::Shape(Id type) {
   return shape.value_or(kWordShape);
 }
 
-Numbers Lowerer::GetNumbers(Id id) {
+Slots Lowerer::Words(Id id) {
   const Value& value = Get(id);
-  const eval::Shape shape = Shape(value.type);
-  if (value.slots.size() != WordsOf(shape)) out_.Fail("an operand of the wrong type");
-  return out_.failed() ? Numbers{kWordShape, {kUndefinedSlot}} : Numbers{shape, value.slots};
+  const bool deferred = value.slots.empty() && types_[value.type].op == Op::OpTypePointer;
+  return deferred ? PointerWords(value.pointer) : value.slots;
+}
+
+Numbers Lowerer::GetNumbers(Id id) {
+  Numbers numbers{Shape(Get(id).type), Words(id)};
+  if (numbers.slots.size() != WordsOf(numbers.shape)) out_.Fail("an operand of the wrong type");
+  return out_.failed() ? Numbers{kWordShape, {kUndefinedSlot}} : numbers;
 }
 
 Slot Lowerer::GetWord(Id id) { return GetNumbers(id).slots[0]; }
@@ -46,7 +51,9 @@ void Lowerer::Define(const Instruction& in, Slots slots) {
   if (slots.size() != types_[in.type].words) {
     out_.Fail(std::string(grammar::Info(in.op).name) + " with such types");
   }
-  values_[in.result] = {in.type, std::move(slots)};
+  const Pointer pointer =
+      types_[in.type].op == Op::OpTypePointer ? PointerFromWords(in.type, slots) : Pointer();
+  values_[in.result] = {in.type, std::move(slots), pointer};
 }
 
 void Lowerer::ReadDecorations(Id id) {
@@ -74,7 +81,6 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     case Op::OpCopyObject:
     case Op::OpCopyLogical:
     case Op::OpExpectKHR:
-    case Op::OpImage:
       return LowerCopy(in);
     case Op::OpCompositeConstruct:
       return Define(in, Construct(in));
@@ -92,22 +98,13 @@ void Lowerer::LowerInstruction(const Instruction& in) {
       return Define(in, InsertDynamic(in));
     case Op::OpSelect:
       return Define(in, Select(in));
-    case Op::OpVariable:
-      values_[in.result] = {in.type, {}, LocalVariable(in)};
-      return;
-    case Op::OpAccessChain:
-    case Op::OpInBoundsAccessChain:
-      values_[in.result] = {in.type, {}, AccessChain(in)};
-      return;
     case Op::OpLoad:
     case Op::GlslInterpolateAtCentroid:
-      return LowerLoad(in);
+      return Define(in, Load(Get(in.operand(0)).pointer));
     case Op::OpStore:
-      return Store(Get(in.operand(0)).pointer, Get(in.operand(1)).slots);
+      return Store(Get(in.operand(0)).pointer, Words(in.operand(1)));
     case Op::OpCopyMemory:
       return Store(Get(in.operand(0)).pointer, Load(Get(in.operand(1)).pointer));
-    case Op::OpArrayLength:
-      return Define(in, {out_.Constant(64)});
     case Op::OpFunctionCall:
       return LowerCall(in);
     case Op::OpControlBarrier:
@@ -120,6 +117,7 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     default:
       break;
   }
+  if (LowerPointer(in)) return;
   // By name, since older headers lack these opcodes.
   const std::string_view name = grammar::Info(in.op).name;
   if (name == "OpFreezeKHR" || name == "OpArithmeticFenceEXT") return LowerCopy(in);
@@ -135,7 +133,6 @@ void Lowerer::LowerCopy(const Instruction& in) {
   Value copy = Get(in.operand(0));
   out_.Spend(copy.slots.size());
   copy.type = in.type;
-  if (in.op == Op::OpImage) copy.sampler = {};
   values_[in.result] = std::move(copy);
 }
 
@@ -171,7 +168,7 @@ Slots Lowerer::Arithmetic(const Instruction& in) {
 Slots Lowerer::Concatenate(std::span<const Id> ids) {
   Slots slots;
   for (Id id : ids) {
-    const Slots& part = Get(id).slots;
+    const Slots part = Words(id);
     if (out_.Spend(part.size())) slots.insert(slots.end(), part.begin(), part.end());
   }
   return slots;
@@ -216,7 +213,7 @@ Slots Lowerer::Extract(const Instruction& in) {
 }
 
 Slots Lowerer::Insert(const Instruction& in) {
-  const Slots& part = Get(in.operand(0)).slots;
+  const Slots part = Words(in.operand(0));
   Slots whole = Get(in.operand(1)).slots;
   const size_t first = FirstWord(in.type, in.operands_from(2));
   if (first + part.size() > whole.size()) return {};
@@ -258,12 +255,10 @@ Slots Lowerer::InsertDynamic(const Instruction& in) {
 }
 
 Slots Lowerer::Select(const Instruction& in) {
-  if (types_[in.type].words == 0) out_.Fail("a choice between pointers or images");
   const Numbers condition = GetNumbers(in.operand(0));
   const eval::Shape shape = condition.lanes() > 1 ? Shape(in.type) : kWordShape;
-  return out_
-      .Select(condition, {shape, Get(in.operand(1)).slots}, {shape, Get(in.operand(2)).slots})
-      .slots;
+  const Numbers if_true{shape, Words(in.operand(1))};
+  return out_.Select(condition, if_true, {shape, Words(in.operand(2))}).slots;
 }
 
 Status Lower(const Module& module, const EntryPoint& entry, const LowerOptions& options,

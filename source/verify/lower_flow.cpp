@@ -90,7 +90,6 @@ void Lowerer::LowerBlock(const SourceBlock& block, Call& call) {
       LowerInstruction(in);
       continue;
     }
-    if (types_[in.type].words == 0) return out_.Fail("a choice between pointers or images");
     Slots slots = out_.AllocateSlots(types_[in.type].words);
     out_.Copy(slots, call.incoming[in.result]);
     Define(in, std::move(slots));
@@ -120,7 +119,7 @@ void Lowerer::FeedPhis(Id from, Id to, Call& call) {
     Slots& incoming = call.incoming[phi.result];
     if (incoming.empty()) incoming = out_.AllocateSlots(types_[phi.type].words);
     for (size_t i = 0; i + 1 < phi.operands.size(); i += 2) {
-      if (phi.operand(i + 1) == from) out_.Copy(incoming, Get(phi.operand(i)).slots);
+      if (phi.operand(i + 1) == from) out_.Copy(incoming, Words(phi.operand(i)));
     }
   }
 }
@@ -138,7 +137,7 @@ void Lowerer::LowerTerminator(const Instruction& in, Id label, Call& call) {
     case Op::OpSwitch:
       return LowerSwitch(in, call);
     case Op::OpReturnValue:
-      out_.Copy(call.result, Get(in.operand(0)).slots);
+      out_.Copy(call.result, Words(in.operand(0)));
       [[fallthrough]];
     case Op::OpReturn:
       if (!call.return_block) return out_.Emit({Code::kExit});

@@ -51,8 +51,7 @@ InterfaceKey ResourceKey(const Module& module, const Instruction& variable) {
 }
 
 Place ResourcePlace(const Types& types, const Instruction& variable) {
-  return {.type = types[variable.type].element,
-          .explicit_layout = StorageClass{variable.operand(0)} != StorageClass::UniformConstant};
+  return WholePlace(types[variable.type].element, StorageClass{variable.operand(0)});
 }
 
 void Lowerer::ReadFloatModes() {
@@ -199,6 +198,7 @@ void Lowerer::GlobalVariable(const Instruction& in) {
     default:
       break;
   }
+  pointer.variable_words = types_[type].words;
   values_[in.result] = {in.type, {}, pointer};
 }
 
@@ -213,9 +213,20 @@ Pointer Lowerer::AddResource(const Instruction& variable) {
   resource.prefix = module_.Name(variable.result);
   resource.name = resource.prefix.empty() ? module_.Name(block) : resource.prefix;
   if (resource.name.empty()) resource.prefix = resource.name = DescribeKey(resource.key);
+  return {Pointer::Space::kBuffer, AddResource(resource), resource.place};
+}
+
+uint32_t Lowerer::AddResource(const Resource& resource) {
+  const auto index = static_cast<uint32_t>(program_.resources.size());
   program_.resources.push_back(resource);
-  return {Pointer::Space::kBuffer, static_cast<uint32_t>(program_.resources.size() - 1),
-          resource.place};
+  program_.resource_by_key.emplace(resource.key, index);
+  return index;
+}
+
+// Adds it unless one has that key.
+uint32_t Lowerer::FindResource(const Resource& resource) {
+  const auto it = program_.resource_by_key.find(resource.key);
+  return it != program_.resource_by_key.end() ? it->second : AddResource(resource);
 }
 
 void Lowerer::AddPorts(const Instruction& variable, const Pointer& pointer,
@@ -239,7 +250,7 @@ void Lowerer::AddPorts(const Instruction& variable, const Pointer& pointer,
 void Lowerer::AddPorts(const Place& place, Port& next, std::vector<Port>& ports) {
   const Type& type = types_[place.type];
   if (type.words == 0 || !out_.Spend(type.words)) return;
-  if (!type.is_scalar() && type.op != Op::OpTypeVector) {
+  if (!type.is_leaf() && type.op != Op::OpTypeVector) {
     for (uint32_t i = 0; i < type.count; ++i) {
       if (type.op == Op::OpTypeStruct) Position(module_, place.type, i, next);
       AddPorts(types_.Child(place, i), next, ports);

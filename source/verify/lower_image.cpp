@@ -78,31 +78,29 @@ Numbers Lowerer::TextureArguments(const Instruction& in, size_t mask_index, bool
   return all;
 }
 
-Numbers Lowerer::Texture(const Value& image, const Numbers& arguments, uint32_t channel) {
-  if (image.pointer.space != Pointer::Space::kBuffer) {
-    out_.Fail("an image that no variable holds");
-    return out_.Float(kFloatShape, 0);
-  }
-  const uint64_t wave = Mix(program_.resources[image.pointer.variable].key.bits(), channel);
+// Two floats between 0 and 65,536 that tell these words from any others.
+Numbers Lowerer::Fingerprint(const Slots& words) {
+  Slot hash = out_.Constant(0);
+  for (Slot word : words) hash = out_.Hash(hash, word);
+  Numbers halves{kWordShape, {out_.Word(Op::OpBitwiseAnd, hash, out_.Constant(0xFFFF))}};
+  halves.Append({kWordShape, {out_.Word(Op::OpShiftRightLogical, hash, out_.Constant(16))}});
+  return AsFloats(halves);
+}
+
+// Between 0 and 1, and smooth in the arguments.
+Numbers Lowerer::Wave(const Numbers& fingerprint, const Numbers& arguments, uint32_t channel) {
+  const uint64_t wave = Mix(0, channel);
   Numbers values{kFloatShape, {HiddenInput(kTexturePhase, {eval::Kind::kFloat})}};
   Numbers weights = out_.Float(kFloatShape, 1 + Fraction(Mix(wave, kArguments)));
   const auto add = [&](const Numbers& value, double weight) {
     values.Append(value);
     weights.Append(out_.Float(kFloatShape, weight));
   };
-  for (int i = 0; i < kArguments; ++i) {
+  for (int i = 0; i < arguments.lanes(); ++i) {
     if (out_.Known(arguments.slots[i]) == 0u) continue;
     add(arguments[i], (i < kLevel ? 3 : 0.5) * (1 + Fraction(Mix(wave, i))));
   }
-  for (const Pointer* handle : {&image.pointer, &image.sampler}) {
-    if (handle->space != Pointer::Space::kBuffer) continue;
-    // The element's offset in an array of handles, whether it is known now or only at run time.
-    Slot offset = out_.Constant(handle->place.offset);
-    if (handle->offset) offset = out_.Word(Op::OpIAdd, offset, *handle->offset);
-    const uint64_t key = program_.resources[handle->variable].key.bits();
-    offset = out_.Word(Op::OpIAdd, offset, out_.Constant(static_cast<uint32_t>(Mix(key, 0))));
-    add(AsFloats({kWordShape, {out_.Word(Op::OpUMod, offset, out_.Constant(251))}}), 0.025);
-  }
+  for (int i : {0, 1}) add(fingerprint[i], 1e-4 * (1 + Fraction(Mix(wave, kArguments + 1 + i))));
   const Numbers half = out_.Float(kFloatShape, 0.5);
   const Numbers sine = out_.Map(Op::GlslSin, {out_.SumOfProducts(values, weights)});
   return out_.Map(Op::OpFAdd, {out_.Map(Op::OpFMul, {sine, half}), half});
@@ -112,13 +110,14 @@ Numbers Lowerer::Texture(const Value& image, const Numbers& arguments, uint32_t 
 Slots Lowerer::Sample(const Instruction& in, bool extra_operand, bool projective) {
   const Numbers arguments = TextureArguments(in, extra_operand ? 3 : 2, projective);
   const eval::Shape shape = Shape(in.type);
+  const Numbers fingerprint = Fingerprint(Words(in.operand(0)));
   Numbers texel;
   for (int channel = 0; channel < shape.lanes(); ++channel) {
     // Sampling, fetching, gathering and querying each see a picture of their own.
     const bool fetches = in.op == Op::OpImageFetch || in.op == Op::OpImageRead;
     const bool gathers = in.op == Op::OpImageGather || in.op == Op::OpImageDrefGather;
     const uint32_t picture = fetches ? 1 : gathers ? 2 : in.op == Op::OpImageQueryLod ? 3 : 0;
-    texel.Append(Texture(Get(in.operand(0)), arguments, picture * 4 + channel));
+    texel.Append(Wave(fingerprint, arguments, picture * 4 + channel));
   }
   if (shape.kind == eval::Kind::kInt) {
     const Numbers scaled = out_.Map(Op::OpFMul, {texel, out_.Float(kFloatShape, 100)});
@@ -128,13 +127,12 @@ Slots Lowerer::Sample(const Instruction& in, bool extra_operand, bool projective
 }
 
 Slots Lowerer::QuerySize(const Instruction& in) {
-  const Pointer image = Get(in.operand(0)).pointer;
-  const bool bound = image.space == Pointer::Space::kBuffer;
-  const uint64_t key = bound ? program_.resources[image.variable].key.bits() : 0;
+  const Slot binding = Numbers{{eval::Kind::kInt, 32, 2}, Words(in.operand(0))}[1].slots[0];
   Slots sizes;
   for (int axis = 0; axis < Shape(in.type).lanes(); ++axis) {
-    sizes.push_back(
-        out_.Constant((kImageSize >> axis) + 4 * static_cast<uint32_t>(Mix(key, axis) % 16)));
+    const Slot random = out_.Hash(binding, out_.Constant(axis));
+    const Slot extra = out_.Word(Op::OpBitwiseAnd, random, out_.Constant(60));
+    sizes.push_back(out_.Word(Op::OpIAdd, extra, out_.Constant(kImageSize >> axis)));
     if (in.op != Op::OpImageQuerySizeLod) continue;
     sizes.back() = out_.Word(Op::OpShiftRightLogical, sizes.back(), GetWord(in.operand(1)));
     sizes.back() = out_.Word(Op::GlslUMax, sizes.back(), out_.Constant(1));
@@ -143,9 +141,9 @@ Slots Lowerer::QuerySize(const Instruction& in) {
 }
 
 // The first channel of a texel. Texels are 16 bytes, in rows and slices of 1,024.
-Pointer Lowerer::TexelPointer(const Pointer& image, Id coordinate, Id scalar_type) {
-  Pointer pointer = image;
-  pointer.place.type = scalar_type;
+Pointer Lowerer::TexelPointer(const Slots& image, Id coordinate, Id scalar_type) {
+  Pointer pointer =
+      PointerFromWords({.type = scalar_type, .descriptors = true}, /*address=*/false, image);
   const Numbers position = GetNumbers(coordinate);
   for (int axis = 0; axis < std::min(position.lanes(), 3); ++axis) {
     AddOffset(pointer, position[axis].slots[0], 16u << (10 * axis));
@@ -159,7 +157,7 @@ void Lowerer::AccessTexel(const Instruction& in) {
   const bool writes = in.op == Op::OpImageWrite;
   if (in.operand(writes ? 3 : 2) & (Mask::kLod | Mask::kSample))
     out_.Fail("a multisampled storage image");
-  Pointer channel = TexelPointer(image.pointer, in.operand(1), type.operand(0));
+  Pointer channel = TexelPointer(image.slots, in.operand(1), type.operand(0));
   const Numbers written = writes ? GetNumbers(in.operand(2)) : Numbers{Shape(in.type)};
   Numbers read;
   for (int i = 0; i < written.lanes(); ++i, channel.place.offset += 4) {
@@ -175,7 +173,10 @@ void Lowerer::AccessTexel(const Instruction& in) {
 bool Lowerer::LowerImage(const Instruction& in) {
   switch (in.op) {
     case Op::OpSampledImage:
-      values_[in.result] = {in.type, {}, Get(in.operand(0)).pointer, Get(in.operand(1)).pointer};
+      Define(in, Concatenate(in.operands));
+      return true;
+    case Op::OpImage:
+      Define(in, Extract({.type = in.type, .operands = in.operands}));
       return true;
     case Op::OpImageSampleImplicitLod:
     case Op::OpImageSampleExplicitLod:
@@ -209,7 +210,7 @@ bool Lowerer::LowerImage(const Instruction& in) {
       values_[in.result] = {
           in.type,
           {},
-          TexelPointer(Get(in.operand(0)).pointer, in.operand(1), types_[in.type].element)};
+          TexelPointer(Load(Get(in.operand(0)).pointer), in.operand(1), types_[in.type].element)};
       return true;
     case Op::OpImageRead:
     case Op::OpImageWrite: {

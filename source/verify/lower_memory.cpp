@@ -1,4 +1,4 @@
-// Pointers, loads, stores and atomics.
+// Loads, stores and atomics.
 #include "verify/lowerer.h"
 
 namespace spvfold::verify {
@@ -39,59 +39,30 @@ std::optional<Op> AtomicOperation(Op op) {
 
 bool InRegisters(const Pointer& pointer) { return pointer.space <= Pointer::Space::kOutput; }
 
+Memory MemoryOf(const Pointer& pointer) {
+  if (InRegisters(pointer)) return Memory::kRegisters;
+  if (pointer.space == Pointer::Space::kShared) return Memory::kShared;
+  if (pointer.space == Pointer::Space::kBuffer) return Memory::kBuffer;
+  return pointer.space == Pointer::Space::kChosen ? Memory::kChosen : Memory::kAddressed;
+}
+
 }  // namespace
 
 Pointer Lowerer::LocalVariable(const Instruction& in) {
   const Id type = types_[in.type].element;
   const uint32_t words = types_[type].words;
-  const Pointer pointer{Pointer::Space::kLocal, out_.Allocate(words), {type}};
+  const Pointer pointer{Pointer::Space::kLocal, out_.Allocate(words), {type}, {}, words};
   if (in.operands.size() > 1) {
-    Store(pointer, Get(in.operand(1)).slots);
+    Store(pointer, Words(in.operand(1)));
   } else {
     out_.Emit({.code = Code::kClear, .dst = pointer.variable, .index = words});
   }
   return pointer;
 }
 
-// A count of zero is that of a runtime array: buffers have no end here.
-Slot Lowerer::CheckedIndex(Id id, uint32_t count) {
-  const Slot index = GetWord(id);
-  if (count == 0) return index;
-  return out_.EmitValue({.code = Code::kCheckIndex, .a = index, .index = count});
-}
-
-void Lowerer::AddOffset(Pointer& pointer, Slot index, uint32_t stride) {
-  const Slot bytes = out_.Word(Op::OpIMul, index, out_.Constant(stride));
-  pointer.offset = pointer.offset ? out_.Word(Op::OpIAdd, *pointer.offset, bytes) : bytes;
-}
-
-Pointer Lowerer::AccessChain(const Instruction& in) {
-  Pointer pointer = Get(in.operand(0)).pointer;
-  for (Id index : in.operands_from(1)) {
-    const Type& type = types_[pointer.place.type];
-    const std::optional<uint64_t> known = KnownInteger(index);
-    const bool endless = type.op == Op::OpTypeRuntimeArray && !InRegisters(pointer) &&
-                         pointer.space != Pointer::Space::kShared;
-    if (known && (*known < type.count || endless)) {
-      pointer.place = types_.Child(pointer.place, static_cast<uint32_t>(*known));
-    } else if (type.op != Op::OpTypeStruct && (type.count != 0 || endless)) {
-      AddOffset(pointer, CheckedIndex(index, type.count), types_.Stride(pointer.place));
-      pointer.place = types_.Child(pointer.place, 0);
-    } else {
-      out_.Fail("such a pointer or storage class");
-      break;
-    }
-  }
-  return pointer;
-}
-
 Step Lowerer::Access(const Pointer& pointer, const Place& scalar, bool store) {
-  Code code = store ? Code::kStoreLocal : Code::kLoadLocal;
-  if (pointer.space == Pointer::Space::kShared)
-    code = store ? Code::kStoreShared : Code::kLoadShared;
-  if (pointer.space == Pointer::Space::kBuffer)
-    code = store ? Code::kStoreBuffer : Code::kLoadBuffer;
-  return {.code = code,
+  return {.code = store ? Code::kStore : Code::kLoad,
+          .memory = MemoryOf(pointer),
           .scalar = types_[scalar.type].scalar,
           .a = pointer.offset ? *pointer.offset : out_.Constant(0),
           .b = pointer.variable,
@@ -111,10 +82,16 @@ Slots Lowerer::Load(const Pointer& pointer) {
     out_.Copy(result, source);
     return result;
   }
-  Slot next = result[0];
+  auto next = result.begin();
   types_.ForEachScalar(pointer.place, [&](const Place& scalar) {
+    if (scalar.descriptors && types_[scalar.type].handles) {
+      Pointer handle = pointer;
+      handle.place = scalar;
+      next = std::ranges::copy(PointerWords(handle), next).out;
+      return;
+    }
     Step step = Access(pointer, scalar, /*store=*/false);
-    step.dst = next;
+    step.dst = *next;
     next += step.scalar.words();
     out_.Emit(step);
   });
@@ -125,8 +102,9 @@ void Lowerer::Store(const Pointer& pointer, const Slots& value) {
   if (pointer.space <= Pointer::Space::kInput) return out_.Fail("such a pointer or storage class");
   if (value.size() != types_[pointer.place.type].words) out_.Fail("an operand of the wrong type");
   if (out_.failed()) return;
-  program_.stores_results |=
-      pointer.space == Pointer::Space::kOutput || pointer.space == Pointer::Space::kBuffer;
+  program_.stores_results |= pointer.space == Pointer::Space::kOutput ||
+                             pointer.space == Pointer::Space::kBuffer ||
+                             pointer.place.explicit_layout || pointer.place.descriptors;
   if (InRegisters(pointer) && !pointer.offset) {
     const Slot first = pointer.variable + pointer.place.offset / 4;
     for (uint32_t i = 0; i < value.size(); ++i) {
@@ -146,17 +124,6 @@ void Lowerer::Store(const Pointer& pointer, const Slots& value) {
     next += step.scalar.words();
     out_.Emit(step);
   });
-}
-
-void Lowerer::LowerLoad(const Instruction& in) {
-  const Pointer pointer = Get(in.operand(0)).pointer;
-  const Op op = types_[in.type].op;
-  if (op != Op::OpTypeImage && op != Op::OpTypeSampler && op != Op::OpTypeSampledImage) {
-    return Define(in, Load(pointer));
-  }
-  if (pointer.space != Pointer::Space::kBuffer)
-    out_.Fail("an image or sampler in a local variable");
-  values_[in.result] = {in.type, {}, pointer};
 }
 
 Numbers Lowerer::AtomicUpdate(const Instruction& in, const Numbers& old) {

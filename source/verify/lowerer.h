@@ -8,22 +8,31 @@
 
 namespace spvfold::verify {
 
-// Logical pointers always name a variable that is known before the shader runs.
 struct Pointer {
-  enum class Space : uint8_t { kNone, kInput, kLocal, kOutput, kShared, kBuffer };
+  enum class Space : uint8_t {
+    kNone,
+    kInput,
+    kLocal,
+    kOutput,
+    kShared,
+    kBuffer,
+    kChosen,  // A variable pointer.
+    kAddress,
+  };
 
   Space space = Space::kNone;
-  uint32_t variable = 0;  // Its first slot, its first shared word or its resource.
+  uint32_t variable = 0;  // As a step's `b`.
   Place place;
-  std::optional<Slot> offset;  // Bytes to add to the place's.
+  std::optional<Slot> offset;   // Bytes to add to the place's.
+  uint32_t variable_words = 0;  // In registers or in shared memory.
 };
 
-// An image or a sampler is the pointer that it was loaded through.
+// A pointer has no slots until something needs its words. An image, a sampler or an acceleration
+// structure is the words of the pointer that it was loaded through.
 struct Value {
   Id type = 0;
   Slots slots;
   Pointer pointer;
-  Pointer sampler;  // Of an OpSampledImage.
 };
 
 class Lowerer {
@@ -38,6 +47,7 @@ class Lowerer {
 
   // lower.cpp: values and plain arithmetic.
   const Value& Get(Id id);
+  Slots Words(Id id);
   Numbers GetNumbers(Id id);
   Slot GetWord(Id id);
   std::optional<uint64_t> KnownInteger(Id id);
@@ -69,6 +79,8 @@ class Lowerer {
   void SpecConstantOp(const Instruction& in);
   void GlobalVariable(const Instruction& in);
   Pointer AddResource(const Instruction& variable);
+  uint32_t AddResource(const Resource& resource);
+  uint32_t FindResource(const Resource& resource);
   void AddPorts(const Instruction& variable, const Pointer& pointer, std::vector<Port>& ports);
   void AddPorts(const Place& place, Port& next, std::vector<Port>& ports);
   Slot HiddenInput(uint32_t built_in, Scalar scalar);
@@ -85,15 +97,24 @@ class Lowerer {
   void FeedPhis(Id from, Id to, Call& call);
   void LowerBarrier(const Instruction& in);
 
-  // lower_memory.cpp
-  Pointer LocalVariable(const Instruction& in);
-  Pointer AccessChain(const Instruction& in);
+  // lower_pointer.cpp
+  bool LowerPointer(const Instruction& in);
+  Slots PointerWords(const Pointer& pointer);
+  Pointer PointerFromWords(const Place& place, bool address, const Slots& words);
+  Pointer PointerFromWords(Id type, const Slots& words);
   Slot CheckedIndex(Id id, uint32_t count);
   void AddOffset(Pointer& pointer, Slot index, uint32_t stride);
+  Pointer AccessChain(Pointer pointer, std::span<const Id> indices);
+  uint32_t ElementStride(const Value& pointer);
+  Pointer StepPointer(Id base, Id element);
+  Slots ResizeInteger(Op op, const Numbers& value, Id type);
+  Slots PointerDifference(const Instruction& in);
+
+  // lower_memory.cpp
+  Pointer LocalVariable(const Instruction& in);
   Step Access(const Pointer& pointer, const Place& scalar, bool store);
   Slots Load(const Pointer& pointer);
   void Store(const Pointer& pointer, const Slots& value);
-  void LowerLoad(const Instruction& in);
   void LowerAtomic(const Instruction& in);
   Numbers AtomicUpdate(const Instruction& in, const Numbers& old);
 
@@ -102,10 +123,11 @@ class Lowerer {
   const Type& ImageType(const Value& image) const;
   Numbers AsFloats(const Numbers& numbers);
   Numbers TextureArguments(const Instruction& in, size_t mask_index, bool projective);
-  Numbers Texture(const Value& image, const Numbers& arguments, uint32_t channel);
+  Numbers Fingerprint(const Slots& words);
+  Numbers Wave(const Numbers& fingerprint, const Numbers& arguments, uint32_t channel);
   Slots Sample(const Instruction& in, bool extra_operand, bool projective);
   Slots QuerySize(const Instruction& in);
-  Pointer TexelPointer(const Pointer& image, Id coordinate, Id scalar_type);
+  Pointer TexelPointer(const Slots& image, Id coordinate, Id scalar_type);
   void AccessTexel(const Instruction& in);
 
   // lower_cooperative.cpp

@@ -184,14 +184,13 @@ const Step* Machine::Execute(const Step* step) {
     case Code::kCheckIndex:
       CheckIndex(*step);
       break;
-    case Code::kLoadLocal:
-    case Code::kLoadShared:
-    case Code::kLoadBuffer:
+    case Code::kHash:
+      Hash(*step);
+      break;
+    case Code::kLoad:
       Load(*step);
       break;
-    case Code::kStoreLocal:
-    case Code::kStoreShared:
-    case Code::kStoreBuffer:
+    case Code::kStore:
       Store(*step);
       break;
     case Code::kOneByOne:
@@ -342,8 +341,8 @@ Bits Machine::ReadPort(const Port& port, uint32_t trial, uint32_t invocation) co
 }
 
 Bits Machine::ReadBuffer(const Resource& resource, Address address, Scalar scalar) const {
-  const uint64_t initial =
-      inputs_.OfMemory(resource, address.offset, scalar, first_trial_ + address.trial, {});
+  const uint64_t initial = inputs_.OfMemory(resource, address.key, address.offset, scalar,
+                                            first_trial_ + address.trial, {});
   return writes_.Read(address, scalar, initial, std::nullopt);
 }
 

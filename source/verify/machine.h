@@ -15,8 +15,8 @@ enum class TrialEnd : uint8_t { kFinished, kUndefined, kOverBudget };
 
 // A value that a trial found in a uniform or a buffer.
 struct MemoryInput {
-  uint32_t resource;
-  uint32_t offset;
+  const Resource* resource;
+  Address address;
   Scalar scalar;
   uint64_t bits;
 };
@@ -55,6 +55,14 @@ class Machine {
     std::array<uint64_t, kWaveLanes> steps{};
   };
 
+  // Where one lane's access lands.
+  struct Target {
+    Memory memory{};  // Registers, shared memory or a buffer.
+    uint32_t word = 0;
+    const Resource* resource = nullptr;
+    Address address;
+  };
+
   // machine.cpp: scheduling and arithmetic.
   void Start(Wave& wave, LaneMask trials);
   void RunToBarrier();
@@ -76,12 +84,13 @@ class Machine {
   Bits Get(Slot slot, uint32_t words, int lane) const;
   void Put(Slot slot, uint32_t words, int lane, Bits value);
   Accessor AccessorOf(int lane) const;
+  std::optional<Target> Locate(const Step& step, int lane) const;
   void Load(const Step& step);
-  SharedWord* FindShared(const Step& step, uint32_t offset, int lane);
-  Bits LoadShared(const Step& step, uint32_t offset, int lane);
-  Bits LoadBuffer(const Step& step, uint32_t offset, int lane);
+  Bits LoadShared(uint32_t word, Scalar scalar, int lane) const;
+  Bits LoadBuffer(const Target& target, Scalar scalar, int lane);
   void Store(const Step& step);
-  void StoreShared(const Step& step, uint32_t offset, int lane, Bits value);
+  void StoreShared(uint32_t word, Scalar scalar, int lane, Bits value);
+  void Hash(const Step& step);
   void OneByOne(const Step* step);
   int SubgroupStart(int lane) const;
   uint32_t InSubgroup(LaneMask lanes, int lane) const;

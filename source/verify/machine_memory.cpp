@@ -1,5 +1,6 @@
 // The steps that go lane by lane: memory and subgroup operations.
 #include "verify/machine.h"
+#include "verify/random.h"
 
 namespace spvfold::verify {
 
@@ -22,78 +23,107 @@ Accessor Machine::AccessorOf(int lane) const {
           epochs_[TrialOf(lane)]};
 }
 
-// A load through an undefined pointer is harmless, as optimizers may move loads above their guards.
+// Nothing if the pointer is undefined, null or outside its variable.
+std::optional<Machine::Target> Machine::Locate(const Step& step, int lane) const {
+  if (undefined_[step.a] >> lane & 1) return std::nullopt;
+  const uint32_t offset = step.index + registers_[step.a].lanes[lane];
+  const uint32_t end = offset / 4 + step.scalar.words();
+  Variable variable{step.memory, step.b};
+  if (step.memory >= Memory::kChosen) {
+    if (undefined_[step.b] >> lane & 1) return std::nullopt;
+    const uint32_t number = registers_[step.b].lanes[lane];
+    if (step.memory == Memory::kAddressed) {
+      const InterfaceKey key{InterfaceKey::Kind::kAddress, number};
+      return Target{Memory::kBuffer, 0, &program_.ResourceOf(key), {TrialOf(lane), key, offset}};
+    }
+    const auto it = program_.variables.find(number);
+    if (it == program_.variables.end()) return std::nullopt;
+    variable = it->second;
+    if (variable.memory != Memory::kBuffer && end > variable.words) return std::nullopt;
+  }
+  if (variable.memory == Memory::kRegisters) return Target{{}, variable.start + offset / 4};
+  if (variable.memory == Memory::kBuffer) {
+    const Resource& resource = program_.resources[variable.start];
+    return Target{Memory::kBuffer, 0, &resource, {TrialOf(lane), resource.key, offset}};
+  }
+  // The stride of a cooperative matrix can reach past the end.
+  if (variable.start + end > program_.shared_words) return std::nullopt;
+  return Target{Memory::kShared,
+                TrialOf(lane) * program_.shared_words + variable.start + offset / 4};
+}
+
 void Machine::Load(const Step& step) {
   const uint32_t words = step.scalar.words();
-  for (uint32_t i = 0; i < words; ++i) SetUndefined(step.dst + i, undefined_[step.a]);
-  ForEachLane(active_ & ~undefined_[step.a], [&](int lane) {
-    const uint32_t offset = step.index + registers_[step.a].lanes[lane];
+  ForEachLane(active_, [&](int lane) {
+    const std::optional<Target> at = Locate(step, lane);
+    if (!at) return Put(step.dst, words, lane, std::nullopt);
     Put(step.dst, words, lane,
-        step.code == Code::kLoadLocal    ? Get(step.b + offset / 4, words, lane)
-        : step.code == Code::kLoadShared ? LoadShared(step, offset, lane)
-                                         : LoadBuffer(step, offset, lane));
+        at->memory == Memory::kRegisters ? Get(at->word, words, lane)
+        : at->memory == Memory::kShared  ? LoadShared(at->word, step.scalar, lane)
+                                         : LoadBuffer(*at, step.scalar, lane));
   });
 }
 
-// Null past the end, which the stride of a cooperative matrix can reach.
-SharedWord* Machine::FindShared(const Step& step, uint32_t offset, int lane) {
-  const uint32_t word = step.b + offset / 4;
-  if (word + step.scalar.words() > program_.shared_words) return nullptr;
-  return &shared_[TrialOf(lane) * program_.shared_words + word];
-}
-
-Bits Machine::LoadShared(const Step& step, uint32_t offset, int lane) {
-  const SharedWord* words = FindShared(step, offset, lane);
-  if (!words) return std::nullopt;
+Bits Machine::LoadShared(uint32_t word, Scalar scalar, int lane) const {
+  const SharedWord* words = &shared_[word];
   uint64_t bits = 0;
-  for (uint32_t i = 0; i < step.scalar.words(); ++i) {
+  for (uint32_t i = 0; i < scalar.words(); ++i) {
     if (!words[i].defined || !words[i].owner.MayRead(AccessorOf(lane))) return std::nullopt;
     bits |= uint64_t{words[i].bits} << 32 * i;
   }
   return bits;
 }
 
-Bits Machine::LoadBuffer(const Step& step, uint32_t offset, int lane) {
-  const Resource& resource = program_.resources[step.b];
-  const uint32_t trial = TrialOf(lane);
+Bits Machine::LoadBuffer(const Target& target, Scalar scalar, int lane) {
+  const Resource& resource = *target.resource;
+  const auto& [trial, key, offset] = target.address;
   const uint64_t initial =
-      inputs_.OfMemory(resource, offset, step.scalar, first_trial_ + trial, noise_);
+      inputs_.OfMemory(resource, key, offset, scalar, first_trial_ + trial, noise_);
   Bits value = initial;
   if (!resource.parameters && !writes_.empty()) {
-    value = writes_.Read({trial, resource.key, offset}, step.scalar, initial, AccessorOf(lane));
+    value = writes_.Read(target.address, scalar, initial, AccessorOf(lane));
   }
-  if (log_ && value == initial) log_->push_back({step.b, offset, step.scalar, initial});
+  if (log_ && value == initial) log_->push_back({&resource, target.address, scalar, initial});
   return value;
 }
 
 void Machine::Store(const Step& step) {
-  Abandon(active_ & undefined_[step.a], TrialEnd::kUndefined);
   if (writes_.full()) Abandon(active_, TrialEnd::kOverBudget);
   const uint32_t words = step.scalar.words();
   ForEachLane(active_, [&](int lane) {
-    const uint32_t offset = step.index + registers_[step.a].lanes[lane];
+    const std::optional<Target> at = Locate(step, lane);
+    if (!at || !inputs_.MayWrite(at->address.key)) {
+      return Abandon(LaneMask{1} << lane, TrialEnd::kUndefined);
+    }
     const Bits value = Get(step.c, words, lane);
-    if (step.code == Code::kStoreLocal) {
-      Put(step.b + offset / 4, words, lane, value);
-    } else if (step.code == Code::kStoreShared) {
-      StoreShared(step, offset, lane, value);
+    if (at->memory == Memory::kRegisters) {
+      Put(at->word, words, lane, value);
+    } else if (at->memory == Memory::kShared) {
+      StoreShared(at->word, step.scalar, lane, value);
     } else if (!(wave_->helpers >> lane & 1)) {
-      const Address address{TrialOf(lane), program_.resources[step.b].key, offset};
-      writes_.Write(address, step.scalar, value, AccessorOf(lane));
+      writes_.Write(at->address, step.scalar, value, AccessorOf(lane));
     }
   });
 }
 
-void Machine::StoreShared(const Step& step, uint32_t offset, int lane, Bits value) {
-  SharedWord* words = FindShared(step, offset, lane);
-  if (!words) return Abandon(LaneMask{1} << lane, TrialEnd::kUndefined);
-  for (uint32_t i = 0; i < step.scalar.words(); ++i) {
+void Machine::StoreShared(uint32_t word, Scalar scalar, int lane, Bits value) {
+  SharedWord* words = &shared_[word];
+  for (uint32_t i = 0; i < scalar.words(); ++i) {
     const auto bits = static_cast<uint32_t>(value.value_or(0) >> 32 * i);
-    const bool same = words[i].defined &&
-                      ((words[i].bits ^ bits) & BitsThatRace(step.scalar, value) >> 32 * i) == 0;
+    const bool same =
+        words[i].defined && ((words[i].bits ^ bits) & BitsThatRace(scalar, value) >> 32 * i) == 0;
     words[i].defined = words[i].owner.Write(AccessorOf(lane), same) && value;
     words[i].bits = bits;
   }
+}
+
+void Machine::Hash(const Step& step) {
+  Register result;
+  for (int lane = 0; lane < kWaveLanes; ++lane) {
+    result.lanes[lane] =
+        static_cast<uint32_t>(Mix(registers_[step.a].lanes[lane], registers_[step.b].lanes[lane]));
+  }
+  Write(step.dst, result, undefined_[step.a] | undefined_[step.b]);
 }
 
 void Machine::OneByOne(const Step* step) {

@@ -44,7 +44,8 @@ Status Module::Parse(std::span<const uint32_t> words) {
 Status Module::Decode(std::span<const uint32_t> words, Instruction& instruction) {
   instruction.op = grammar::OpcodeOf(words[0]);
   const grammar::OpInfo& info = grammar::Info(instruction.op);
-  if (!info.known()) return Status::Error("unknown opcode " + std::to_string(words[0] & grammar::kOpCodeMask));
+  if (!info.known())
+    return Status::Error("unknown opcode " + std::to_string(words[0] & grammar::kOpCodeMask));
   const size_t head = 1 + info.has_type + info.has_result;
   if (words.size() < head) return Status::Error("bad instruction length");
   if (info.has_type) instruction.type = words[1];
@@ -110,6 +111,9 @@ Status Module::AddGlobal(const Instruction& in) {
       break;
     case Op::OpFunction:
       open_function_ = &(functions_[in.result] = {});
+      break;
+    case Op::OpTypeForwardPointer:
+      globals_.push_back(in);
       break;
     case Op::OpString:
     case Op::OpDecorationGroup:
@@ -195,6 +199,11 @@ const SourceFunction* Module::FindFunction(Id id) const {
 std::optional<uint32_t> Module::Find(Id id, Decoration decoration, uint32_t member) const {
   const auto it = decorations_.find({id, member, decoration});
   return it == decorations_.end() ? std::nullopt : std::optional(it->second);
+}
+
+bool Module::HasAny(Decoration decoration) const {
+  return std::ranges::any_of(
+      decorations_, [&](const auto& entry) { return std::get<2>(entry.first) == decoration; });
 }
 
 std::string Module::Name(Id id, uint32_t member) const {

@@ -71,6 +71,7 @@ class Module {
 
   // The decoration's first operand, or 0 if it has none.
   std::optional<uint32_t> Find(Id id, Decoration decoration, uint32_t member = kNoMember) const;
+  bool HasAny(Decoration decoration) const;
   // Empty if it has none. Control characters are replaced.
   std::string Name(Id id, uint32_t member = kNoMember) const;
 

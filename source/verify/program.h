@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,16 @@ using Slot = uint32_t;  // The index of a register.
 
 inline constexpr Slot kUndefinedSlot = 0;  // Undefined in every lane, as is the slot after it.
 inline constexpr uint32_t kSubgroupSize = 32;
+inline constexpr uint32_t kArrayLength = 64;  // Of every runtime array.
+
+// What an access reads or writes, and what its `b` then holds.
+enum class Memory : uint8_t {
+  kRegisters,  // The variable's first slot.
+  kShared,     // The variable's first word.
+  kBuffer,     // The resource.
+  kChosen,     // The register with the variable's number.
+  kAddressed,  // The register with the upper half of the address.
+};
 
 enum class Code : uint8_t {
   kApply,       // dst.. = routines[index](pool[a..])
@@ -24,14 +35,12 @@ enum class Code : uint8_t {
   kClear,       // dst..dst+index become undefined
   kSelect,      // dst = a ? b : c
   kCheckIndex,  // dst = a, undefined unless a < index
+  kHash,        // dst = a random word that a and b decide
 
-  // The byte offset is `index` plus register a; b is the variable and c the value to store.
-  kLoadLocal,  // b is the variable's first slot.
-  kStoreLocal,
-  kLoadShared,  // b is the variable's first word.
-  kStoreShared,
-  kLoadBuffer,  // b is the resource.
-  kStoreBuffer,
+  // The byte offset is `index` plus register a; b says where in `memory`, and c is the value to
+  // store.
+  kLoad,
+  kStore,
   kOneByOne,  // The next `index` steps run for one invocation after another.
 
   kShuffle,  // dst = a of the subgroup's lane b
@@ -52,7 +61,8 @@ enum class Code : uint8_t {
 
 struct Step {
   Code code;
-  Scalar scalar{};  // Of a memory access.
+  Memory memory{};  // Of a memory access, as is the scalar.
+  Scalar scalar{};
   Slot dst = 0;
   uint32_t a = 0;
   uint32_t b = 0;
@@ -74,7 +84,15 @@ struct Routine {
 
 // Names a part of the interface in the same way in every module.
 struct InterfaceKey {
-  enum class Kind : uint8_t { kLocation, kBuiltIn, kBinding, kPushConstant, kUniform, kDiscard };
+  enum class Kind : uint8_t {
+    kLocation,
+    kBuiltIn,
+    kBinding,
+    kPushConstant,
+    kUniform,
+    kDiscard,
+    kAddress,  // The memory whose addresses have `major` as their upper half.
+  };
 
   Kind kind = Kind::kLocation;
   uint32_t major = 0;  // The location, the built-in or the descriptor set.
@@ -108,6 +126,13 @@ struct Resource {
   Place place;
 };
 
+// What a pointer that is chosen as the shader runs can name.
+struct Variable {
+  Memory memory{};
+  uint32_t start = 0;  // As a step's `b`.
+  uint32_t words = 0;  // Unless it is a buffer.
+};
+
 struct Program {
   explicit Program(const Module& module) : types(module) {}
 
@@ -130,7 +155,15 @@ struct Program {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<Resource> resources;
+  std::map<InterfaceKey, uint32_t> resource_by_key;  // The first with each key.
+  std::map<uint32_t, Variable> variables;            // By number.
   bool stores_results = false;  // Some step writes an output or a buffer, or discards.
+
+  // One resource stands for all the memory at buffer addresses.
+  const Resource& ResourceOf(InterfaceKey key) const {
+    if (key.kind == InterfaceKey::Kind::kAddress) key.major = 0;
+    return resources[resource_by_key.at(key)];
+  }
 
   // The invocations that share uniforms and memory.
   uint32_t trial_size() const {

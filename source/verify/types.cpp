@@ -21,15 +21,41 @@ Status FillNumber(const Instruction& in, Type& type) {
   return {};
 }
 
+void FillOpaque(Type& type) {
+  type.scalar.width = 64;
+  type.words = 2;
+}
+
+void FillPointer(StorageClass storage, Type& type) {
+  FillOpaque(type);
+  type.op = Op::OpTypePointer;
+  type.storage = storage;
+  type.scalar.is_address = storage == StorageClass::PhysicalStorageBuffer;
+}
+
 }  // namespace
+
+Place WholePlace(Id type, StorageClass storage) {
+  return {.type = type,
+          .explicit_layout = storage == StorageClass::Uniform ||
+                             storage == StorageClass::PushConstant ||
+                             storage == StorageClass::StorageBuffer ||
+                             storage == StorageClass::PhysicalStorageBuffer ||
+                             storage == StorageClass::ShaderRecordBufferKHR,
+          .descriptors = storage == StorageClass::UniformConstant};
+}
 
 Status Types::Declare(const Instruction& instruction, uint64_t length) {
   Type type{.op = instruction.op, .operands = instruction.operands};
   if (Status status = Fill(instruction, length, type); !status.ok()) return status;
   if (type.depth > kMaxDepth) return Status::Error("types nested more than 64 deep");
-  if (!types_.emplace(instruction.result, std::move(type)).second) {
-    return Status::Error("a type that is declared twice");
-  }
+  const bool forward = instruction.op == Op::OpTypeForwardPointer;
+  const auto [it, added] =
+      types_.try_emplace(forward ? instruction.operand(0) : instruction.result);
+  const bool completes =
+      type.op == Op::OpTypePointer && it->second.op == type.op && it->second.element == 0;
+  if (!added && !completes) return Status::Error("a type that is declared twice");
+  it->second = std::move(type);
   return {};
 }
 
@@ -55,17 +81,21 @@ Status Types::Fill(const Instruction& in, uint64_t length, Type& type) const {
       return FillSequence(in.operand(0), 0, type);
     case Op::OpTypeStruct:
       return FillStruct(type);
+    case Op::OpTypeForwardPointer:
+      FillPointer(StorageClass{in.operand(1)}, type);
+      return {};
     case Op::OpTypePointer:
+      FillPointer(StorageClass{in.operand(0)}, type);
       type.element = in.operand(1);
       return {};
     case Op::OpTypeImage:
-      type.scalar = (*this)[in.operand(0)].scalar;
-      return {};
-    case Op::OpTypeSampledImage:
-      type.element = in.operand(0);
-      return {};
     case Op::OpTypeSampler:
+    case Op::OpTypeAccelerationStructureKHR:
+      FillOpaque(type);
+      type.handles = true;
       return {};
+    case Op::OpTypeSampledImage:  // The image's handle and then the sampler's.
+      return FillSequence(in.operand(0), 2, type);
     default:
       return Status::Error(grammar::Info(in.op).name);
   }
@@ -84,12 +114,13 @@ Status Types::FillSequence(Id element_id, uint64_t count, Type& type) const {
   type.count = static_cast<uint32_t>(count);
   type.words = type.count * element.words;
   type.depth = element.depth + 1;
+  type.handles = element.handles;
   return {};
 }
 
 Status Types::FillStruct(Type& type) const {
   for (Id id : type.operands) {
-    if (!types_.contains(id)) return Status::Error("buffer references");
+    if (!types_.contains(id)) return Status::Error("a type that is used before it is declared");
     type.members.push_back(id);
     type.member_words.push_back(type.words);
     type.words += (*this)[id].words;
@@ -117,20 +148,22 @@ std::optional<eval::Shape> Types::ShapeOf(Id id) const {
     rows = type->count;
     type = &(*this)[type->element];
   }
-  if (!type->is_scalar() || rows * columns > eval::kMaxLanes) return std::nullopt;
+  if (!type->is_leaf() || rows * columns > eval::kMaxLanes) return std::nullopt;
   return eval::Shape{type->scalar.kind, type->scalar.width, static_cast<uint8_t>(rows),
                      static_cast<uint8_t>(columns)};
 }
 
 uint32_t Types::Stride(const Place& place) const {
   const Type& type = (*this)[place.type];
-  // Arrays of handles and of blocks have no stride: their elements only need to lie apart.
-  constexpr uint32_t kApart = 0x0400'0100;
+  if (place.descriptors && type.handles) return type.is_array() ? kApart : 0;
   const uint32_t flattened = (*this)[type.element].words * 4;
   if (!place.explicit_layout) return flattened != 0 ? flattened : kApart;
   if (type.is_array()) return module_->Find(place.type, Decoration::ArrayStride).value_or(kApart);
   const bool strided = (type.op == Op::OpTypeMatrix) != place.row_major;
-  return strided ? place.matrix_stride : type.scalar.bytes();
+  if (!strided) return type.scalar.bytes();
+  // A buffer address may name a bare matrix, which no member's decoration describes.
+  return place.matrix_stride != 0 ? place.matrix_stride
+                                  : (*this)[type.element].count * type.scalar.bytes();
 }
 
 Place Types::Child(const Place& place, uint32_t index) const {
@@ -156,7 +189,7 @@ Place Types::Child(const Place& place, uint32_t index) const {
 void Types::ForEachScalar(const Place& place,
                           const std::function<void(const Place&)>& visit) const {
   const Type& type = (*this)[place.type];
-  if (type.is_scalar()) return visit(place);
+  if (type.is_leaf()) return visit(place);
   if (type.words == 0) return;
   for (uint32_t i = 0; i < type.count; ++i) ForEachScalar(Child(place, i), visit);
 }

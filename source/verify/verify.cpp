@@ -149,7 +149,7 @@ class Verifier {
 
     Report& report = findings_.report;
     const bool had_example = report.counterexample.has_value();
-    const Inputs inputs(options_, std::move(fixed));
+    const Inputs inputs(options_, modules_[0], std::move(fixed));
     status = Comparison(first, second, inputs, options_, findings_).Run(share);
     if (report.counterexample && !had_example) {
       const std::vector<NamedValue> values = NameSpecialization(modules_[0], specialization);

@@ -1,1 +1,1 @@
-spvfold_add_test(report SOURCES report_test.cpp DEPENDS spvfold_test_baking)
+spvfold_add_test(report SOURCES report_test.cpp DEPENDS spvfold_test_baking spvfold_test_folding)
