@@ -55,7 +55,9 @@ int Cone::CountLane(const Shapes& shapes, Atom atom) {
   LaneMask& counted = Touch(id).counted;
   if ((counted >> atom.lane() & 1) != 0) return 0;
   counted |= 1U << atom.lane();
-  const auto multiplies = [](const Term& t) { return t.y || (t.x && std::abs(t.coefficient) != 1); };
+  const auto multiplies = [](const Term& t) {
+    return t.y || (t.x && std::abs(t.coefficient) != 1);
+  };
   const Summands sum = shapes.Expand(id, atom.lane());
   int operations = 0;
   int variables = 0;
@@ -67,7 +69,8 @@ int Cone::CountLane(const Shapes& shapes, Atom atom) {
     const Id inner = term.x.node();
     if (multiplies(term)) {
       ++fusable;
-    } else if (term.x && Dies(inner) && graph_[inner].role == Role::kArithmetic && graph_[inner].uses == 1) {
+    } else if (term.x && Dies(inner) && graph_[inner].role == Role::kArithmetic &&
+               graph_[inner].uses == 1) {
       const Summands product = shapes.Expand(inner, term.x.lane());
       fusable += product.count == 1 && multiplies(product.terms[0]) ? 1 : 0;
     }
@@ -88,13 +91,15 @@ Cost Cone::Saving(const Shapes& shapes, std::span<const Id> kept) {
   Cost saving;
   for (const Id id : nodes_) {
     if (Dies(id)) {
-      saving.instructions += graph_.CostOf(id).instructions;
+      const Cost cost = graph_.CostOf(id);
+      saving += {0, cost.instructions, graph_.IsFree(id) ? 0 : cost.written};
     } else {
       for (const uint32_t operand : graph_.module().operand_words(id)) keep({operand});
     }
   }
   for (int lane = 0; lane < graph_.shape(nodes_[0]).lanes(); ++lane) {
-    if ((graph_[nodes_[0]].demanded >> lane & 1) != 0) saving.operations += CountLane(shapes, shapes.Lane(nodes_[0], lane).x);
+    if ((graph_[nodes_[0]].demanded >> lane & 1) != 0)
+      saving.operations += CountLane(shapes, shapes.Lane(nodes_[0], lane).x);
   }
   return saving;
 }

@@ -96,10 +96,11 @@ class Graph {
   }
   Cost CostOf(ir::Id id) const {
     const Op op = module_[id].op;
-    return {analysis::WorkOf(module_, id).instructions,
-            op == Op::OpCopyObject ? 0 : 1};
+    return {analysis::WorkOf(module_, id).instructions, op == Op::OpCopyObject ? 0 : 1,
+            analysis::Operations(op, shape(id), shape(module_.operand(id, 0)))};
   }
-  // Whether it is known before the shader runs, so that arithmetic on its kind costs the GPU nothing.
+  // Whether it is known before the shader runs, so that arithmetic on its kind costs the GPU
+  // nothing.
   bool IsFree(ir::Id id) const { return module_[id].has(ir::Node::kConstant); }
   OperandLane Source(ir::Id move, int lane) const {
     return analysis::LaneSource(value(move), lane);

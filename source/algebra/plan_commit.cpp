@@ -23,7 +23,8 @@ bool Plan::IsConstant(const Step& step) const {
 // A lane that is a constant.
 std::optional<double> Plan::Entry(StepId id, int column, int row) const {
   const Step& step = steps_[id];
-  if (step.op == OpCompositeConstruct && step.shape.columns > 1) return Entry(step.operands[column], 0, row);
+  if (step.op == OpCompositeConstruct && step.shape.columns > 1)
+    return Entry(step.operands[column], 0, row);
   if (step.op != OpConstant) return std::nullopt;
   return constants_[step.payload][step.shape.rows > 1 ? row : 0];
 }
@@ -37,7 +38,9 @@ int Plan::Operations(const Step& step) const {
     for (int row = 0; row < step.shape.rows; ++row) total += costs(row);
     return total;
   };
-  const auto is_trivial = [](std::optional<double> c) { return c && (*c == 0 || std::abs(*c) == 1); };
+  const auto is_trivial = [](std::optional<double> c) {
+    return c && (*c == 0 || std::abs(*c) == 1);
+  };
   switch (step.op) {
     case OpFAdd:
     case OpFSub:
@@ -45,7 +48,8 @@ int Plan::Operations(const Step& step) const {
     case OpFMul:
     case OpFDiv:
     case OpVectorTimesScalar:
-      return count([&](int row) { return !is_trivial(Entry(a, 0, row)) && !is_trivial(Entry(b, 0, row)); });
+      return count(
+          [&](int row) { return !is_trivial(Entry(a, 0, row)) && !is_trivial(Entry(b, 0, row)); });
     case OpDot:
     case OpMatrixTimesVector:
     case OpVectorTimesMatrix:
@@ -78,15 +82,18 @@ Cost Plan::Finish(StepId result) {
   uses_[result] = 1;
   leaves_.clear();
   for (size_t i = result; i > 0; --i) {
-    for (int k = 0; k < steps_[i].operand_count && uses_[i] != 0; ++k) ++uses_[steps_[i].operands[k]];
+    for (int k = 0; k < steps_[i].operand_count && uses_[i] != 0; ++k)
+      ++uses_[steps_[i].operands[k]];
   }
   Cost cost;
   for (size_t i = result; i > 0; --i) {
     const Step& step = steps_[i];
     if (uses_[i] != 0 && step.op == OpNop) leaves_.push_back({step.payload});
     if (uses_[i] == 0 || step.op == OpNop || IsConstant(step)) continue;
-    const bool fused = (step.op == OpFAdd || step.op == OpFSub) && (Fuses(step.operands[0]) || Fuses(step.operands[1]));
-    cost += {step.free || fused ? 0 : Operations(step), 1};
+    const bool fused = (step.op == OpFAdd || step.op == OpFSub) &&
+                       (Fuses(step.operands[0]) || Fuses(step.operands[1]));
+    const int written = analysis::Operations(step.op, step.shape, steps_[step.operands[0]].shape);
+    cost += {step.free || fused ? 0 : Operations(step), 1, step.free ? 0 : written};
   }
   return cost;
 }
@@ -97,7 +104,8 @@ void Plan::Place(Id anchor, std::span<const Id> replaced) {
   const auto position = [&](Id id) { return graph[id].position; };
   anchors_.clear();
   for (const Id id : replaced) {
-    if (graph[id].block == graph[anchor].block && !graph[id].inserted && position(id) < position(anchor))
+    if (graph[id].block == graph[anchor].block && !graph[id].inserted &&
+        position(id) < position(anchor))
       anchors_.push_back(id);
   }
   std::ranges::sort(anchors_, {}, position);
@@ -110,7 +118,9 @@ void Plan::Place(Id anchor, std::span<const Id> replaced) {
     if (step.op == OpNop) {
       const Id leaf{step.payload};
       const uint32_t after = position(leaf) - (graph[leaf].inserted ? 1 : 0);
-      places_[i] = std::ranges::upper_bound(anchors_.begin(), anchors_.end() - 1, after, {}, position) - anchors_.begin();
+      places_[i] =
+          std::ranges::upper_bound(anchors_.begin(), anchors_.end() - 1, after, {}, position) -
+          anchors_.begin();
       urgent[i] = position(leaf) != 0 && graph[leaf].uses <= 1;
     }
     for (int k = 0; k < step.operand_count; ++k) {

@@ -62,13 +62,17 @@ struct Cost {
   // Moves are free on a GPU, but not in the module or in its compiler.
   static constexpr int kInstructionsPerOperation = 2;
 
-  int operations = 0;
+  int operations = 0;  // Of the machine, once its driver has dropped products with 0 and 1.
   int instructions = 0;
+  int written = 0;  // Operations as the module spells them, which a stricter driver runs.
 
-  constexpr int score() const { return kInstructionsPerOperation * operations + instructions; }
+  constexpr int score() const {
+    return kInstructionsPerOperation * (operations + written) + instructions;
+  }
   constexpr Cost& operator+=(Cost other) {
     operations += other.operations;
     instructions += other.instructions;
+    written += other.written;
     return *this;
   }
 };

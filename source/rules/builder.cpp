@@ -86,7 +86,9 @@ inline uint32_t Builder::StateOf(Id id) const {
     const Node& root = module_[PointerRoot(module_, module_.operand(id, 0))];
     if (!root.has(Node::kReadOnly | Node::kNonWritable) || !IsPlainAccess(module_, id))
       return kNever;
-    return root.has(Node::kReadOnly) ? kAlways : epoch_;
+    if (root.has(Node::kReadOnly)) return kAlways;
+    // Legalizing repeats a load whose value no variable can hold, and would see later stores.
+    return module_.type(node.type).leaves != 0 ? epoch_ : kNever;
   }
   if (!ir::HasTrait(node.op, ir::kReusable))
     return ir::IsGroupOperation(node.op) ? company_ : kNever;

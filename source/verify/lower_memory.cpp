@@ -1,4 +1,5 @@
 // Loads, stores and atomics.
+#include <algorithm>
 #include "verify/lowerer.h"
 
 namespace spvfold::verify {

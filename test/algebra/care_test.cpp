@@ -21,7 +21,7 @@ struct CareCase {
 constexpr CareCase kUnchanged[] = {
     {"SquareOfDifference", "o[0].x = (a[0].x - 1000.0) * (a[0].x - 1000.0);"},
     {"RoundingTrick", "o[0] = (a[0] + 12582912.0) - 12582912.0;"},
-    {"FarOrigin", "o[0] = vec4(A * (a[0].xyz - vec3(6e6, 1e5, -3e6)) + 0.5, 0);"},
+    {"FarOrigin", "o[0] = vec4(A * (a[0].xyz - vec3(6e6, 1e5, -3e6)), 0);"},
     {"DifferenceIsOneValue", "o[0] = (a[0] - a[1]) * 3.0 + a[1] * 2.0;"},
     {"DifferenceIsNotUndone", "o[0] = (a[0] - a[1]) + a[1];"},
     {"Overflow", "o[0] = abs(a[0] * 1e-36) * 1e30 * 1e30;"},

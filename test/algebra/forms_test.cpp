@@ -12,7 +12,7 @@ constexpr FormCase kChains[] = {
     {"Offsets", 1, 1, "o[0].x = a[0].x + 1.5 + 2.25 - 0.5;"},
     {"Remap", 0, 0, "o[0] = (a[0] * 2.0 - 1.0) * 0.5 + 0.5;"},
     {"Matrices", 15, 1, "o[0] = vec4(B * ((a[0].xyz * 1.5) * A).zxy, 0);"},
-    {"Affine", 18, 2, "o[0] = vec4(B * (A * a[0].xyz + vec3(0.1, 0.2, 0.3)) - 0.5, 0);"},
+    {"Affine", 18, 6, "o[0] = vec4(B * (A * a[0].xyz + vec3(0.1, 0.2, 0.3)) - 0.5, 0);"},
     {"ToScalar", 5, 1, "o[0].x = dot(cross(A * a[0].xyz, P.xyz), Q.xyz);"},
     {"Reflection", 15, 1, "o[0] = vec4(A * reflect(a[0].xyz, P.xyz), 0);"},
     {"Saturation", 15, 1,

@@ -13,11 +13,11 @@ constexpr FormCase kQuaternions[] = {
     {"Sandwich", 15, 1, "o[0] = vec4(by_cross(by_cross(P, vec4(a[0].xyz, 0)), conj(P)).xyz, 0);"},
     {"TwoCrosses", 15, 1, "o[0] = vec4(two_crosses(Q, two_crosses(P, a[0].xyz)), 0);"},
     {"QuarterTurn", 0, 0, "o[0] = vec4(two_crosses(vec4(0.5), a[0].xyz), 0);"},
-    {"DualOnBothSides", 88, 4, R"(
+    {"DualOnBothSides", 88, 16, R"(
       vec4 real = by_cross(P, a[0]), dual = by_cross(P, a[1]) + by_cross(Q.yzwx, a[0]);
       o[0] = by_cross(real, Q);
       o[1] = by_cross(real, P.wxzy) + by_cross(dual, Q);)"},
-    {"DualByTerms", 88, 4, R"(
+    {"DualByTerms", 88, 16, R"(
       vec4 real = by_terms(P, a[0]), dual = by_terms(P, a[1]) + by_terms(Q.yzwx, a[0]);
       o[0] = by_terms(real, Q);
       o[1] = by_terms(real, P.wxzy) + by_terms(dual, Q);)"},
@@ -33,7 +33,7 @@ constexpr FormCase kQuaternions[] = {
     {"HamiltonBetweenConstants", 56, 2, "o[0] = by_cross(Q, by_cross(by_terms(a[0], a[1]), P));"},
     {"RunTimeSandwich", 41, 2,
      "o[0] = vec4(by_terms(by_terms(a[0], vec4(a[1].xyz, 0)), conj(a[0])).xyz, 0);"},
-    {"RunTimeDual", 88, 4, R"(
+    {"RunTimeDual", 88, 16, R"(
       o[0] = by_terms(a[0], a[2]);
       o[1] = by_terms(a[0], a[3]) + by_terms(a[1], a[2]);)"},
     // The squared length is left to compute, since nothing says that it is 1.

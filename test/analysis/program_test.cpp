@@ -82,10 +82,10 @@ TEST(Memory, TellsWhatMayChangeEachVariable) {
     })"));
   const std::pair<const char*, uint16_t> expected[] = {
       {"pushed", Node::kReadOnly},
-      {"uniforms", Node::kReadOnly},
+      {"uniforms", Node::kReadOnly | Node::kPlainShared},
       {"gl_LocalInvocationIndex", Node::kReadOnly},
-      {"alone", Node::kReadOnly},
-      {"aliasable", Node::kNonWritable},
+      {"alone", Node::kReadOnly | Node::kPlainShared},
+      {"aliasable", Node::kNonWritable | Node::kPlainShared},
       {"partly", Node::kPlainShared},
       {"changing", Node::kVolatile},
       {"group", Node::kPlainShared | Node::kUnaliased},

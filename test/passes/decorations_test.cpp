@@ -147,9 +147,9 @@ TEST(FloatControls, FoldOnlyWhatEveryCallerAgreesOn) {
     %shared = OpFunction %void DontInline %signature
     %1 = OpLabel
     %inexact = OpFSub %float %one %tiny
-    OpStore %sink %inexact
+    OpStore %sink %inexact Volatile
     %exact = OpFAdd %float %one %one
-    OpStore %sink %exact
+    OpStore %sink %exact Volatile
     OpReturn
     OpFunctionEnd
     %first = OpFunction %void None %signature

@@ -105,7 +105,7 @@ TEST(Report, GivesFileAndLine) {
 // Stored reports must go on opening, so a key may be added here but never changed.
 TEST(Report, EstimatesCallsAndKnownLoopsAsTheyRun) {
   const Words module = ComputeShader(
-      "vec4 s = v[0]; for (int i = 0; i < 100; ++i) s = step(step(s, f[i]), f[i + 1]); v[0] = s;",
+      "vec4 s = v[0]; for (int i = 0; i < 100; ++i) s = step(step(s, f[i]), f[i + 2]); v[0] = s;",
       "vec4 step(vec4 s, float x) { return s * x + s.yzwx; }");
   // Two calls of four fused instructions, two sums and a comparison, a hundred times.
   const std::string report = ReportOn(module, {.report = ReportFormat::kText});
