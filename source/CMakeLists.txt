@@ -31,7 +31,8 @@ function(spvfold_add_layer name)
 endfunction()
 
 # Each folder includes only the folders before it.
-set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake report api)
+set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake
+    preshader report api)
 foreach(layer IN LISTS library_layers ITEMS verify interop cli)
   add_subdirectory(${layer})
 endforeach()

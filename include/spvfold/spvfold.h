@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 #include "spvfold/export.h"
 
@@ -30,6 +31,19 @@ struct NamedValue {
   std::string origin;  // Where it was written, for messages. May be empty.
 };
 
+struct DescriptorBinding {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+};
+
+// docs/preshaders.md describes what moves, and what the application must then do.
+struct PreshaderOptions {
+  bool enabled = false;
+  std::optional<DescriptorBinding> binding;  // By default the first that is free in set 0.
+  uint32_t max_size = 256;                   // Of the block, in bytes; at most 16,384.
+  std::string name = "preshader";            // Starts each identifier in the C header.
+};
+
 struct Options {
   FloatMode float_mode = FloatMode::kModule;
   std::vector<std::string> disabled_rules;
@@ -41,6 +55,8 @@ struct Options {
 
   ReportFormat report = ReportFormat::kNone;
   std::string report_name;  // What the report calls the module.
+
+  PreshaderOptions preshader;
 };
 
 enum class Severity { kWarning, kError };
@@ -55,6 +71,10 @@ struct Result {
   std::vector<uint32_t> words;  // In the host's byte order.
   std::vector<Diagnostic> diagnostics;
   std::string report;  // If the options ask for one. docs/report.md describes it.
+
+  // If the options ask for a preshader: the same function as a compute module, and as C.
+  std::vector<uint32_t> preshader;
+  std::string preshader_header;
 };
 
 // Laid out as VkSpecializationMapEntry.
@@ -110,6 +130,39 @@ class SPVFOLD_API PreparedModule {
   // What spvfold::Fold gives for the same words. `options.values` override `specialization`.
   Result Fold(const Options& options = {},
               const Specialization& specialization = {}) const noexcept;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+// A block that a preshader reads.
+struct PreshaderSource {
+  bool push_constants = false;  // Otherwise it is the uniform block at `binding`.
+  DescriptorBinding binding;
+  uint32_t size = 0;  // No byte past it is read.
+  std::string name;   // May be empty.
+};
+
+// Runs a preshader that was saved as a module. It never changes, and is cheap to copy.
+class SPVFOLD_API Preshader {
+ public:
+  explicit Preshader(std::span<const uint32_t> words) noexcept;
+
+  // Empty if the words are a preshader. Otherwise it has no sources, and every run fails.
+  std::string_view error() const noexcept;
+
+  // Of the uniform block that it fills. With a size of 0 the shader has none.
+  DescriptorBinding binding() const noexcept;
+  uint32_t size() const noexcept;
+
+  // They live as long as some copy of this object.
+  std::span<const PreshaderSource> sources() const noexcept;
+
+  // Takes the bytes of each source, in order. False if one of them or `result` is too short, or if
+  // its loops pass 2^24 steps.
+  [[nodiscard]] bool Run(std::span<const std::span<const std::byte>> sources,
+                         std::span<std::byte> result) const noexcept;
 
  private:
   struct State;

@@ -17,6 +17,7 @@ extern "C" {
 
 typedef struct spvfold_module spvfold_module;
 typedef struct spvfold_options spvfold_options;
+typedef struct spvfold_preshader spvfold_preshader;
 typedef struct spvfold_result spvfold_result;
 typedef struct spvfold_rules spvfold_rules;
 
@@ -58,6 +59,10 @@ SPVFOLD_API void spvfold_options_set_freeze_spec_constants(spvfold_options* opti
 SPVFOLD_API void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
                                             const char* name);
 
+// Asks for a preshader whose block has at most `max_size` bytes. `name` may be NULL.
+SPVFOLD_API void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size, const char* name);
+SPVFOLD_API void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set, uint32_t binding);
+
 // NULL options are the defaults. The result is NULL if memory is short, which the functions below
 // take as a failure like any other.
 SPVFOLD_API spvfold_result* spvfold_fold(const uint32_t* words, size_t word_count,
@@ -75,6 +80,10 @@ SPVFOLD_API const char* spvfold_result_diagnostic(const spvfold_result* result, 
 
 // Empty unless the options ask for a report.
 SPVFOLD_API const char* spvfold_result_report(const spvfold_result* result);
+
+// The preshader as a compute module, and as C. NULL and empty unless the options ask for one.
+SPVFOLD_API const uint32_t* spvfold_result_preshader(const spvfold_result* result, size_t* word_count);
+SPVFOLD_API const char* spvfold_result_preshader_header(const spvfold_result* result);
 
 // Reads a module once, for any number of threads to make variants from. NULL if memory is short,
 // which the functions below take as a failure like any other.
@@ -121,6 +130,34 @@ typedef struct spvfold_constant {
 // What can be baked. False past the last one.
 SPVFOLD_API bool spvfold_module_constant(const spvfold_module* module, size_t index,
                                          spvfold_constant* constant);
+
+// Reads a preshader that was saved as a module. NULL if memory is short, which the functions below
+// take as a failure like any other.
+SPVFOLD_API spvfold_preshader* spvfold_preshader_load(const uint32_t* words, size_t word_count);
+SPVFOLD_API void spvfold_preshader_destroy(spvfold_preshader* preshader);
+
+// NULL if the words were a preshader.
+SPVFOLD_API const char* spvfold_preshader_error(const spvfold_preshader* preshader);
+
+typedef struct spvfold_block {
+  bool push_constants;
+  uint32_t set;
+  uint32_t binding;
+  uint32_t size;
+  const char* name;
+} spvfold_block;
+
+// The uniform block that it fills, and those that it reads. False past the last one.
+SPVFOLD_API spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader);
+SPVFOLD_API bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index, spvfold_block* source);
+
+typedef struct spvfold_bytes {
+  const void* data;
+  size_t size;
+} spvfold_bytes;
+
+// Takes the bytes of each source, in order.
+SPVFOLD_API bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources, size_t source_count, void* result, size_t result_size);
 
 typedef struct spvfold_rule {
   const char* name;

@@ -7,6 +7,7 @@
 #include "support/limits.h"
 #include "algebra/regroup.h"
 #include "algebra/demand.h"
+#include "algebra/uniform_forms.h"
 
 namespace spvfold::algebra {
 
@@ -17,14 +18,30 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
   bool changed = false;
   for (size_t i = 0; i < controls.size() && module.size() < kMaxAlgebraNodes; ++i) {
     const ir::Function& function = module.functions[i];
-    if (!function.live || !function.body || !graph.Open(function)) continue;
-    builder.BeginFunction(controls[i]);
+    if (!function.live || !function.body || !graph.Open(function, controls[i])) continue;
     OrderProducts(graph);
     resynthesis.Run();
     if (Regroup(graph)) SolveDemand(graph);
     DropUnreadLanes(graph);
     FactorIntegers(graph);
     HideUnreadLanes(graph);
+    builder.Commit(function);
+    changed |= graph.changed();
+  }
+  return changed;
+}
+
+bool GatherUniforms(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
+  const ir::Module& module = builder.module();
+  Graph graph(builder);
+  int64_t room = builder.settings().preshader_words;
+  bool changed = false;
+  for (size_t i = 0; i < controls.size() && module.size() < kMaxAlgebraNodes; ++i) {
+    const ir::Function& function = module.functions[i];
+    if (!function.live || !function.structured || !graph.Open(function, controls[i])) continue;
+    OrderProducts(graph);
+    ExposeUniformParts(graph);
+    CollapseUniformForms(graph, room);
     builder.Commit(function);
     changed |= graph.changed();
   }

@@ -43,6 +43,8 @@ void Cone::Collect(std::span<const Id> roots, std::span<const Id> wanted, size_t
 bool Cone::MayJoin(Id id, std::span<const Id> wanted) const {
   const Vertex& vertex = graph_[id];
   if (vertex.loop != graph_[nodes_[0]].loop) return false;
+  if (graph_.IsFree(id) && !graph_.IsFree(nodes_[0])) return false;
+  if (may_join_) return may_join_(id);
   if (!vertex.factor || std::find(wanted.begin(), wanted.end(), id) != wanted.end()) return true;
   const Op op = graph_.module()[id].op;
   return !vertex.product && (op == Op::OpFMul || op == Op::OpVectorTimesScalar || op == Op::OpFDiv);

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <vector>
+#include <functional>
 
 #include "algebra/graph.h"
 #include "algebra/shapes.h"
@@ -20,7 +21,8 @@ class Cone {
     LaneMask counted = 0;
   };
 
-  explicit Cone(Graph& graph) : graph_(graph) {}
+  // `may_join`, if given, decides in place of the rule that no factor is expanded.
+  explicit Cone(Graph& graph, std::function<bool(ir::Id)> may_join = {}) : graph_(graph), may_join_(std::move(may_join)) {}
 
   // `roots` are replaced whatever else uses them. `wanted` are the nodes that hold their lanes.
   void Collect(std::span<const ir::Id> roots, std::span<const ir::Id> wanted, size_t limit);
@@ -44,6 +46,7 @@ class Cone {
   bool MayJoin(ir::Id id, std::span<const ir::Id> wanted) const;
 
   Graph& graph_;
+  std::function<bool(ir::Id)> may_join_;
   std::vector<Member> members_;
   std::vector<ir::Id> nodes_;
   size_t root_count_ = 0;

@@ -48,7 +48,9 @@ class Graph::Scanner : public ir::Visitor<Scanner> {
   uint32_t entry_phis_ = 0;  // Still to come.
 };
 
-bool Graph::Open(const ir::Function& function) {
+bool Graph::Open(const ir::Function& function, const ir::FloatControls& controls) {
+  builder_.BeginFunction(controls);
+  if (frees_uniforms_) uniformity_.Analyze(function, controls);
   has_arithmetic_ = has_matrix_product_ = false;
   carried_phis_.clear();
   integer_sums_.clear();
@@ -110,6 +112,7 @@ Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
   next.previous = id;
   (*this)[id].role = RoleOf(value(id));
   module_[id].flags |= ir::Node::kChanged;
+  if (frees_uniforms_) uniformity_.Update(id);
   changed_ = true;
   return id;
 }

@@ -10,6 +10,7 @@
 #include "analysis/lanes.h"
 #include "ir/module.h"
 #include "rules/builder.h"
+#include "analysis/uniformity.h"
 
 namespace spvfold::algebra {
 
@@ -74,7 +75,7 @@ class Graph {
   }
 
   // False if the function has no arithmetic that could gain.
-  bool Open(const ir::Function& function);
+  bool Open(const ir::Function& function, const ir::FloatControls& controls);
 
   rules::Builder& builder() const { return builder_; }
   ir::Module& module() const { return module_; }
@@ -101,7 +102,9 @@ class Graph {
   }
   // Whether it is known before the shader runs, so that arithmetic on its kind costs the GPU
   // nothing.
-  bool IsFree(ir::Id id) const { return module_[id].has(ir::Node::kConstant); }
+  bool IsFree(ir::Id id) const {
+    return module_[id].has(ir::Node::kConstant) || (frees_uniforms_ && uniformity_.IsUniform(id));
+  }
   OperandLane Source(ir::Id move, int lane) const {
     return analysis::LaneSource(value(move), lane);
   }
@@ -129,6 +132,8 @@ class Graph {
 
   rules::Builder& builder_;
   ir::Module& module_;
+  analysis::Uniformity uniformity_{builder_};
+  const bool frees_uniforms_ = builder_.settings().preshader_words != 0;
   Arena<Vertex> vertices_;
   ir::SideTable<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
   std::vector<ir::Id> carried_phis_;

@@ -50,7 +50,8 @@ class Plan {
   bool free(StepId step) const { return steps_[step].free; }
 
   // Prices the steps that `result` needs, and lists the nodes that they use.
-  Cost Finish(StepId result);
+  // With `regrouped`, a matrix product will later be taken apart to fuse with a sum.
+  Cost Finish(StepId result, bool regrouped = false);
   std::span<const ir::Id> leaves() const { return leaves_; }
 
   // Inserts those steps, and lists the new nodes in `made`. The result stands before `anchor`. So
@@ -84,7 +85,7 @@ class Plan {
   bool IsConstant(const Step& step) const;
   std::optional<double> Entry(StepId step, int column, int row) const;
   int Operations(const Step& step) const;
-  bool Fuses(StepId operand) const;
+  bool Fuses(StepId operand, bool regrouped) const;
   void Place(ir::Id anchor, std::span<const ir::Id> replaced);
   ir::Id Realize(const Step& step, ir::Id anchor, ir::Id scalar_type);
 

@@ -68,15 +68,16 @@ int Plan::Operations(const Step& step) const {
   }
 }
 
-bool Plan::Fuses(StepId operand) const {
+bool Plan::Fuses(StepId operand, bool regrouped) const {
   const Step& step = steps_[operand];
   if (uses_[operand] != 1 || step.free) return false;
-  if (step.op == OpFNegate) return Fuses(step.operands[0]);
+  if (step.op == OpFNegate) return Fuses(step.operands[0], regrouped);
+  if (step.op == OpMatrixTimesVector) return regrouped && Operations(step) == step.shape.rows * rows(step.operands[1]);
   return (step.op == OpFMul || step.op == OpVectorTimesScalar || step.op == OpFDiv) &&
          Operations(step) == step.shape.rows;
 }
 
-Cost Plan::Finish(StepId result) {
+Cost Plan::Finish(StepId result, bool regrouped) {
   result_ = result;
   uses_.assign(steps_.size(), 0);
   uses_[result] = 1;
@@ -91,7 +92,7 @@ Cost Plan::Finish(StepId result) {
     if (uses_[i] != 0 && step.op == OpNop) leaves_.push_back({step.payload});
     if (uses_[i] == 0 || step.op == OpNop || IsConstant(step)) continue;
     const bool fused = (step.op == OpFAdd || step.op == OpFSub) &&
-                       (Fuses(step.operands[0]) || Fuses(step.operands[1]));
+                       (Fuses(step.operands[0], regrouped) || Fuses(step.operands[1], regrouped));
     const int written = analysis::Operations(step.op, step.shape, steps_[step.operands[0]].shape);
     cost += {step.free || fused ? 0 : Operations(step), 1, step.free ? 0 : written};
   }

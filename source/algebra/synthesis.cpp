@@ -62,19 +62,6 @@ bool Synthesizer::IsUnit(const Layer& layer) const {
                      [](double scale) { return scale == 1; });
 }
 
-bool Synthesizer::MayShareScale(const Layer& layer) const {
-  return means_.factoring && std::ranges::all_of(layer.scale, [](double scale) {
-           return scale == 0 || kMovableScales.Hold(scale);
-         });
-}
-
-// Whether another layer has the same scale, so that one multiplication serves both.
-bool Synthesizer::HasTwin(const Layer& layer) const {
-  return MayShareScale(layer) && std::ranges::any_of(layers_, [&](const Layer& other) {
-           return &other != &layer && other.scale == layer.scale;
-         });
-}
-
 // a * x + b * x is (a + b) * x.
 void Synthesizer::FactorProducts() {
   for (auto layer = layers_.begin(); layer != layers_.end(); ++layer) {
@@ -202,19 +189,19 @@ Synthesizer::Signed Synthesizer::ConstantColumns() {
   columns_.clear();
   for (Layer& layer : layers_) {
     if (layer.product || !layer.column) continue;
-    if (!style_.dense && (IsUnit(layer) || HasTwin(layer))) continue;
+    if (!style_.dense && IsUnit(layer)) continue;
     columns_.push_back(&layer);
     layer.done = true;
   }
   return Columns(columns_);
 }
 
-// The layers that have the scale of `first`, added up and then scaled.
+// A layer times its scale; or, if it has none, the sum of all like it.
 Synthesizer::Signed Synthesizer::SumOfScale(const Layer& first) {
   const bool unit = IsUnit(first);
   const auto belongs = [&](const Layer& layer) {
     if (layer.done || layer.scale != first.scale) return false;
-    return unit ? layer.product == first.product : MayShareScale(first) || &layer == &first;
+    return unit ? layer.product == first.product : &layer == &first;
   };
   Picks scale;
   for (int i = 0; i < kMaxRows; ++i) scale[i] = {first.scale[i]};

@@ -32,7 +32,7 @@ struct Style {
 struct Means {
   bool matrices = true;
   bool cross = true;
-  bool factoring = true;  // a * c + b * c may become (a + b) * c.
+  bool factoring = true;  // a * x + b * x may become (a + b) * x.
 };
 
 class Synthesizer {
@@ -92,8 +92,8 @@ class Synthesizer {
 
   // Adding layers up.
   bool IsUnit(const Layer& layer) const;
-  bool MayShareScale(const Layer& layer) const;
-  bool HasTwin(const Layer& layer) const;
+  
+  
   void FactorProducts();
   Signed Gather(const Picks& picks);
   Signed Add(Signed a, Signed b);

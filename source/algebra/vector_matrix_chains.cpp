@@ -62,7 +62,7 @@ class Orderer {
     const bool row = inst.is(OpVectorTimesMatrix);
     const Value matrix = inst[row ? 1 : 0];
     const Value vector = inst[row ? 0 : 1];
-    if (!IsExclusive(matrix)) return {};
+    if (!IsExclusive(matrix) || graph_.IsFree(matrix)) return {};
     if (matrix.is(OpTranspose)) return Product(matrix[0], vector, !row);
     if (graph_[matrix].role != Role::kArithmetic || !builder_.Absorb(matrix)) return {};
     const Value near = matrix[row ? 0 : 1];

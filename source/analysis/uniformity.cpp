@@ -1,9 +1,12 @@
 #include "analysis/uniformity.h"
 
-#include <unordered_map>
-#include <vector>
+#include <algorithm>
+#include <set>
+#include <utility>
 
-#include "ir/annotations.h"
+#include "analysis/block_layout.h"
+#include "analysis/loops.h"
+#include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
 #include "support/limits.h"
@@ -12,213 +15,189 @@ namespace spvfold::analysis {
 namespace {
 
 using enum Op;
+using ir::Attributes;
 using ir::Id;
-using ir::Module;
-using ir::Node;
 
-Rate OfInput(const Module& module, Id variable) {
-  const std::optional<uint32_t> built_in = FindDecoration(module, variable, Decoration::BuiltIn);
-  switch (static_cast<BuiltIn>(built_in.value_or(0))) {
-    case BuiltIn::NumWorkgroups:
-    case BuiltIn::WorkgroupId:
-    case BuiltIn::SubgroupSize:
-    case BuiltIn::NumSubgroups:
-    case BuiltIn::SubgroupId:
-    case BuiltIn::BaseVertex:
-    case BuiltIn::BaseInstance:
-    case BuiltIn::DrawIndex:
-      return Rate::kWave;
-    default:
-      return Rate::kVarying;
-  }
+constexpr unsigned kStays = Attributes::kNoContraction | Attributes::kFeedsPrecise |
+                            Attributes::kFeedsInvariant | Attributes::kHasRounding |
+                            Attributes::kSaturated | Attributes::kPinned;
+
+bool FitsPreshader(const ir::Type& type) {
+  const eval::Shape shape = type.shape;
+  const bool word = shape.width == 32 && (shape.kind == eval::Kind::kInt || shape.kind == eval::Kind::kFloat);
+  return type.numeric && shape.rows <= 4 && shape.columns <= 4 && (word || shape.kind == eval::Kind::kBool);
 }
 
-bool IsUniformBlock(const Module& module, Id variable) {
-  Id block = module.type_of(variable).element;
-  for (int depth = module.type(block).depth;
-       depth > 0 && module.type(block).kind == ir::Type::Kind::kArray; --depth) {
-    block = module.type(block).element;
-  }
-  return FindDecoration(module, block, Decoration::Block).has_value();
+bool IsAmong(Op op, Op first, Op last) { return op >= first && op <= last; }
+
+bool IsAmong(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
+
+// Every machine that follows IEEE 754 gives these the same bits.
+bool IsSingleStep(Op op) {
+  return IsAmong(op, OpVectorShuffle, OpTranspose) || IsAmong(op, OpConvertFToU, OpConvertUToF) ||
+         IsAmong(op, OpSNegate, OpSMod) || IsAmong(op, OpAny, OpIsInf) ||
+         IsAmong(op, OpLogicalEqual, OpNot) || IsAmong(op, GlslRound, GlslFract) ||
+         IsAmong(op, GlslFMin, GlslSClamp) || IsAmong(op, GlslNMin, GlslNClamp) ||
+         IsAmong(op, {OpVectorExtractDynamic, OpBitcast, OpBitFieldUExtract, OpVectorTimesScalar,
+                      OpMatrixTimesScalar, OpOuterProduct, GlslSqrt, GlslStep});
 }
 
-Rate OfVariable(const Module& module, Id variable) {
-  if (!module[variable].has(Node::kReadOnly)) return Rate::kVarying;
-  switch (module.type_of(variable).storage) {
-    case StorageClass::Input:
-      return OfInput(module, variable);
-    case StorageClass::PushConstant:
-      return Rate::kDraw;
-    case StorageClass::Uniform:
-      return IsUniformBlock(module, variable) ? Rate::kDraw : Rate::kWave;
-    case StorageClass::Function:
-    case StorageClass::Private:
-      return module[module.operand(variable, 0)].has(Node::kConstant) ? Rate::kConstant
-                                                                      : Rate::kWave;
-    default:
-      return Rate::kWave;
-  }
+// The last bits of these depend on the formula, or on the C library.
+bool IsApproximate(Op op) {
+  return IsAmong(op, GlslRadians, GlslMatrixInverse) || IsAmong(op, GlslLength, GlslRefract) ||
+         IsAmong(op, OpVectorTimesMatrix, OpDot) ||
+         IsAmong(op, {OpFRem, OpFMod, GlslFMix, GlslSmoothStep, GlslFma});
 }
 
 }  // namespace
 
-// Rates start low and only rise, so a loop's phis need a second look when a later value rises.
-class Uniformity::Scanner : public ir::Visitor<Scanner> {
+// Takes all of one construct to be uniform, and sees whether anything speaks against it.
+class Uniformity::Trial : public ir::Visitor<Trial> {
  public:
-  explicit Scanner(Uniformity& owner) : Visitor(owner.module_), owner_(owner) {}
+  // With `certain`, every invocation runs the construct, so it is no harm that it may take long.
+  Trial(Uniformity& owner, Id construct, bool certain)
+      : Visitor(owner.module_), owner_(owner), construct_(construct), certain_(certain) {}
 
-  void Run(const ir::Function& function) {
-    structured_ = function.structured;
-    for (int round = 0; round == 0 || unsettled_; ++round) {
-      // One round with every loop at its worst ends a long chain of phis that feed each other.
-      gives_up_ = round == kMaxUniformityRounds;
-      unsettled_ = false;
-      VisitRegion(function.body);
-      first_round_ = false;
-    }
+  bool Run() {
+    VisitConstruct(construct_);
+    for (const Id phi : module_.ids(module_[module_.construct(construct_).merge].phis)) VisitPhi(phi);
+    for (const Id id : seen_) holds_ &= module_[id].op != OpPhi || owner_.OperandsAreUniform(id);
+    for (const Id id : seen_) owner_.entries_[id] = holds_ ? Entry{construct_, {}, true} : Entry{};
+    return holds_;
   }
 
-  void VisitPhi(Id) {}
+  void VisitPhi(Id phi) {
+    Take(phi, FitsPreshader(module_.type_of(phi)) && !module_[phi].attributes.has(kStays));
+  }
+
   void VisitNode(Id id) {
-    if (module_[id].op == Exit) return Leave(module_.exit(id).label);
-    owner_.Update(id);
+    if (holds_) Take(id, module_[id].op == Exit ? labels_.contains(module_.exit(id).label) : owner_.Holds(id));
   }
 
   void VisitConstruct(Id id) {
+    Take(id, owner_.OperandsAreUniform(id));
+    const uint64_t outer = trips_;
+    holds_ = holds_ && (module_[id].op != Loop || Ends(id));
+    if (!holds_) return;
     const ir::Construct construct = module_.construct(id);
-    if (module_[id].op == Loop) return VisitLoop(id, construct);
-    const Id subject = module_.operand(id, 0);
-    const Rate condition = subject ? owner_.Of(subject) : Rate::kConstant;
-    const size_t depth = Open(construct.merge, condition);
-    for (uint32_t i = 0; i < construct.region_count; ++i) {
-      if (const ir::LabelId entry = module_[construct.region(i)].entry)
-        depths_[entry.index] = depth;
-    }
-    for (uint32_t i = 0; i < construct.region_count; ++i) {
-      SetPhis(module_[construct.region(i)].entry, frames_[depth].control);
-      VisitRegion(construct.region(i));
-    }
-    Close(id, construct.merge);
+    labels_.insert(construct.merge);
+    for (uint32_t i = 0; i < construct.region_count; ++i) labels_.insert(module_[construct.region(i)].entry);
+    VisitRegionsOf(id);
+    trips_ = outer;
   }
 
  private:
-  // A label that the code being visited may exit to.
-  struct Frame {
-    Rate control;  // Of its own condition, and of the exits that have gone to it so far.
-    Rate passing = Rate::kConstant;  // Of the exits that have gone past it.
-  };
-
-  size_t Open(ir::LabelId label, Rate condition) {
-    frames_.push_back({condition});
-    return depths_[label.index] = frames_.size() - 1;
+  void Take(Id id, bool holds) {
+    holds_ &= holds;
+    owner_.entries_[id].uniform = true;
+    seen_.push_back(id);
   }
 
-  void Close(Id id, ir::LabelId merge) {
-    SetPhis(merge, frames_.back().control);
-    owner_.rates_[id] = {frames_.back().control | frames_.back().passing, true};
-    frames_.pop_back();
+  // Asked on the way into a loop, when none of its own nodes is uniform yet.
+  bool IsInvariant(Id id, int& fuel) const {
+    if (owner_.IsUniform(id)) return true;
+    return module_[id].op != OpPhi && --fuel > 0 &&
+           std::ranges::all_of(module_.operand_words(id), [&](uint32_t word) { return IsInvariant({word}, fuel); });
   }
 
-  void Leave(ir::LabelId label) {
-    const auto found = depths_.find(label.index);
-    if (found == depths_.end() || found->second >= frames_.size()) return;
-    Rate control = Rate::kConstant;
-    for (size_t i = frames_.size() - 1; i > found->second; --i)
-      frames_[i].passing |= control |= frames_[i].control;
-    frames_[found->second].control |= control;
-  }
+  bool Ends(Id loop) {
+    const std::optional<Counter> counter = FindCounter(module_, loop);
+    if (!counter) return false;
+    const Relation& test = counter->test;
+    const bool rises = counter->step > 0;
+    const Id bound = rises ? test.right : test.left;
+    if (bound == counter->phi) return false;
+    int fuel = 16;
+    // A counter that steps by one cannot jump over a strict bound.
+    if (certain_ && test.kind == Relation::Kind::kLess && std::abs(counter->step) == 1) return IsInvariant(bound, fuel);
 
-  void VisitLoop(Id id, const ir::Construct& construct) {
-    const ir::Range phis = module_[module_[construct.region(0)].entry].phis;
-    const ir::LabelId continuing = module_[construct.region(1)].entry;
-    for (const Id phi : module_.ids(phis)) {
-      const Rate before = first_round_ ? Rate::kConstant : owner_.Of(phi);
-      const Rate rate = gives_up_ ? Rate::kVarying : before | owner_.Of(module_.operand(phi, 0));
-      owner_.rates_[phi] = {rate, true};
+    // Nor can one wrap round that stays this far from the ends of its type.
+    const bool is_signed = test.domain == Relation::Domain::kSigned;
+    const auto is_modest = [&](Id id) {
+      const auto value = static_cast<int64_t>(IndexValue(module_, id).value_or(INT64_MAX));
+      return value <= UINT16_MAX && value >= (is_signed ? -UINT16_MAX : rises ? 0 : -counter->step);
+    };
+    const std::optional<uint64_t> trips = TripCount(module_, *counter);
+    if (!trips || test.kind == Relation::Kind::kUnequal || std::abs(counter->step) > UINT16_MAX ||
+        !is_modest(bound) || !is_modest(module_.operand(counter->phi, 0))) {
+      return false;
     }
-    Open(construct.merge, Rate::kConstant);
-    Open(continuing, Rate::kConstant);
-    VisitRegion(construct.region(0));
-    SetPhis(continuing, frames_.back().control);
-    frames_.pop_back();
-    VisitRegion(construct.region(1));
-    for (const Id phi : module_.ids(phis)) {
-      const Rate rate =
-          owner_.Of(phi) | Operands(phi) | frames_.back().control | frames_.back().passing;
-      unsettled_ |= rate != owner_.Of(phi);
-      owner_.rates_[phi].rate = rate;
-    }
-    Close(id, construct.merge);
-  }
-
-  Rate Operands(Id id) const {
-    Rate rate = Rate::kConstant;
-    for (const uint32_t operand : module_.operand_words(id)) rate |= owner_.Of({operand});
-    return rate;
-  }
-
-  void SetPhis(ir::LabelId label, Rate control) {
-    for (const Id phi : module_.ids(module_[label].phis))
-      owner_.rates_[phi] = {structured_ ? control | Operands(phi) : Rate::kVarying, true};
+    trips_ *= *trips;
+    return trips_ <= kMaxGuardedTrips;
   }
 
   Uniformity& owner_;
-  std::vector<Frame> frames_;
-  std::unordered_map<uint32_t, size_t> depths_;  // Of each label's frame. A header has none.
-  bool structured_ = false;
-  bool first_round_ = true;
-  bool gives_up_ = false;
-  bool unsettled_ = false;
+  Id construct_;
+  bool certain_;
+  bool holds_ = true;
+  uint64_t trips_ = 1;
+  std::vector<Id> seen_;
+  std::set<ir::LabelId> labels_;
 };
 
-void Uniformity::Analyze(const ir::Function& function) {
-  if (function.body) Scanner(*this).Run(function);
-}
+class Uniformity::Scanner : public ir::Visitor<Scanner> {
+ public:
+  Scanner(Uniformity& owner, bool certain) : Visitor(owner.module_), owner_(owner), certain_(certain) {}
 
-Rate Uniformity::Update(Id id) {
-  const Rate rate = OfInstruction(id);
-  rates_[id] = {rate, true};
-  return rate;
-}
+  void VisitPhi(Id) {}
 
-Rate Uniformity::Of(Id id) const {
-  const Entry entry = rates_.Get(id);
-  if (entry.known) return entry.rate;
-  if (module_[id].has(Node::kConstant)) return Rate::kConstant;
-  if (!module_[id].has(Node::kGlobal) && module_[id].op != OpVariable) return Rate::kVarying;
-  const Rate rate = OfGlobal(id);
-  rates_[id] = {rate, true};
-  return rate;
-}
-
-Rate Uniformity::OfGlobal(Id id) const {
-  const Op op = module_[id].op;
-  if (op == OpVariable) return OfVariable(module_, id);
-  if (op == OpUndef || (op >= OpConstantTrue && op <= OpConstantNull)) return Rate::kConstant;
-  return op >= OpSpecConstantTrue && op <= OpSpecConstantOp ? Rate::kSpecialized : Rate::kVarying;
-}
-
-Rate Uniformity::OfInstruction(Id id) const {
-  const Node& node = module_[id];
-  if (node.op == OpUndef) return Rate::kConstant;
-  if (node.op == OpVariable) return OfVariable(module_, id);
-  if (node.attributes.has(ir::Attributes::kSealed) ||
-      module_.type(node.type).kind == ir::Type::Kind::kCooperative) {
-    return Rate::kVarying;
+  void VisitNode(Id id) {
+    certain_ &= !ir::HasTrait(module_[id].op, ir::kTerminator);
+    owner_.Update(id);
+    if (owner_.IsUniform(id)) owner_.owners_.push_back(id);
   }
-  if (node.op == OpLoad) {
-    // An address in a push constant is uniform, but what it points to may be written.
-    const Id pointer = module_.operand(id, 0);
-    const bool fixed = module_[PointerRoot(module_, pointer)].op == OpVariable;
-    return fixed && IsPlainAccess(module_, id) ? Of(pointer) : Rate::kVarying;
+
+  void VisitConstruct(Id id) {
+    if (depth_ < kMaxUniformNesting && Trial(owner_, id, certain_ && depth_ == 0).Run())
+      return owner_.owners_.push_back(id);
+    ++depth_;
+    VisitRegionsOf(id);
+    --depth_;
+    const ir::Construct construct = module_.construct(id);
+    if (module_[id].op != If || module_[construct.merge].edges != 2 || !owner_.OperandsAreUniform(id)) return;
+    for (const Id phi : module_.ids(module_[construct.merge].phis)) {
+      if (!FitsPreshader(module_.type_of(phi)) || module_[phi].attributes.has(kStays) || !owner_.OperandsAreUniform(phi)) continue;
+      owner_.entries_[phi] = {{}, id, true};
+      owner_.owners_.push_back(phi);
+    }
   }
-  if (!ir::HasTrait(node.op, ir::kReusable) || ir::HasTrait(node.op, ir::kReadsImage) ||
-      (node.op >= OpDPdx && node.op <= OpFwidthCoarse)) {
-    return Rate::kVarying;
-  }
-  Rate rate = Rate::kConstant;
-  for (const uint32_t operand : module_.operand_words(id)) rate |= Of({operand});
-  return rate;
+
+ private:
+  Uniformity& owner_;
+  bool certain_;  // Every invocation comes this far.
+  uint32_t depth_ = 0;
+};
+
+void Uniformity::Analyze(const ir::Function& function, const ir::FloatControls& controls) {
+  plain_floats_ = std::ranges::all_of(controls.modes, [](const ir::FloatControls::Modes& modes) {
+    return modes[eval::WidthIndex(32)] == eval::FloatMode{};
+  });
+  const std::vector<uint32_t>& roots = module_.root_functions;
+  const bool is_only_root = roots.size() == 1 && &module_.functions[roots[0]] == &function;
+  if (function.structured) Scanner(*this, is_only_root).VisitRegion(function.body);
+}
+
+bool Uniformity::IsUniform(Id id) const {
+  const ir::Node& node = module_[id];
+  if (node.has(ir::Node::kConstant) || node.op == OpUndef) return FitsPreshader(module_.type_of(id));
+  return node.op == OpVariable ? IsParameterBlock(module_, id) : entries_.Get(id).uniform;
+}
+
+bool Uniformity::OperandsAreUniform(Id id) const {
+  return std::ranges::all_of(module_.operand_words(id), [&](uint32_t word) { return IsUniform({word}); });
+}
+
+bool Uniformity::Holds(Id id) const {
+  const ir::Node& node = module_[id];
+  if (node.id_count == 0 || node.attributes.has(kStays) || !OperandsAreUniform(id)) return false;
+  if (ir::IsAccessChain(node.op)) return true;
+  if (!FitsPreshader(module_.type_of(id))) return false;
+  const Id first = module_.operand(id, 0);
+  if (node.op == OpLoad) return IsRemovable(module_, id) && LocateInBlock(module_, first);
+  if (!module_.type_of(first).numeric) return false;
+  const bool floats = module_.type_of(id).is(eval::Kind::kFloat) || module_.type_of(first).is(eval::Kind::kFloat);
+  if (floats && !plain_floats_ && !ir::HasTrait(node.op, ir::kMove)) return false;
+  return IsSingleStep(node.op) || (IsApproximate(node.op) && (editor_.PermissionsOf(id) & ir::kAllowReassoc) != 0);
 }
 
 }  // namespace spvfold::analysis

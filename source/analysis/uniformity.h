@@ -1,62 +1,56 @@
-// How widely each value is shared: by every run of the shader, by a draw, by a wave, or not at all.
+// Which values are the same for a whole draw, and can be computed from the bytes of its blocks.
 #pragma once
 
-#include <cstdint>
+#include <vector>
 
-#include "ir/module.h"
+#include "ir/editor.h"
+#include "ir/side_table.h"
 
 namespace spvfold::analysis {
 
-// What a value depends on. A value that mixes two has their bitwise or, which is never less than
-// either, so rates can be compared and sorted.
-enum class Rate : uint8_t {
-  kConstant = 0,
-  kSpecialized = 1,  // Specialization constants.
-  kDraw = 2,         // Push constants and uniform blocks, and no specialization constant.
-  kSpecializedDraw = 3,
-  // The same in invocations that run together, but not to be had from the bytes of blocks: a
-  // workgroup's id, the size of an image, a read-only buffer, a uniform outside of any block.
-  kWave = 7,
-  kVarying = 15,
-};
-
-constexpr Rate operator|(Rate a, Rate b) {
-  return static_cast<Rate>(static_cast<uint8_t>(a) | static_cast<uint8_t>(b));
-}
-constexpr Rate& operator|=(Rate& a, Rate b) { return a = a | b; }
-
-// - A phi has the rate of its values and of the conditions that choose among them. Nothing else
-//   takes on the rate of a branch around it: `u * 2` is kDraw under any condition.
-// - Inside a loop, a rate holds for each iteration. What changes from one to the next also has the
-//   rate of the conditions that end the loop, so the rate still holds where it is used afterwards.
-// - A construct has the rate of the conditions that decide which way it is left.
-// - A pointer has the rate of its indices and of what a plain load from it would give.
-// - Parameters, calls, and the phis of a function that is not structured are kVarying.
+// A value is uniform if it is made of constants, push constants and uniform blocks by instructions
+// that a preshader has, in 32 bits, and if nothing asks for the GPU's own rounding of it. Branches
+// around it do not count: `u * 2` is uniform under any condition.
+//
+// A construct is uniform if all that it holds is, nothing leaves it early, and its loops are certain
+// to end. Inside one, a value is uniform in each iteration.
 class Uniformity {
  public:
-  explicit Uniformity(const ir::Module& module) : module_(module) {}
+  explicit Uniformity(const ir::Editor& editor) : editor_(editor), module_(editor.module()) {}
 
-  // Takes time linear in the size of the function.
-  void Analyze(const ir::Function& function);
-  // For an instruction that was made or changed since. It must not be a phi or a construct.
-  Rate Update(ir::Id id);
+  // The editor must have begun the function with these controls.
+  void Analyze(const ir::Function& function, const ir::FloatControls& controls);
+  // For a new instruction.
+  void Update(ir::Id id) { entries_[id].uniform = Holds(id); }
 
-  // kVarying for an instruction that neither has seen.
-  Rate Of(ir::Id id) const;
+  bool IsUniform(ir::Id id) const;
+
+  // The outermost uniform construct that holds the node or its label, or else the node itself.
+  ir::Id Owner(ir::Id id) const { return entries_.Get(id).owner ? entries_.Get(id).owner : id; }
+  // For a uniform phi that is its own owner: the If whose uniform condition chooses its value.
+  ir::Id Chooser(ir::Id phi) const { return entries_.Get(phi).chooser; }
+
+  // The uniform nodes that are their own owners, in program order.
+  const std::vector<ir::Id>& owners() const { return owners_; }
 
  private:
   class Scanner;
+  class Trial;
 
   struct Entry {
-    Rate rate = Rate::kConstant;
-    bool known = false;
+    ir::Id owner;
+    ir::Id chooser;
+    bool uniform = false;
   };
 
-  Rate OfGlobal(ir::Id id) const;
-  Rate OfInstruction(ir::Id id) const;
+  bool Holds(ir::Id id) const;
+  bool OperandsAreUniform(ir::Id id) const;
 
+  const ir::Editor& editor_;
   const ir::Module& module_;
-  mutable ir::SideTable<Entry> rates_;  // Globals are entered when first asked for.
+  ir::SideTable<Entry> entries_;
+  std::vector<ir::Id> owners_;
+  bool plain_floats_ = false;  // They round to nearest, and keep their denormals.
 };
 
 }  // namespace spvfold::analysis

@@ -1,5 +1,5 @@
 spvfold_add_layer(api
-  SOURCES c_api.cpp fold.cpp input.cpp spvfold.cpp
+  SOURCES c_api.cpp fold.cpp input.cpp preshader.cpp spvfold.cpp
   DEPENDS spvfold_report)
 
 # The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.

@@ -15,6 +15,11 @@ struct spvfold_module {
   std::string error;
 };
 
+struct spvfold_preshader {
+  spvfold::Preshader value;
+  std::string error;
+};
+
 struct spvfold_result {
   spvfold::Result value;
 };
@@ -131,6 +136,16 @@ void spvfold_options_set_report(spvfold_options* options, spvfold_report_format 
   });
 }
 
+void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size, const char* name) {
+  Set(options, true, [&](auto& value) {
+    value.preshader = {true, value.preshader.binding, max_size, OrEmpty(name)};
+  });
+}
+
+void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set, uint32_t binding) {
+  options->value.preshader.binding = {set, binding};
+}
+
 spvfold_result* spvfold_fold(const uint32_t* words, size_t word_count,
                              const spvfold_options* options) {
   return RunWith(options,
@@ -160,6 +175,15 @@ const char* spvfold_result_diagnostic(const spvfold_result* result, size_t index
 
 const char* spvfold_result_report(const spvfold_result* result) {
   return result == nullptr ? "" : result->value.report.c_str();
+}
+
+const uint32_t* spvfold_result_preshader(const spvfold_result* result, size_t* word_count) {
+  *word_count = spvfold_result_ok(result) ? result->value.preshader.size() : 0;
+  return *word_count == 0 ? nullptr : result->value.preshader.data();
+}
+
+const char* spvfold_result_preshader_header(const spvfold_result* result) {
+  return result == nullptr ? "" : result->value.preshader_header.c_str();
 }
 
 spvfold_module* spvfold_prepare(const uint32_t* words, size_t word_count) {
@@ -193,6 +217,42 @@ bool spvfold_module_constant(const spvfold_module* module, size_t index,
   *constant = {static_cast<spvfold_constant_kind>(info.kind), info.name.c_str(),
                info.number.c_str(), info.type.c_str(), info.default_value.c_str()};
   return true;
+}
+
+spvfold_preshader* spvfold_preshader_load(const uint32_t* words, size_t word_count) {
+  return Guarded([&] {
+    const spvfold::Preshader preshader(Words(words, word_count));
+    return new spvfold_preshader{preshader, std::string(preshader.error())};
+  });
+}
+
+void spvfold_preshader_destroy(spvfold_preshader* preshader) { delete preshader; }
+
+const char* spvfold_preshader_error(const spvfold_preshader* preshader) {
+  if (preshader == nullptr) return kOutOfMemory;
+  return preshader->error.empty() ? nullptr : preshader->error.c_str();
+}
+
+spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader) {
+  if (preshader == nullptr) return {.name = ""};
+  const auto [set, binding] = preshader->value.binding();
+  return {false, set, binding, preshader->value.size(), ""};
+}
+
+bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index, spvfold_block* source) {
+  if (preshader == nullptr || index >= preshader->value.sources().size()) return false;
+  const auto& [push_constants, binding, size, name] = preshader->value.sources()[index];
+  *source = {push_constants, binding.set, binding.binding, size, name.c_str()};
+  return true;
+}
+
+bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources, size_t source_count, void* result, size_t result_size) {
+  return preshader != nullptr && Guarded([&] {
+    std::vector<std::span<const std::byte>> blocks;
+    for (const auto& [data, size] : std::span(sources, source_count))
+      blocks.emplace_back(static_cast<const std::byte*>(data), size);
+    return preshader->value.Run(blocks, {static_cast<std::byte*>(result), result_size});
+  });
 }
 
 spvfold_rules* spvfold_list_rules() {

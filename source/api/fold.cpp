@@ -9,6 +9,8 @@
 #include "report/report.h"
 #include "rules/rule.h"
 #include "support/status.h"
+#include "preshader/fold.h"
+#include "preshader/header.h"
 
 namespace spvfold::api {
 namespace {
@@ -43,21 +45,35 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
   return {};
 }
 
-// Leaves in `module` the IR that the result was written from.
-Result FoldAndWrite(ir::Module& module, const rules::Settings& settings,
-                    const bake::Baking& baking) {
-  bake::Folded folded = bake::Fold(module, settings, baking);
+Result Written(const ir::Module& module, bake::Folded folded, const rules::Settings& settings, const bake::Baking& baking) {
   if (!folded.status.ok()) return Failure(folded.status.message());
   if (!folded.words) {
     if (settings.log != nullptr) settings.log->clear();
-    const std::string reason =
-        "the result would pass SPIR-V's limit on ids, nesting or an instruction's length";
+    const std::string reason = "the result would pass SPIR-V's limit on ids, nesting or an instruction's length";
     return baking.empty() ? WithWarning(Unchanged(module.words), "left unchanged: " + reason)
                           : Failure("cannot bake the values: " + reason);
   }
-  if (!folded.changed && folded.words->size() >= module.words.size())
-    return Unchanged(module.words);
+  if (!folded.changed && folded.words->size() >= module.words.size()) return Unchanged(module.words);
   return {.ok = true, .words = std::move(*folded.words)};
+}
+
+void Attach(const preshader::Folded& folded, const PreshaderOptions& options, Result& result) {
+  if (!result.ok) return;
+  result.preshader = folded.words;
+  result.preshader_header = PrintHeader(folded.program, options.name);
+}
+
+// Leaves in `module` the IR that the result was written from.
+Result FoldAndWrite(ir::Module& module, const rules::Settings& settings, const bake::Baking& baking,
+                    const PreshaderOptions& options, report::Report* report = nullptr) {
+  if (!options.enabled) return Written(module, bake::Fold(module, settings, baking), settings, baking);
+  preshader::Folded folded = preshader::Fold({&module, 1}, settings, baking, options);
+  if (!folded.status.ok()) return Failure(folded.status.message());
+  module = std::move(folded.modules[0]);
+  Result result = Written(module, std::move(folded.stages[0]), settings, baking);
+  Attach(folded, options, result);
+  if (report != nullptr) report->preshader = report::DescribePreshader(module, folded.summary, /*made=*/true);
+  return result;
 }
 
 // What folding would give without `precise`, `invariant` and exact mode.
@@ -71,12 +87,18 @@ std::optional<ir::Module> FoldPermissively(ir::Module module, rules::Settings se
                                                           : std::nullopt;
 }
 
-Result FoldAndExplain(ir::Module& module, rules::Settings settings, const bake::Baking& baking,
-                      report::Report& report) {
+Result FoldAndExplain(ir::Module& module, rules::Settings settings, const bake::Baking& baking, const PreshaderOptions& options, report::Report& report) {
+  if (!options.enabled) {
+    const preshader::Folded trial = preshader::Fold({&module, 1}, settings, baking, options);
+    if (trial.status.ok()) {
+      report.preshader = report::DescribePreshader(trial.modules[0], trial.summary, /*made=*/false);
+      report.preshader.estimate = report::MeasureModule(*trial.stages[0].words).machine_instructions;
+    }
+  }
   std::optional<ir::Module> permissive;
   if (module.has_strict || settings.exact) permissive = FoldPermissively(module, settings, baking);
   settings.log = &report.log;
-  Result result = FoldAndWrite(module, settings, baking);
+  Result result = FoldAndWrite(module, settings, baking, options, &report);
   if (result.ok) {
     report.remarks = report::FindRemarks(module, report.log, settings.exact,
                                          permissive ? &*permissive : nullptr);
@@ -114,14 +136,16 @@ Result FoldModule(ir::Module& module, const binary::Reading& reading, const Opti
   const Words words = module.words;
   if (!reading.unsupported.empty()) {
     result = WithWarning(Unchanged(words), "left unchanged: " + reading.unsupported);
+    if (options.preshader.enabled) return Failure("cannot make a preshader for a module with " + reading.unsupported);
   } else if (options.report == ReportFormat::kNone) {
-    result = FoldAndWrite(module, settings, baking);
+    result = FoldAndWrite(module, settings, baking, options.preshader);
   } else {
-    result = FoldAndExplain(module, settings, baking, report);
+    result = FoldAndExplain(module, settings, baking, options.preshader, report);
   }
   if (!result.ok || options.report == ReportFormat::kNone) return result;
   report.before = report::MeasureModule(words);
   report.after = report::MeasureModule(result.words);
+  if (report.preshader.values.empty() || options.preshader.enabled) report.preshader.estimate = report.after.machine_instructions;
   result.report = report::FormatReport(report, options.report);
   return result;
 }

@@ -7,31 +7,50 @@
 namespace spvfold::bake {
 namespace {
 
-Folded Run(ir::Module& module, const rules::Settings& settings, const Baking& baking, bool folds) {
+ir::Module& WithConstants(ir::Module& module, const Baking& baking) {
   BakeConstants(module, baking);
-  passes::Pipeline pipeline(module, settings);
-  // Inlining and promotion bring a pointer that is passed around to the loads that use it.
-  if (folds && BakedPointerEscapes(module, baking)) pipeline.Expand();
-  if (Status status = BakeMembers(module, baking); !status.ok()) return {.status = status};
-  if (folds) pipeline.Optimize();
-  Folded folded{binary::Write(module), pipeline.changed() || !baking.empty()};
-  if (!folded.words) return folded;
-  folded.status = CheckBakedSizes(module, baking, *folded.words);
-  if (folds && pipeline.builder().Enabled(rules::PassRule::kUnusedCapability) &&
-      binary::DropUnusedCapabilities(module, *folded.words)) {
-    pipeline.builder().Note(rules::PassRule::kUnusedCapability, {});
-  }
+  return module;
+}
+
+Folded Write(ir::Module& module, const Baking& baking, bool changed) {
+  Folded folded{binary::Write(module), changed || !baking.empty()};
+  if (folded.words) folded.status = CheckBakedSizes(module, baking, *folded.words);
   return folded;
 }
 
 }  // namespace
 
+Folder::Folder(ir::Module& module, const rules::Settings& settings, const Baking& baking)
+    : module_(module), baking_(baking), pipeline_(WithConstants(module, baking), settings) {}
+
+Status Folder::Optimize() {
+  // Inlining and promotion bring a pointer that is passed around to the loads that use it.
+  if (BakedPointerEscapes(module_, baking_)) pipeline_.Expand();
+  Status status = BakeMembers(module_, baking_);
+  if (status.ok()) pipeline_.Optimize();
+  return status;
+}
+
+Folded Folder::Finish() {
+  Folded folded = Write(module_, baking_, pipeline_.changed());
+  if (folded.words && pipeline_.builder().Enabled(rules::PassRule::kUnusedCapability) &&
+      binary::DropUnusedCapabilities(module_, *folded.words)) {
+    pipeline_.builder().Note(rules::PassRule::kUnusedCapability, {});
+  }
+  return folded;
+}
+
 Folded Fold(ir::Module& module, const rules::Settings& settings, const Baking& baking) {
-  return Run(module, settings, baking, /*folds=*/true);
+  Folder folder(module, settings, baking);
+  const Status status = folder.Optimize();
+  return status.ok() ? folder.Finish() : Folded{.status = status};
 }
 
 Folded BakeOnly(ir::Module& module, const Baking& baking) {
-  return Run(module, {}, baking, /*folds=*/false);
+  const rules::Settings settings;
+  const passes::Pipeline pipeline(WithConstants(module, baking), settings);
+  const Status status = BakeMembers(module, baking);
+  return status.ok() ? Write(module, baking, pipeline.changed()) : Folded{.status = status};
 }
 
 }  // namespace spvfold::bake

@@ -95,6 +95,9 @@ class Writer {
       const Id variable = module_.operand(id, i);
       if (!IsDroppedFromInterface(variable)) operands_.push_back(out_.IdOf(variable));
     }
+    for (const Id variable : module_.added_blocks) {
+      if (module_.lists_all_globals() && out_.HasId(variable)) operands_.push_back(out_.IdOf(variable));
+    }
     out_.Write(Op::OpEntryPoint, operands_);
   }
 
@@ -122,6 +125,12 @@ class Writer {
       if (out_.HasId(target) && module_[target].has(Node::kGlobal) && IsName(annotation) == names) {
         WriteAnnotation(annotation, out_.IdOf(target));
       }
+    }
+    for (const auto& [target, op, operands] : module_.added_annotations) {
+      if (!out_.HasId(target) || (op == Op::OpName) != names) continue;
+      operands_ = {out_.IdOf(target)};
+      operands_.insert(operands_.end(), operands.begin(), operands.end());
+      out_.Write(op, operands_);
     }
     for (const auto& [node, id] : out_.annotated()) {
       if (!names) WriteAttributes(module_[node].attributes, id);

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <string_view>
 
 #include "grammar/enums.h"
 
@@ -81,5 +82,6 @@ Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<Wo
 
 // The nul-terminated string at the start of `words`. It takes size() / 4 + 1 words.
 std::string ReadString(std::span<const uint32_t> words);
+std::vector<uint32_t> StringWords(std::string_view text);
 
 }  // namespace spvfold::grammar

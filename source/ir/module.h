@@ -141,6 +141,13 @@ struct Annotation {
   uint32_t next = 0;
 };
 
+// A name or decoration of a global that the input did not have.
+struct AddedAnnotation {
+  Id target;
+  Op op = Op::OpDecorate;
+  std::vector<uint32_t> operands;  // After the target.
+};
+
 class Module {
  public:
   Module();
@@ -343,10 +350,14 @@ class Module {
   bool Has(Capability capability) const;
   // From SPIR-V 1.4, one condition can choose between whole vectors.
   bool selects_by_scalar() const { return words[1] >= 0x10400; }
+  // From then too, an entry point lists every global variable that it uses.
+  bool lists_all_globals() const { return words[1] >= 0x10400; }
 
   std::span<const uint32_t> words;  // Must outlive the module.
   std::vector<Source> sources;      // By index, for the nodes of the input.
   std::vector<Annotation> annotations;
+  std::vector<AddedAnnotation> added_annotations;
+  std::vector<Id> added_blocks;  // Every entry point lists them, where the version asks for that.
   std::vector<Capability> capabilities;
   AddressingModel addressing = AddressingModel::Logical;
   Id glsl_import;

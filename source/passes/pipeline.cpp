@@ -30,7 +30,9 @@ void Pipeline::Expand() { Rebuild(kExpand); }
 
 void Pipeline::Optimize() {
   Rebuild(kExpand);
-  Run({&kMemory, &kAlgebra, &kHoist, &kCommonArms, &kTidy});
+  Run({&kMemory});
+  if (builder_.settings().preshader_words != 0) Run({&kGatherUniforms, &kTidy, &kSweep});
+  Run({&kAlgebra, &kHoist, &kCommonArms, &kTidy});
   // How far a strict value folds must not depend on what else asks for a walk.
   progress_.wants_walk |= builder_.module().has_strict;
   for (int i = 0; i <= kMaxExtraWalks && progress_.wants_walk; ++i) {
@@ -125,6 +127,7 @@ constexpr Pass kLegalize = {"legalize", RunLegalize, kScoped, kWritable};
 constexpr Pass kMemory = {"memory", RunMemory, kWritable, kWritable};
 constexpr Pass kCommonArms = {"common-arms", RunCommonArms, kWritable, kWritable};
 constexpr Pass kAlgebra = {"algebra", RunAlgebra, kWritable, kWritable};
+constexpr Pass kGatherUniforms = {"gather-uniforms", [](Progress& p) { algebra::GatherUniforms(p.builder, p.controls); }, kWritable, kWritable};
 constexpr Pass kHoist = {"hoist", [](Progress& p) { HoistRepeats(p.builder); }, kWritable,
                          kWritable};
 constexpr Pass kTidy = {"tidy", RunTidy, kWritable, kWritable};

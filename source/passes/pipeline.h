@@ -33,7 +33,7 @@ struct Pass {
 };
 
 extern const Pass kDeclare, kExpand, kWalk, kSweep, kLegalize, kAlgebra, kHoist, kTidy;
-extern const Pass kMemory, kCommonArms;
+extern const Pass kMemory, kGatherUniforms, kCommonArms;
 
 class Pipeline {
  public:
@@ -46,6 +46,7 @@ class Pipeline {
 
   void Run(std::initializer_list<const Pass*> passes);
   rules::Builder& builder() { return builder_; }
+  std::span<const ir::FloatControls> controls() const { return progress_.controls; }
   bool changed() const { return builder_.changed(); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "bake/json.h"
 
@@ -63,6 +64,22 @@ std::string TextOf(const Remark& remark) {
   return text;
 }
 
+std::string TextOf(const PreshaderReport& preshader, uint64_t estimate) {
+  const std::string bytes = std::to_string(preshader.size) + " bytes";
+  if (preshader.values.empty()) return preshader.made ? "Nothing moved to the preshader.\n" : "";
+  if (!preshader.made) {
+    if (preshader.estimate >= estimate) return "";
+    return "A preshader of " + bytes + " would save " + std::to_string(estimate - preshader.estimate) + " of " + std::to_string(estimate) + " machine instructions.\n";
+  }
+  std::string text = "Moved to the preshader, " + bytes + " at " + std::to_string(preshader.binding.set) + "." + std::to_string(preshader.binding.binding) + ":\n";
+  for (const PreshaderReport::Value& value : preshader.values) {
+    text += "  " + (value.place.line != 0 ? TextOf(value.place.file, value.place.line) + ": " : "");
+    if (!value.variable.empty()) text += "`" + bake::Printable(value.variable) + "`: ";
+    text += value.instruction + ", " + std::to_string(value.bytes) + " bytes, saves " + std::to_string(std::llround(std::ceil(value.saving))) + "\n";
+  }
+  return text;
+}
+
 std::string TextOf(const Report& report) {
   std::string text = report.name.empty() ? "" : bake::Printable(report.name) + ":\n";
   const auto row = [&](const char* label, uint64_t Measure::*figure) {
@@ -79,6 +96,7 @@ std::string TextOf(const Report& report) {
   for (const Fired& rule : fired) {
     text += RightAligned(std::to_string(rule.count)) + "  " + rule.name + "\n";
   }
+  text += TextOf(report.preshader, report.after.machine_instructions);
   if (!report.remarks.empty()) text += "Nearly folded:\n";
   for (const Remark& remark : report.remarks) text += TextOf(remark);
   return text;
@@ -115,6 +133,16 @@ bake::Json JsonOf(const Remark& remark) {
           {"inlined_at", calls}};
 }
 
+bake::Json JsonOf(const PreshaderReport& preshader) {
+  bake::Json values = bake::Json::array();
+  for (const PreshaderReport::Value& value : preshader.values) {
+    values.push_back({{"file", OrNull(value.place.file)}, {"line", OrNull(value.place.line)}, {"variable", OrNull(value.variable)},
+                      {"instruction", value.instruction}, {"bytes", value.bytes}, {"saves", std::llround(std::ceil(value.saving))}});
+  }
+  return {{"made", preshader.made}, {"set", preshader.binding.set}, {"binding", preshader.binding.binding},
+          {"size", preshader.size}, {"machine_estimate", preshader.estimate}, {"values", values}};
+}
+
 bake::Json JsonOf(const Report& report) {
   bake::Json json = {{"schema_version", kSchemaVersion}, {"module", report.name},
                      {"before", JsonOf(report.before)},  {"after", JsonOf(report.after)},
@@ -123,10 +151,20 @@ bake::Json JsonOf(const Report& report) {
     json["rules"].push_back({{"name", rule.name}, {"count", rule.count}});
   }
   for (const Remark& remark : report.remarks) json["remarks"].push_back(JsonOf(remark));
+  json["preshader"] = JsonOf(report.preshader);
   return json;
 }
 
 }  // namespace
+
+PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary, bool made) {
+  PreshaderReport report{made, summary.binding, summary.size};
+  const SourceMap map(module);
+  for (const preshader::Summary::Value& value : summary.values) {
+    report.values.push_back({map.LineOf(value.origin), map.VariableOf(value.origin), grammar::Info(value.op).name, value.bytes, value.saving});
+  }
+  return report;
+}
 
 std::string FormatReport(const Report& report, ReportFormat format) {
   return format == ReportFormat::kJson ? bake::ToText(JsonOf(report)) + "\n" : TextOf(report);

@@ -8,8 +8,28 @@
 #include "report/remarks.h"
 #include "rules/settings.h"
 #include "spvfold/spvfold.h"
+#include "preshader/fold.h"
 
 namespace spvfold::report {
+
+// The preshader that was made, or else the one that could be.
+struct PreshaderReport {
+  struct Value {
+    SourceLine place;
+    std::string variable;
+    std::string instruction;
+    uint32_t bytes = 0;
+    double saving = 0;
+  };
+
+  bool made = false;
+  DescriptorBinding binding;
+  uint32_t size = 0;
+  uint64_t estimate = 0;  // Of the shader with it, as Measure::machine_instructions.
+  std::vector<Value> values;
+};
+
+PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary, bool made);
 
 struct Report {
   std::string name;
@@ -17,6 +37,7 @@ struct Report {
   Measure after;
   std::vector<rules::Event> log;
   std::vector<Remark> remarks;
+  PreshaderReport preshader;
 };
 
 // Ends in a newline. As JSON it is one line.

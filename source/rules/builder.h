@@ -93,6 +93,7 @@ class Builder : public ir::Editor {
     Note(kind, static_cast<RuleId>(rule), id);
   }
   bool changed() const { return changed_; }
+  const Settings& settings() const { return settings_; }
 
   // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
 

@@ -51,6 +51,8 @@ enum class PassRule : uint16_t {
   kGatherCalls,
   kRegroup,
   kFactorIntegers,
+  kUniformParts,
+  kUniformForm,
   kKnownMemory,
   kReadInPlace,
   kNarrowLoad,

@@ -27,6 +27,9 @@ struct Settings {
   bool exact = false;          // Only rewrites that keep every bit.
   std::vector<bool> disabled;  // By RuleId; empty if all are on.
   kernels::Path path;
+
+  // With room for so many words in a preshader, the algebra takes uniform arithmetic to be free.
+  uint32_t preshader_words = 0;
   std::vector<Event>* log = nullptr;
 };
 

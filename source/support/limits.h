@@ -35,8 +35,16 @@ inline constexpr uint32_t kMaxNestedExits = 4;
 // A value that is shared over more instructions than this would hold a register for too long.
 inline constexpr uint32_t kMaxHoistDistance = 512;
 
-// Visits of a function before every value that a loop carries is taken to vary.
-inline constexpr int kMaxUniformityRounds = 8;
+// A branch or loop moves to a preshader as a whole only from within so many others.
+inline constexpr uint32_t kMaxUniformNesting = 16;
+// Iterations that a preshader may run of loops that the shader might have skipped.
+inline constexpr uint64_t kMaxGuardedTrips = 1 << 12;
+// The block that Vulkan lets every device bind, and the steps after which a run gives up.
+inline constexpr uint32_t kMaxPreshaderBytes = 16384;
+inline constexpr uint64_t kMaxPreshaderSteps = 1 << 24;
+// Instructions that are gathered into one sum with uniform coefficients, and its terms.
+inline constexpr size_t kUniformCone = 64;
+inline constexpr size_t kMaxUniformTerms = 8;
 
 // How many accesses back a load looks for its value, and how many places are known to be written
 // again further on. A value that came from further away would hold a register for too long.

@@ -22,7 +22,8 @@ constexpr FormCase kChains[] = {
       float y = 0.3 * c.r + 0.6 * c.g + 0.1 * c.b;
       o[0] = vec4(vec3(y, 0.56 * (c.b - y), 0.71 * (c.r - y)), 0);)"},
     {"TwoOutputs", 30, 2, "vec3 c = A * a[0].xyz; o[0] = vec4(B * c, 0); o[1] = vec4(c * B, 0);"},
-    {"EqualWeights", 28, 7,
+    // Adding before scaling would save nothing, where each product fuses with its sum.
+    {"EqualWeights", 36, 9,
      "o[0] = a[0] * 0.1 + a[1] * 0.2 + a[2] * 0.4 + a[3] * 0.2 + a[4] * 0.1;"},
     {"CommonFactor", 8, 2, "o[0] = a[0] * a[2] + a[1] * a[2];"},
     {"Doubles", 15, 1, "o[0] = vec4(vec3(dmat3(B) * (dmat3(A) * dvec3(a[0].xyz))), 0);"},

@@ -10,10 +10,10 @@ constexpr FormCase kShapes[] = {
     {"Permutation", 0, 0, "o[0] = vec4(mat3(0, 1, 0, 0, 0, -1, 1, 0, 0) * a[0].xyz, 1);"},
     {"Diagonal", 3, 1,
      "o[0] = vec4(mat3(a[1].x, 0, 0, 0, a[1].y, 0, 0, 0, a[1].z) * a[0].xyz, 0);"},
-    {"Point", 24, 2, "o[0] = m[0] * vec4(a[0].xyz, 1);"},
-    {"RowPoint", 24, 2, "o[0] = vec4(a[0].xyz, 1) * m[0];"},
+    {"Point", 24, 6, "o[0] = m[0] * vec4(a[0].xyz, 1);"},
+    {"RowPoint", 24, 6, "o[0] = vec4(a[0].xyz, 1) * m[0];"},
     {"Direction", 20, 1, "o[0] = m[0] * vec4(a[0].xyz, 0);"},
-    {"NonSquarePoint", 8, 2, "o[0].xy = mat3x2(a[1].xy, a[2].xy, a[3].xy) * vec3(a[0].xy, 1);"},
+    {"NonSquarePoint", 8, 4, "o[0].xy = mat3x2(a[1].xy, a[2].xy, a[3].xy) * vec3(a[0].xy, 1);"},
     {"OneRow", 7, 1, "o[0].x = (m[0] * a[0]).z;"},
     {"OneColumn", 28, 1, "o[0] = (m[0] * m[1])[2];"},
     {"AffineThroughBranch", 15, 1, R"(

@@ -127,7 +127,7 @@ TEST(Loops, KnowWhatTheyHoldAndWhatLeavesThem) {
 
 // The instruction makes %pointer, which is used after the loop. No variable can hold a pointer.
 bool MayGainEdges(const std::string& instruction) {
-  Ir ir(Exported(R"(
+  const Words module = Exported(R"(
     %start = OpCopyObject %workgroup %shared
     OpBranch %loop
     %loop = OpLabel
@@ -142,7 +142,8 @@ bool MayGainEdges(const std::string& instruction) {
     %find = OpFunction %workgroup None %finder
     %begin = OpLabel
     OpUnreachable
-    OpFunctionEnd)"));
+    OpFunctionEnd)");
+  Ir ir(Assemble("OpCapability VariablePointers\n" + Disassemble(module)));
   return analysis::MayGainEdges(ir.module, ir.function());
 }
 

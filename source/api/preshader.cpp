@@ -1,0 +1,43 @@
+// spvfold::Preshader.
+
+#include "api/fold.h"
+#include "preshader/program.h"
+
+namespace spvfold {
+
+struct Preshader::State {
+  preshader::Program program;
+  Status status;
+};
+
+// There is no state if memory ran out, or after a move.
+Preshader::Preshader(std::span<const uint32_t> words) noexcept {
+  api::Guarded([&] {
+    State state;
+    state.status = ReadProgram(api::InHostOrder(words), state.program);
+    if (!state.status.ok()) state.program = {};
+    state_ = std::make_shared<State>(std::move(state));
+    return Result{};
+  });
+}
+
+std::string_view Preshader::error() const noexcept {
+  return state_ ? std::string_view(state_->status.message()) : api::kOutOfMemory;
+}
+
+DescriptorBinding Preshader::binding() const noexcept { return state_ ? state_->program.binding : DescriptorBinding{}; }
+
+uint32_t Preshader::size() const noexcept { return state_ ? state_->program.size : 0; }
+
+std::span<const PreshaderSource> Preshader::sources() const noexcept {
+  return state_ ? state_->program.sources : std::span<const PreshaderSource>();
+}
+
+bool Preshader::Run(std::span<const std::span<const std::byte>> blocks, std::span<std::byte> result) const noexcept {
+  if (!error().empty() || blocks.size() != sources().size() || result.size() < size()) return false;
+  return api::Guarded([&] {
+    return Result{.ok = preshader::Run(state_->program, blocks, result) <= preshader::Ran::kUndefined};
+  }).ok;
+}
+
+}  // namespace spvfold

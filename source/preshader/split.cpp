@@ -1,0 +1,115 @@
+#include "preshader/split.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ir/annotations.h"
+#include "ir/constants.h"
+#include "ir/new_block.h"
+#include "ir/types.h"
+#include "ir/visitor.h"
+
+namespace spvfold::preshader {
+namespace {
+
+using enum Op;
+using ir::Id;
+
+class Splitter {
+ public:
+  Splitter(const Stage& stage, std::span<const Moved> values, DescriptorBinding binding)
+      : editor_(stage.editor), module_(editor_.module()), uniformity_(stage.uniformity) {
+    std::map<uint32_t, Id> types;
+    for (const Moved& moved : values) {
+      const Id own = ScalarType(module_, module_[moved.value].type);
+      const Id scalar = module_.type(own).is(eval::Kind::kBool) ? IndexType(module_) : own;
+      for (const auto& [lanes, offset] : moved.members)
+        types[offset] = VectorType(module_, scalar, static_cast<uint32_t>(lanes.size()));
+    }
+    const bool has_names = std::ranges::any_of(module_.declarations, [&](Id id) { return !FindName(module_, id).empty(); });
+    ir::NewBlock block{.set = binding.set, .binding = binding.binding, .name = has_names ? "preshader" : ""};
+    for (const auto& [offset, type] : types) {
+      indices_[offset] = static_cast<uint32_t>(block.members.size());
+      block.members.push_back({type, offset});
+    }
+    block_ = AddBlock(module_, block);
+  }
+
+  void Run(std::span<const Moved> values) {
+    ir::SideTable<const Moved*> moved;
+    for (const Moved& value : values) moved[value.value] = &value;
+    for (const ir::Function& function : module_.functions) {
+      if (!function.live || !function.structured) continue;
+      ir::Substitution loaded;
+      ForEachNode(module_, function.body, [&](Id id) {
+        if (const Moved* const value = moved.Get(id)) loaded.Bind(id, Load(*value));
+      });
+      // Inside a loop that moves, the same node holds the value of each iteration.
+      ForEachNode(module_, function.body, [&](Id id) {
+        for (uint32_t i = 0; i < module_[id].id_count; ++i) {
+          const Id operand = module_.operand(id, i);
+          if (loaded.IsBound(operand) && uniformity_.Owner(operand) != uniformity_.Owner(id))
+            editor_.SetOperand(id, i, loaded(operand));
+        }
+      });
+      module_.debug.Forward([&](Id id) { return uniformity_.Owner(id) == id ? loaded(id) : id; });
+      editor_.Commit(function);
+    }
+  }
+
+ private:
+  Id Insert(Op op, Id type, std::span<const Id> operands, std::span<const uint32_t> literals = {}) {
+    const Id id = editor_.InsertBefore(anchor_, editor_.Draft(op, type, operands, literals));
+    module_[id].flags |= ir::Node::kChanged;
+    return id;
+  }
+
+  Id Load(const Moved& moved) {
+    const Id chooser = uniformity_.Chooser(moved.value);
+    anchor_ = chooser ? chooser : uniformity_.Owner(moved.value);
+    editor_.Replacing({});
+    editor_.StandingAt(anchor_);
+    const Id type = module_[moved.value].type;
+    const eval::Shape shape = module_.type(type).shape;
+    const Id column = shape.columns > 1 ? module_.type(type).element : type;
+    std::vector<Id> columns(shape.columns, SplatConstant(module_, column, 0));
+    for (const Moved::Member& member : moved.members) columns[member.lanes[0] / shape.rows] = LoadColumn(member, column);
+    return shape.columns > 1 ? Insert(OpCompositeConstruct, type, columns) : columns[0];
+  }
+
+  // Lanes that nothing reads are 0.
+  Id LoadColumn(const Moved::Member& member, Id column) {
+    const uint32_t index = indices_.at(member.offset);
+    const Id stored = PartType(module_, module_.type_of(block_).element, index);
+    const Id path[] = {block_, IndexConstant(module_, index)};
+    const Id pointer = Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored), path);
+    Id value = Insert(OpLoad, stored, {&pointer, 1});
+    const Id scalar = ScalarType(module_, column);
+    const auto count = static_cast<uint32_t>(member.lanes.size());
+    if (module_.type(scalar).is(eval::Kind::kBool)) {
+      const Id compared[] = {value, SplatConstant(module_, stored, 0)};
+      value = Insert(OpINotEqual, VectorType(module_, scalar, count), compared);
+    }
+    const uint32_t rows = module_.type(column).shape.rows;
+    if (count == rows) return value;
+    std::vector<Id> lanes(rows, SplatConstant(module_, scalar, 0));
+    for (uint32_t i = 0; i < count; ++i)
+      lanes[member.lanes[i] % rows] = count == 1 ? value : Insert(OpCompositeExtract, scalar, {&value, 1}, {&i, 1});
+    return Insert(OpCompositeConstruct, column, lanes);
+  }
+
+  ir::Editor& editor_;
+  ir::Module& module_;
+  const analysis::Uniformity& uniformity_;
+  std::map<uint32_t, uint32_t> indices_;  // Of the members, by offset.
+  Id block_;
+  Id anchor_;
+};
+
+}  // namespace
+
+void ReadFromBlock(const Stage& stage, std::span<const Moved> values, DescriptorBinding binding) {
+  Splitter(stage, values, binding).Run(values);
+}
+
+}  // namespace spvfold::preshader
