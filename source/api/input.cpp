@@ -36,15 +36,19 @@ Status Input::CanBake() const {
   return Status::Error("cannot bake values into a module with " + reading_.unsupported);
 }
 
+bake::Resolution Input::Resolve(const Options& options,
+                                const Specialization& specialization) const {
+  if (Status status = CanBake(); !status.ok()) return {std::move(status)};
+  const kernels::DefaultFloatState float_state;
+  return bake::Resolve(module_, catalog_, options, specialization);
+}
+
 bool Input::ResolveValues(const Options& options, const Specialization& specialization,
                           bake::Baking& baking, Result& failure) const {
   const bool bakes =
       !options.values.empty() || options.freeze_spec_constants || specialization.entry_count != 0;
   if (!bakes) return true;
-  const kernels::DefaultFloatState float_state;
-  bake::Resolution resolution{CanBake()};
-  if (resolution.status.ok())
-    resolution = bake::Resolve(module_, catalog_, options, specialization);
+  bake::Resolution resolution = Resolve(options, specialization);
   if (!resolution.status.ok()) failure = Failure(resolution.status.message());
   if (options.ignore_unknown_names) resolution.unknown.clear();
   for (const bake::UnknownName& unknown : resolution.unknown) {
@@ -81,13 +85,12 @@ Result Input::Bake(const Options& options) const {
 }
 
 std::vector<bake::UnknownName> Input::UnknownNames(const Options& options) const {
-  const kernels::DefaultFloatState float_state;
-  bake::Resolution all = bake::Resolve(module_, catalog_, options, {});
+  bake::Resolution all = Resolve(options);
   if (all.status.ok()) return std::move(all.unknown);
   // A bad value must not hide the names beside it.
   std::vector<bake::UnknownName> unknown;
   for (const NamedValue& value : options.values) {
-    const bake::Resolution one = bake::Resolve(module_, catalog_, {.values = {value}}, {});
+    const bake::Resolution one = Resolve({.values = {value}});
     unknown.insert(unknown.end(), one.unknown.begin(), one.unknown.end());
   }
   return unknown;

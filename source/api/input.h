@@ -40,6 +40,7 @@ class Input {
   Input& operator=(const Input&) = delete;
 
   const Status& status() const { return reading_.status; }
+  const std::vector<uint32_t>& words() const { return words_; }  // In the host's order.
   std::span<const ConstantInfo> constants() const { return constants_; }
 
   // Fails for a module that could not be read, or that holds something unknown.
@@ -49,6 +50,9 @@ class Input {
 
   // Bakes the values and folds nothing, so that other passes can come between.
   Result Bake(const Options& options) const;
+
+  // What the values mean here, and which of their names mean nothing.
+  bake::Resolution Resolve(const Options& options, const Specialization& specialization = {}) const;
 
   // Only where CanBake succeeds.
   std::vector<bake::UnknownName> UnknownNames(const Options& options) const;

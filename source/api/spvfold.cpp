@@ -1,14 +1,11 @@
 // The public C++ API.
 #include "spvfold/spvfold.h"
 
-#include <nlohmann/json.hpp>
-#include <optional>
 #include <string>
 
 #include "api/fold.h"
 #include "api/input.h"
-#include "bake/json.h"
-#include "kernels/path.h"
+#include "bake/variants.h"
 #include "rules/rule.h"
 
 namespace spvfold {
@@ -23,27 +20,6 @@ Result FoldWords(Words words, const Options& options) {
   ir::Module module;
   const binary::Reading reading = Read(words, binary::Bodies::kRegions, module);
   return api::FoldModule(module, reading, options, {});
-}
-
-Result ParseValuesFile(std::string_view json, std::string_view file_name,
-                       std::vector<NamedValue>& values) {
-  const auto origin = [&](uint32_t line) {
-    return (file_name.empty() ? "" : std::string(file_name) + ": ") + "line " +
-           std::to_string(line);
-  };
-  const kernels::DefaultFloatState float_state;
-  bake::Json root;
-  std::vector<uint32_t> lines;
-  if (const std::optional<bake::JsonError> error = bake::ParseJson(json, root, &lines)) {
-    return api::Failure(origin(error->line) + ": " + error->cause);
-  }
-  if (!root.is_object()) {
-    return api::Failure(origin(1) + R"(: expected one object, as in {"name": 1.5})");
-  }
-  for (auto line = lines.begin(); const auto& [name, value] : root.items()) {
-    values.push_back({name, bake::ToText(value), origin(*line++)});
-  }
-  return {.ok = true};
 }
 
 std::string PermissionNames(ir::Permissions permissions) {
@@ -94,7 +70,10 @@ Result PreparedModule::Fold(const Options& options,
 Result ParseValues(std::string_view json, std::string_view file_name,
                    std::vector<NamedValue>& values) noexcept {
   const size_t size = values.size();
-  Result result = api::Guarded([&] { return ParseValuesFile(json, file_name, values); });
+  Result result = api::Guarded([&] {
+    const Status status = bake::ParseValuesFile(json, file_name, values);
+    return status.ok() ? Result{.ok = true} : api::Failure(status.message());
+  });
   if (!result.ok) values.resize(size);
   return result;
 }

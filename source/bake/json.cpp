@@ -37,8 +37,8 @@ struct LineCounter {
 // reads -0 as 0, and tells where an error is only by throwing.
 class TreeBuilder final : public nlohmann::json_sax<Json> {
  public:
-  TreeBuilder(std::string_view text, Json& root, std::vector<uint32_t>* key_lines)
-      : text_(text), slot_(&root), key_lines_(key_lines) {}
+  TreeBuilder(std::string_view text, Json& root, std::vector<uint32_t>* lines)
+      : text_(text), slot_(&root), lines_(lines) {}
 
   std::optional<JsonError> Run() {
     // The parser would take a NUL for the end of the text.
@@ -68,7 +68,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
   }
 
   bool key(std::string& name) override {
-    if (key_lines_ != nullptr && open_.size() == 1) key_lines_->push_back(line_);
+    NoteLine(open_.size() - 1);
     const auto [member, is_new] = open_.back()->emplace(name, nullptr);
     slot_ = &*member;
     return is_new || Fail(line_, ToText(name) + " is given twice");
@@ -106,7 +106,14 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     return false;
   }
 
+  // For the value that has `depth` containers around it, or for a key of it.
+  void NoteLine(size_t depth) {
+    const bool is_outer = depth == 0 || (depth == 1 && open_[0]->is_array());
+    if (lines_ != nullptr && is_outer) lines_->push_back(line_);
+  }
+
   bool Add(Json value) {
+    NoteLine(open_.size());
     if (!open_.empty() && open_.back()->is_array()) slot_ = &open_.back()->emplace_back();
     *slot_ = std::move(value);
     return true;
@@ -121,7 +128,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
   std::string_view text_;
   Json* slot_;               // Of the latest key or value.
   std::vector<Json*> open_;  // Only the innermost grows, so the pointers stay good.
-  std::vector<uint32_t>* key_lines_;
+  std::vector<uint32_t>* lines_;
   uint32_t line_ = 1;
   std::optional<JsonError> error_;
 };
@@ -129,8 +136,8 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 std::optional<JsonError> ParseJson(std::string_view text, Json& value,
-                                   std::vector<uint32_t>* key_lines) {
-  return TreeBuilder(text, value, key_lines).Run();
+                                   std::vector<uint32_t>* lines) {
+  return TreeBuilder(text, value, lines).Run();
 }
 
 std::string ToText(const Json& value) {

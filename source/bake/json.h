@@ -18,10 +18,11 @@ struct JsonError {
   std::string cause;
 };
 
-// Comments and a byte-order mark are allowed. A key that an object repeats is not. `key_lines` gets
-// the line of each key of the outermost object.
+// Comments and a byte-order mark are allowed. A key that an object repeats is not. `lines` gets, in
+// the order of the text, the line of the root, of each item if that is an array, and of each key of
+// those.
 std::optional<JsonError> ParseJson(std::string_view text, Json& value,
-                                   std::vector<uint32_t>* key_lines = nullptr);
+                                   std::vector<uint32_t>* lines = nullptr);
 
 // On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string ToText(const Json& value);

@@ -15,9 +15,11 @@ add_executable(spirv-fold
   flags.cpp
   input.cpp
   main.cpp
+  output_set.cpp
   pipeline.cpp
   steps.cpp
   values.cpp
+  variants.cpp
   verify_command.cpp)
 add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)

@@ -19,30 +19,41 @@ namespace {
 // Folding recurses on nesting, and std::thread's stack can be far smaller than the main thread's.
 constexpr size_t kStackBytes = size_t{8} << 20;
 
+// An outcome on its way out of a child process. The products follow the code and the log.
+Child::Reply Pack(Outcome outcome) {
+  Child::Reply reply = std::move(outcome.products);
+  reply.insert(reply.begin(), {{static_cast<char>(outcome.code)}, outcome.log});
+  return reply;
+}
+
+Outcome Unpack(Child::Reply reply) {
+  Outcome outcome{static_cast<ExitCode>(reply[0][0]), std::move(reply[1])};
+  reply.erase(reply.begin(), reply.begin() + 2);
+  outcome.products = std::move(reply);
+  return outcome;
+}
+
 class Batch {
  public:
-  explicit Batch(const Command& command)
-      : command_(command),
-        shows_progress_(command.jobs.size() > 1 && isatty(STDERR_FILENO)),
-        outcomes_(command.jobs.size()),
-        finished_(command.jobs.size()) {}
+  explicit Batch(const Tasks& tasks)
+      : tasks_(tasks),
+        shows_progress_(tasks.count > 1 && isatty(STDERR_FILENO)),
+        outcomes_(tasks.count),
+        finished_(tasks.count) {}
 
   void Work() {
-    for (size_t index = next_++; index < command_.jobs.size(); index = next_++) {
-      Finish(index, RunJob(command_, command_.jobs[index]));
+    for (size_t index = next_++; index < tasks_.count && !stopped_; index = next_++) {
+      Finish(index, tasks_.run(index));
     }
   }
 
   // As Work does on `count` threads, for jobs that fork and so must each be alone in a process.
   void WorkInChildren(size_t count) {
     std::vector<Running> running;
-    for (size_t index = 0; index < command_.jobs.size();) {
+    for (size_t index = 0; index < tasks_.count && !stopped_;) {
       if (running.size() == count) FinishOne(running);
       Child child;
-      const Status status = child.Start([&] {
-        const Outcome outcome = RunJob(command_, command_.jobs[index]);
-        return Child::Reply{{static_cast<char>(outcome.code)}, outcome.log};
-      });
+      const Status status = child.Start([&] { return Pack(tasks_.run(index)); });
       if (status.ok()) {
         running.push_back({index++, child});
       } else if (running.empty()) {
@@ -72,7 +83,7 @@ class Batch {
     const auto job = running.begin() + (ready - pipes.begin());
     Child::Reply reply;
     if (const Status status = job->child.Finish(reply); status.ok()) {
-      Finish(job->index, {static_cast<ExitCode>(reply[0][0]), std::move(reply[1])});
+      Finish(job->index, Unpack(std::move(reply)));
     } else {
       Fail(job->index, status);
     }
@@ -80,8 +91,7 @@ class Batch {
   }
 
   void Fail(size_t index, const Status& status) {
-    Finish(index, {ExitCode::kBadInput,
-                   FormatMessage(Severity::kError, command_.jobs[index].input, status.message())});
+    Finish(index, Failed(tasks_.name(index), status));
   }
 
   void Finish(size_t index, Outcome outcome) {
@@ -91,18 +101,21 @@ class Batch {
     ++finished_count_;
 
     std::string text = shows_progress_ ? "\r\x1b[K" : "";
-    for (; printed_ < outcomes_.size() && finished_[printed_]; ++printed_) {
+    for (; printed_ < outcomes_.size() && finished_[printed_] && !stopped_; ++printed_) {
+      stopped_ = !tasks_.take(printed_, outcomes_[printed_]);
       text += std::exchange(outcomes_[printed_].log, {});
     }
-    if (shows_progress_ && finished_count_ < outcomes_.size()) {
-      text += "folded " + std::to_string(finished_count_) + "/" + std::to_string(outcomes_.size());
+    if (shows_progress_ && finished_count_ < outcomes_.size() && !stopped_) {
+      text += tasks_.verb + " " + std::to_string(finished_count_) + "/" +
+              std::to_string(outcomes_.size());
     }
     std::fwrite(text.data(), 1, text.size(), stderr);
   }
 
-  const Command& command_;
+  const Tasks& tasks_;
   const bool shows_progress_;
   std::atomic<size_t> next_ = 0;
+  std::atomic<bool> stopped_ = false;
 
   std::mutex mutex_;  // Guards what follows, and standard error.
   std::vector<Outcome> outcomes_;
@@ -129,17 +142,17 @@ std::vector<pthread_t> StartWorkers(Batch& batch, size_t count) {
   return workers;
 }
 
-size_t ThreadCount(const Command& command) {
+size_t ThreadCount(const Command& command, size_t tasks) {
   const size_t wanted =
       command.threads != 0 ? command.threads : std::thread::hardware_concurrency();
-  return std::max<size_t>(1, std::min(wanted, command.jobs.size()));
+  return std::max<size_t>(1, std::min(wanted, tasks));
 }
 
 }  // namespace
 
-std::vector<Outcome> RunJobs(const Command& command) {
-  Batch batch(command);
-  const size_t count = ThreadCount(command);
+std::vector<Outcome> RunTasks(const Command& command, const Tasks& tasks) {
+  Batch batch(tasks);
+  const size_t count = ThreadCount(command, tasks.count);
   if (count > 1 && std::ranges::any_of(command.steps, &Step::is_stock)) {
     batch.WorkInChildren(count);
   } else {
@@ -148,6 +161,12 @@ std::vector<Outcome> RunJobs(const Command& command) {
     for (const pthread_t worker : workers) pthread_join(worker, nullptr);
   }
   return batch.TakeOutcomes();
+}
+
+std::vector<Outcome> RunJobs(const Command& command) {
+  return RunTasks(command, {.count = command.jobs.size(),
+                            .name = [&](size_t i) { return command.jobs[i].input; },
+                            .run = [&](size_t i) { return RunJob(command, command.jobs[i]); }});
 }
 
 }  // namespace spvfold::cli

@@ -177,6 +177,31 @@ std::string OutputName(const std::string& input, bool write_assembly) {
   return write_assembly ? name += ".spvasm" : name;
 }
 
+// The manifest is written last, so it would replace anything else of its name.
+Status PlanManifest(Command& command) {
+  if (command.manifest.empty() && command.varies()) command.manifest = "-";
+  if (command.manifest.empty() || command.manifest == "-") return {};
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const auto place = [&](const std::string& path) {
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+  };
+  const fs::path manifest = place(command.manifest);
+  if (fs::is_directory(manifest, error) || !manifest.has_filename()) {
+    return Status::Error("--manifest takes a file, and " + command.manifest + " is a folder");
+  }
+  std::vector<std::string> others = command.values_files;
+  others.insert(others.end(), command.variants_files.begin(), command.variants_files.end());
+  for (const Job& job : command.jobs) others.insert(others.end(), {job.input, job.output});
+  others.push_back(command.out_dir);
+  for (const std::string& path : others) {
+    if (!manifest.empty() && place(path) == manifest) {
+      return Status::Error("the manifest would be written over " + path);
+    }
+  }
+  return {};
+}
+
 Status PlanBatch(Command& command) {
   if (!command.output.empty()) return Status::Error("give -o or --out-dir, not both");
   if (command.inputs.empty()) return Status::Error("--out-dir needs at least one input");
@@ -191,10 +216,15 @@ Status PlanBatch(Command& command) {
     }
     command.jobs.push_back({input, output});
   }
-  return {};
+  // A name needs to be known to one module only, which is checked before any is folded.
+  command.fold.ignore_unknown_names |= command.jobs.size() > 1;
+  return PlanManifest(command);
 }
 
 Status PlanSingle(Command& command) {
+  if (command.makes_set()) {
+    return Status::Error("--vary, --variants and --manifest need --out-dir DIR");
+  }
   if (command.inputs.size() > 1) {
     return Status::Error("more than one input (" + command.inputs[0] + ", " + command.inputs[1] +
                          "); use --out-dir DIR");
@@ -231,6 +261,11 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
     if (!command.output.empty() || !command.out_dir.empty() || command.verify.enabled) {
       return Status::Error("--list-constants only prints; leave out -o, --out-dir and --verify");
     }
+  }
+  command.fold.ignore_unknown_names = command.ignore_unknown_names;
+  if ((command.action == Action::kCompare || command.action == Action::kListConstants) &&
+      command.makes_set()) {
+    return Status::Error("--vary, --variants and --manifest are only for folding");
   }
   if (command.action != Action::kFold) return {};
   return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);

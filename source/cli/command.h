@@ -55,12 +55,21 @@ struct Command {
 
   std::vector<std::string> assignments;
   std::vector<std::string> values_files;
+  bool ignore_unknown_names = false;  // Even those that no module knows.
+
+  std::vector<std::string> axes;
+  std::vector<std::string> variants_files;
+  std::string manifest;
 
   std::vector<Step> steps;  // At least one of them folds.
   Options fold;
   interop::Settings tools;
   VerifyFlags verify;
   verify::Options verify_options;
+
+  bool varies() const { return !axes.empty() || !variants_files.empty(); }
+  // Its results belong together, so all are written or none.
+  bool makes_set() const { return varies() || !manifest.empty(); }
 };
 
 bool HasStockFlag(const Command& command, std::string_view flag);

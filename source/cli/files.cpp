@@ -151,4 +151,24 @@ Status WriteFile(const std::string& path, std::string_view bytes) {
   return Replace(FollowLinks(path), info.st_mode, bytes);
 }
 
+Status WriteOutput(const std::string& path, std::string_view bytes) {
+  const Status status = WriteFile(path, bytes);
+  if (status.ok()) return {};
+  return Status::Error("cannot write " + (path == "-" ? "standard output" : path) + ": " +
+                       status.message());
+}
+
+Status MakeFolderOf(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  return error ? Status::Error(folder.string() + ": " + error.message()) : Status();
+}
+
+std::vector<uint32_t> AsWords(std::string_view bytes) {
+  std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(words.data()));
+  return words;
+}
+
 }  // namespace spvfold::cli

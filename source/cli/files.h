@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/status.h"
 
@@ -18,6 +21,16 @@ Status ReadText(const std::string& path, std::string& text);
 
 // Replaces the file whole or not at all, whenever the process fails or dies.
 Status WriteFile(const std::string& path, std::string_view bytes);
+
+// These two name the path in their errors.
+Status WriteOutput(const std::string& path, std::string_view bytes);
+Status MakeFolderOf(const std::string& path);
+
+inline std::string_view AsBytes(std::span<const uint32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+// The size must be that of a whole number of words.
+std::vector<uint32_t> AsWords(std::string_view bytes);
 
 // What messages call an input.
 inline std::string InputName(std::string_view path) {

@@ -123,7 +123,16 @@ void AddBakingFlags(Group group, Command& command) {
   group.Repeated("--set", "NAME=VALUE", command.assignments,
                  "Bake a specialization constant, push constant or uniform");
   group.Repeated("--values", "FILE", command.values_files, "Bake each entry of a JSON object");
+  group.Flag("--ignore-unknown-names", command.ignore_unknown_names,
+             "For values that modules share");
   group.Verb("--list-constants", command, Action::kListConstants, "Print what can be baked");
+}
+
+void AddVariantFlags(Group group, Command& command) {
+  group.Repeated("--vary", "NAME=[A,B,...]", command.axes,
+                 "Bake every combination of these values");
+  group.Repeated("--variants", "FILE", command.variants_files, "Bake each object of a JSON array");
+  group.Value("--manifest", "FILE", command.manifest, "Say in JSON which file holds which variant");
 }
 
 void AddValidationFlags(Group group, Command& command) {
@@ -189,6 +198,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddFoldingFlags({app, "Folding"}, command);
   AddVerifyFlags({app, "Verifying"}, command);
   AddBakingFlags({app, "Baking"}, command);
+  AddVariantFlags({app, "Variants, with --out-dir"}, command);
   AddValidationFlags({app, "Validation"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);

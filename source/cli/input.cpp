@@ -1,7 +1,6 @@
 #include "cli/input.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -34,8 +33,7 @@ Status ReadWords(std::string_view bytes, std::vector<uint32_t>& words) {
     return Status::Error("truncated, or followed by garbage: " + std::to_string(bytes.size()) +
                          " bytes are not a whole number of words");
   }
-  words.resize(bytes.size() / sizeof(uint32_t));
-  std::memcpy(words.data(), bytes.data(), bytes.size());
+  words = AsWords(bytes);
   if (words[0] != grammar::kMagicNumber) {
     for (uint32_t& word : words) word = grammar::SwapBytes(word);
   }
@@ -95,7 +93,8 @@ Status LoadModule(const std::string& path, const Command& command, std::vector<u
   Status status = IsBinary(bytes) ? ReadWords(bytes, words) : ReadAssembly(bytes, command, words);
   // Folding notices damage by itself. SPIRV-Tools may not, or may not say what it is.
   const bool folds_first = command.action == Action::kFold && command.skip_validation &&
-                           !command.steps.empty() && command.steps[0].folds();
+                           !command.makes_set() && !command.steps.empty() &&
+                           command.steps[0].folds();
   if (status.ok() && !folds_first) status = binary::CheckFraming(words).status;
   if (status.ok() && !command.skip_validation) status = Validate(words, command);
   return status;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -11,6 +10,7 @@
 #include "cli/files.h"
 #include "cli/pipeline.h"
 #include "cli/values.h"
+#include "cli/variants.h"
 #include "report/report.h"
 
 namespace spvfold::cli {
@@ -39,24 +39,35 @@ ExitCode PrintConstants(const Command& command) {
   return code;
 }
 
-ExitCode FoldAll(const Command& command) {
-  const std::vector<std::string> unknown = NamesUnknownToBatch(command);
-  for (const std::string& message : unknown) Fail(ExitCode::kBadInput, "", message);
-  if (!unknown.empty()) return ExitCode::kBadInput;
-
-  std::error_code error;
-  if (!command.out_dir.empty()) std::filesystem::create_directories(command.out_dir, error);
-  if (error) return Fail(ExitCode::kBadInput, command.out_dir, error.message());
-
-  const std::vector<Outcome> outcomes = RunJobs(command);
-  const auto failures = std::count_if(outcomes.begin(), outcomes.end(), [](const Outcome& outcome) {
-    return outcome.code == ExitCode::kBadInput;
-  });
-  if (failures != 0 && outcomes.size() > 1) {
-    return Fail(ExitCode::kBadInput, "",
-                std::to_string(failures) + " of " + std::to_string(outcomes.size()) +
-                    " modules were not written");
+// Appends an outcome for each job. An error is the last word.
+Status FoldEach(const Command& command, std::vector<Outcome>& outcomes) {
+  std::vector<std::string> unknown = NamesUnknownToBatch(command);
+  if (!unknown.empty()) {
+    for (size_t i = 0; i + 1 < unknown.size(); ++i) Fail(ExitCode::kBadInput, "", unknown[i]);
+    return Status::Error(std::move(unknown.back()));
   }
+  for (const Job& job : command.jobs) {
+    if (command.out_dir.empty()) break;
+    if (Status status = MakeFolderOf(job.output); !status.ok()) return status;
+  }
+
+  outcomes = RunJobs(command);
+  const auto failures = std::ranges::count(outcomes, ExitCode::kBadInput, &Outcome::code);
+  if (failures == 0 || outcomes.size() == 1) return {};
+  return Status::Error(std::to_string(failures) + " of " + std::to_string(outcomes.size()) +
+                       " modules were not written");
+}
+
+ExitCode FoldAll(const Command& command) {
+  bake::VariantSet variants;
+  Status status = ReadAxes(command, variants);
+  if (!status.ok()) return Fail(ExitCode::kBadUsage, "", status.message());
+  status = LoadVariants(command, variants);
+  if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
+
+  std::vector<Outcome> outcomes;
+  status = command.makes_set() ? FoldSet(command, variants, outcomes) : FoldEach(command, outcomes);
+  if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
   ExitCode code = ExitCode::kDone;
   for (const Outcome& outcome : outcomes) code = std::max(code, outcome.code);
   return code;

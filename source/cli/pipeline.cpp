@@ -4,6 +4,8 @@
 #include <chrono>
 #include <new>
 
+#include "api/input.h"
+#include "bake/code_key.h"
 #include "cli/blame.h"
 #include "cli/files.h"
 #include "cli/input.h"
@@ -30,11 +32,28 @@ class Pipeline {
 
   Status Run() {
     if (Status status = LoadModule(job_.input, command_, words_); !status.ok()) return status;
+    const Status status = Transform();
+    return status.ok() ? Write() : status;
+  }
+
+  Status Make(const api::Input& input) {
+    read_ = &input;
+    words_ = input.words();
+    if (Status status = Transform(); !status.ok()) return status;
+    std::vector<std::string>& products = outcome_.products;
+    products.resize(kProductCount);
+    if (command_.varies()) products[kCodeKey] = AsBytes(bake::CodeKey(words_));
+    return Encode(products[kModuleFile]);
+  }
+
+ private:
+  Status Transform() {
     const bool validates = ValidatesResult(command_);
     const std::vector<uint32_t> input =
         validates || command_.verify.enabled ? words_ : std::vector<uint32_t>();
     for (const Step& step : command_.steps) {
       Status status = step.is_stock() ? StockStep(step) : FoldStep(step);
+      read_ = nullptr;
       if (status.ok()) continue;
       // The step may only have stumbled over what an earlier one broke.
       if (validates && !interop::Validate(words_, command_.tools).ok()) break;
@@ -48,10 +67,9 @@ class Pipeline {
       Status status = VerifyResult(command_, job_.input, input, words_, outcome_);
       if (!status.ok()) return status;
     }
-    return Write();
+    return {};
   }
 
- private:
   Status StockStep(const Step& step) {
     const Status status = RunStockStep(step, command_.tools, words_, outcome_.log);
     return status.ok() ? status : BlameStockStep(step, command_.tools, words_, status);
@@ -62,7 +80,7 @@ class Pipeline {
     PrintIfAsked("; IR before pass fold\n");
     const auto start = std::chrono::steady_clock::now();
     const Options options = StepOptions(command_, step, job_);
-    if (Status status = RunOwnStep(step, options, words_, outcome_.log); !status.ok())
+    if (Status status = RunOwnStep(step, options, words_, outcome_.log, read_); !status.ok())
       return status;
     if (command_.tools.time_report) {
       const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -81,25 +99,40 @@ class Pipeline {
     outcome_.log += heading + (status.ok() ? text : status.message()) + "\n";
   }
 
+  Status Encode(std::string& bytes) const {
+    if (command_.write_assembly) return interop::Disassemble(words_, bytes);
+    bytes = AsBytes(words_);
+    return {};
+  }
+
   Status Write() {
-    std::string text;
-    std::string_view bytes(reinterpret_cast<const char*>(words_.data()),
-                           words_.size() * sizeof(uint32_t));
-    if (command_.write_assembly) {
-      if (Status status = interop::Disassemble(words_, text); !status.ok()) return status;
-      bytes = text;
-    }
-    const Status status = WriteFile(job_.output, bytes);
-    if (status.ok()) return {};
-    const std::string name = job_.output == "-" ? "standard output" : job_.output;
-    return Status::Error("cannot write " + name + ": " + status.message());
+    std::string bytes;
+    if (Status status = Encode(bytes); !status.ok()) return status;
+    return WriteOutput(job_.output, bytes);
   }
 
   const Command& command_;
   const Job& job_;
   Outcome& outcome_;
   std::vector<uint32_t> words_;
+  const api::Input* read_ = nullptr;  // Until the first step has changed the words.
 };
+
+template <typename Work>
+Outcome Attempt(const Job& job, const Work& work) {
+  Outcome outcome;
+  Status status;
+  try {
+    status = work(outcome);
+  } catch (const std::bad_alloc&) {
+    status = Status::Error("out of memory");
+  }
+  if (!status.ok()) {
+    outcome.code = ExitCode::kBadInput;
+    outcome.log += FormatMessage(Severity::kError, job.input, status.message());
+  }
+  return outcome;
+}
 
 }  // namespace
 
@@ -109,19 +142,17 @@ std::string FormatMessage(Severity severity, std::string_view path, std::string_
   return line.append(text).append("\n");
 }
 
+Outcome Failed(std::string_view path, const Status& status) {
+  return {ExitCode::kBadInput, FormatMessage(Severity::kError, path, status.message())};
+}
+
 Outcome RunJob(const Command& command, const Job& job) {
-  Outcome outcome;
-  Status status;
-  try {
-    status = Pipeline(command, job, outcome).Run();
-  } catch (const std::bad_alloc&) {
-    status = Status::Error("out of memory");
-  }
-  if (!status.ok()) {
-    outcome.code = ExitCode::kBadInput;
-    outcome.log += FormatMessage(Severity::kError, job.input, status.message());
-  }
-  return outcome;
+  return Attempt(job, [&](Outcome& outcome) { return Pipeline(command, job, outcome).Run(); });
+}
+
+Outcome MakeModule(const Command& command, const Job& job, const api::Input& input) {
+  return Attempt(job,
+                 [&](Outcome& outcome) { return Pipeline(command, job, outcome).Make(input); });
 }
 
 }  // namespace spvfold::cli

@@ -1,17 +1,22 @@
 #include "cli/steps.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "api/input.h"
 #include "cli/child.h"
+#include "cli/files.h"
 #include "cli/pipeline.h"
 
 namespace spvfold::cli {
 
 Status RunOwnStep(const Step& step, const Options& options, std::vector<uint32_t>& words,
-                  std::string& log) {
-  Result result = step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
+                  std::string& log, const api::Input* read) {
+  Result result;
+  if (read != nullptr) {
+    result = step.only_bakes ? read->Bake(options) : read->Fold(options);
+  } else {
+    result = step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
+  }
   std::string errors;
   for (const Diagnostic& diagnostic : result.diagnostics) {
     if (diagnostic.severity == Severity::kError) {
@@ -32,9 +37,7 @@ Status RunStockStep(const Step& step, const interop::Settings& settings,
   const auto work = [&] {
     std::string printed;
     const Status status = interop::RunStockPasses(step.stock_flags, settings, words, printed);
-    const std::string bytes(reinterpret_cast<const char*>(words.data()),
-                            words.size() * sizeof(uint32_t));
-    return Child::Reply{printed, status.message(), bytes};
+    return Child::Reply{printed, status.message(), std::string(AsBytes(words))};
   };
   Child child;
   Child::Reply reply;
@@ -42,8 +45,7 @@ Status RunStockStep(const Step& step, const interop::Settings& settings,
   if (Status status = child.Finish(reply); !status.ok()) return status;
   log += reply[kLog];
   if (!reply[kError].empty()) return Status::Error(reply[kError]);
-  words.resize(reply[kModule].size() / sizeof(uint32_t));
-  std::ranges::copy(reply[kModule], reinterpret_cast<char*>(words.data()));
+  words = AsWords(reply[kModule]);
   return {};
 }
 

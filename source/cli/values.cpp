@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 #include "api/input.h"
 #include "bake/json.h"
@@ -43,11 +42,15 @@ std::string Table(const std::vector<Row>& rows) {
 
 }  // namespace
 
+NamedValue SplitAssignment(std::string_view assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) return {Trimmed(assignment)};
+  return {Trimmed(assignment.substr(0, equals)), Trimmed(assignment.substr(equals + 1))};
+}
+
 Status ReadAssignments(Command& command) {
   for (const std::string& assignment : command.assignments) {
-    const size_t equals = assignment.find('=');
-    NamedValue value{Trimmed(std::string_view(assignment).substr(0, equals))};
-    if (equals != std::string::npos) value.value = Trimmed(assignment.substr(equals + 1));
+    NamedValue value = SplitAssignment(assignment);
     if (value.name.empty() || value.value.empty()) {
       return Status::Error("--set takes NAME=VALUE, not " + assignment);
     }
@@ -64,7 +67,7 @@ void PlanBaking(Command& command) {
     steps[i + 1].freezes = true;
     steps.erase(steps.begin() + static_cast<ptrdiff_t>(i--));
   }
-  if (command.assignments.empty() && command.values_files.empty()) return;
+  if (command.assignments.empty() && command.values_files.empty() && !command.varies()) return;
   if (steps[0].is_stock()) steps.insert(steps.begin(), {.only_bakes = true});
   steps[0].bakes_values = true;
 }
@@ -84,33 +87,42 @@ Status LoadValues(Command& command) {
   return {};
 }
 
+void UnknownNames::Add(const std::vector<bake::UnknownName>& unknown,
+                       std::span<const ConstantInfo> known) {
+  unknown_ = modules_++ == 0 ? unknown : UnknownToBoth(unknown_, unknown);
+  if (!empty()) known_.insert(known_.end(), known.begin(), known.end());
+}
+
+std::vector<std::string> UnknownNames::Messages() const {
+  std::vector<std::string> messages;
+  messages.reserve(unknown_.size());
+  for (const bake::UnknownName& name : unknown_) {
+    messages.push_back(DescribeUnknown(name, known_) +
+                       (modules_ > 1 ? " (no module of the batch has it)" : ""));
+  }
+  return messages;
+}
+
 std::vector<std::string> NamesUnknownToBatch(const Command& command) {
-  if (command.jobs.size() < 2 || command.fold.values.empty()) return {};
+  if (command.jobs.size() < 2 || command.fold.values.empty() || command.ignore_unknown_names)
+    return {};
   // Each module's own job validates it, and reports whatever else is wrong with it.
   const Command trusting{.skip_validation = true, .tools = command.tools};
-  std::optional<std::vector<bake::UnknownName>> unknown;
-  std::vector<ConstantInfo> known;
+  UnknownNames unknown;
   for (const Job& job : command.jobs) {
     std::vector<uint32_t> words;
     if (!LoadModule(job.input, trusting, words).ok()) continue;
     const api::Input input(words);
     if (!input.CanBake().ok()) continue;
-    const std::vector<bake::UnknownName> here = input.UnknownNames(command.fold);
-    unknown = unknown ? UnknownToBoth(*unknown, here) : here;
-    if (unknown->empty()) return {};
-    known.insert(known.end(), input.constants().begin(), input.constants().end());
+    unknown.Add(input.UnknownNames(command.fold), input.constants());
+    if (unknown.empty()) break;
   }
-  std::vector<std::string> messages;
-  for (const bake::UnknownName& name : unknown.value_or(std::vector<bake::UnknownName>())) {
-    messages.push_back(DescribeUnknown(name, known) + " (no module of the batch has it)");
-  }
-  return messages;
+  return unknown.Messages();
 }
 
 Options StepOptions(const Command& command, const Step& step, const Job& job) {
   Options options = command.fold;
   if (!step.bakes_values) options.values.clear();
-  options.ignore_unknown_names = command.jobs.size() > 1;
   options.freeze_spec_constants = step.freezes;
   if (step.only_bakes) options.report = ReportFormat::kNone;
   options.report_name = job.input;

@@ -1,12 +1,18 @@
 // The values to bake: --set, --values, --freeze-spec-const and --list-constants.
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "bake/resolve.h"
 #include "cli/command.h"
 
 namespace spvfold::cli {
+
+// Of NAME=VALUE. A part that is missing is empty.
+NamedValue SplitAssignment(std::string_view assignment);
 
 // Splits each NAME=VALUE of --set into the command's values. An error is bad usage.
 Status ReadAssignments(Command& command);
@@ -16,6 +22,19 @@ void PlanBaking(Command& command);
 
 // Puts the entries of the values files ahead of those of --set.
 Status LoadValues(Command& command);
+
+// Gathers the names that none of several modules knows.
+class UnknownNames {
+ public:
+  void Add(const std::vector<bake::UnknownName>& unknown, std::span<const ConstantInfo> known);
+  bool empty() const { return unknown_.empty(); }
+  std::vector<std::string> Messages() const;
+
+ private:
+  size_t modules_ = 0;
+  std::vector<bake::UnknownName> unknown_;
+  std::vector<ConstantInfo> known_;
+};
 
 // One message for each name that no module of a batch knows.
 std::vector<std::string> NamesUnknownToBatch(const Command& command);

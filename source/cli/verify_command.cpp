@@ -80,7 +80,7 @@ Status SupplyValues(const Command& command, std::span<const uint32_t> first,
                     verify::Options& options) {
   if (command.fold.values.empty()) return {};
   const Options baking{.values = command.fold.values,
-                       .ignore_unknown_names = command.jobs.size() > 1};
+                       .ignore_unknown_names = command.fold.ignore_unknown_names};
   api::SuppliedValues values;
   if (Status status = api::Input(first).Supplied(baking, values); !status.ok()) return status;
   for (const auto& [id, spec_id, bits] : values.constants) {

@@ -67,6 +67,7 @@ inline constexpr uint32_t kMaxSlots = 1 << 20;
 // Phi operands at one label. Variables that would need more are left in memory.
 inline constexpr uint64_t kMaxPhiOperands = 1'000'000;
 
+<<<<<<< HEAD
 // A function that writes more Private variables than this counts as writing them all.
 inline constexpr size_t kMaxListedPrivates = 256;
 
@@ -85,6 +86,10 @@ inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are 
 // Passes round loops, after which every lane counts as read, and as changing, respectively.
 inline constexpr int kMaxDemandPasses = 4;
 inline constexpr int kHopefulPasses = 3;
+=======
+// Of one module in one run. More are refused, since all are held in memory until the last is made.
+inline constexpr uint32_t kMaxVariants = 65'536;
+>>>>>>> fe8cf13 (Bake a whole set of variants in one command)
 
 // Steps for placing the values of source variables: kBaseSteps, and so many for each assignment.
 // Past them, a function's promoted variables are not described.
