@@ -32,7 +32,7 @@ endfunction()
 
 # Each folder includes only the folders before it.
 set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake
-    preshader report api)
-foreach(layer IN LISTS library_layers ITEMS verify interop cli)
+    preshader report verify api)
+foreach(layer IN LISTS library_layers ITEMS interop cli)
   add_subdirectory(${layer})
 endforeach()

@@ -1,6 +1,12 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(benchmark CONFIG REQUIRED)
 
+# The lavapipe that was installed beside the loader, which may not search its own prefix.
+find_package(Vulkan REQUIRED)
+get_filename_component(vulkan_prefix "${Vulkan_INCLUDE_DIR}" DIRECTORY)
+file(GLOB SPVFOLD_LAVAPIPE "${vulkan_prefix}/share/vulkan/icd.d/lvp_icd*.json")
+list(JOIN SPVFOLD_LAVAPIPE ":" SPVFOLD_LAVAPIPE)
+
 # One folder's GoogleTest program, <name>_test.
 function(spvfold_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;DEPENDS")

@@ -23,8 +23,6 @@ def fault(layer: str, header: str) -> str | None:
         return None
     if LAYERS.index(folder) > LAYERS.index(layer):
         return f"{folder} comes after {layer}"
-    if (layer, folder) == ("api", "verify"):
-        return "the library does not hold the verifier"
     return None
 
 

@@ -25,6 +25,7 @@ from typing import NamedTuple
 
 import growth_shaders
 import markdown
+import radv
 import size_chart
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -33,6 +34,9 @@ FIGURES = ("scalar_operations", "instructions", "bytes")
 GROWTH_SIZES = (200, 2000)
 GROWTH_SECONDS = 5
 UNVALIDATED = "--skip-validation"
+CHIPS = ("navi31", "navi10", "vega10")
+STATISTICS = {"Vector arithmetic": "VALU", "Instructions": "Instructions",
+              "Cycles": "Inverse Throughput", "Registers": "VGPRs"}
 
 Command = Sequence[str | Path]
 Counts = dict[str, int]
@@ -154,6 +158,66 @@ class Bench:
         return counts
 
 
+def folded(bench: Bench, name: str, *flags: str) -> list[Path]:
+    run(bench.batch(bench.optimized, name, *flags))
+    return [bench.scratch / name / module.name for module in bench.optimized]
+
+
+def compiled(bench: Bench, chip: str, modules: Sequence[Path]) -> dict[str, radv.Statistics]:
+    return radv.compile_modules(bench.programs / "machine_code",
+                                radv.environment(ROOT / ".deps/radv", chip), modules)
+
+
+def code_ratios(ours: dict[str, radv.Statistics], theirs: dict[str, radv.Statistics]) -> list[str]:
+    names = ours.keys() & theirs.keys()
+    if not names:
+        raise RuntimeError("the driver takes none of the modules")
+    return [str(len(names)), *(f"{mean_ratio((ours[n][key], theirs[n][key]) for n in names):.3f}"
+                               for key in STATISTICS.values())]
+
+
+def code(bench: Bench) -> str:
+    sides = {"Folded": folded(bench, "plain"),
+             "With a preshader": folded(bench, "split", "--preshader", "any.h")}
+    rows = []
+    for chip in CHIPS:
+        theirs = compiled(bench, chip, list(bench.optimized.values()))
+        rows += [[chip, name, *code_ratios(compiled(bench, chip, modules), theirs)]
+                 for name, modules in sides.items()]
+    return markdown.table(["Chip", "Against `spirv-opt -O`", "Modules", *STATISTICS], rows)
+
+
+def model(bench: Bench) -> str:
+    modules = folded(bench, "plain")
+    counts = bench.counts(modules)
+    rows = []
+    for chip in CHIPS:
+        ratios = [(counts[name]["machine_estimate"] + 1) / (driver["VALU"] + 1)
+                  for name, driver in compiled(bench, chip, modules).items()
+                  if not counts[name]["loops"]]
+        tenths = statistics.quantiles(ratios, n=10)
+        rows.append([chip, len(ratios), *(f"{tenths[i]:.2f}" for i in (0, 4, 8))])
+    return markdown.table(["Chip", "Modules", "Lowest tenth", "Median", "Highest tenth"], rows)
+
+
+def link(bench: Bench) -> str:
+    """Pairs each NAME.vert.spv with the NAME.frag.spv beside it, where the two fit."""
+    copies = {path: copy for copy, path in bench.modules.items() if copy in bench.optimized}
+    names = []
+    for path, vertex in copies.items():
+        fragment = copies.get(path.with_name(path.name.replace(".vert.", ".frag.")), vertex)
+        if fragment != vertex and not subprocess.run(bench.batch(
+                [vertex, fragment], "linked", "--link"), capture_output=True, check=False).returncode:
+            names += [vertex.name, fragment.name]
+    if not names:
+        return "No pair of stages.\n"
+    alone, linked = (compiled(bench, CHIPS[0], [bench.scratch / folder / name for name in names])
+                     for folder in ("usable", "linked"))
+    rows = [[stage, *code_ratios({n: linked[n] for n in names[i::2] if n in linked}, alone)]
+            for i, stage in enumerate(("Vertex", "Fragment"))]
+    return markdown.table(["Linked, against folded alone", "Modules", *STATISTICS], rows)
+
+
 def machine(bench: Bench) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     answers = [run([program, "--version"]) for program in (str(bench.fold), bench.opt)]
@@ -260,7 +324,7 @@ def growth(bench: Bench) -> str:
 
 SECTIONS: dict[str, Callable[[Bench], str]] = {
     measure.__name__: measure
-    for measure in (machine, speed, threads, startup, vector, sizes, growth)}
+    for measure in (machine, code, model, link, speed, threads, startup, vector, sizes, growth)}
 
 
 def main() -> None:
@@ -269,7 +333,7 @@ def main() -> None:
                         help="searched for .spv files at any depth")
     parser.add_argument("--only", action="append", choices=SECTIONS, help="repeatable")
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bin",
-                        help="holds spirv-fold and fold_benchmark")
+                        help="holds spirv-fold, fold_benchmark and machine_code")
     parser.add_argument("--spirv-opt", default="spirv-opt", help="best of the linked release")
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--write", action="store_true",

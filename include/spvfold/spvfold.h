@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <optional>
 
 #include "spvfold/export.h"
 
@@ -57,6 +57,9 @@ struct Options {
   std::string report_name;  // What the report calls the module.
 
   PreshaderOptions preshader;
+
+  // Drops the descriptors and push constants that the result does not use.
+  bool remove_unused_resources = false;
 };
 
 enum class Severity { kWarning, kError };
@@ -115,6 +118,13 @@ struct RuleInfo {
 // invalid one an error or an invalid result.
 SPVFOLD_API Result Fold(std::span<const uint32_t> words, const Options& options = {}) noexcept;
 
+// The stages of one pipeline, folded together. docs/linking.md describes it.
+struct LinkResult {
+  bool ok = false;             // If not, `diagnostics` holds an error and `stages` is empty.
+  std::vector<Result> stages;  // In the order given. Each has the same preshader.
+  std::vector<Diagnostic> diagnostics;
+};
+
 // A module that has been read once, from which any number of threads may make variants at once. It
 // never changes, keeps its own copy of the words, and is cheap to copy.
 class SPVFOLD_API PreparedModule {
@@ -132,9 +142,41 @@ class SPVFOLD_API PreparedModule {
               const Specialization& specialization = {}) const noexcept;
 
  private:
+  friend struct PreparedAccess;
   struct State;
   std::shared_ptr<const State> state_;
 };
+
+// Takes the stages in any order. A value's name needs to be known to one of them.
+SPVFOLD_API LinkResult Link(std::span<const PreparedModule> stages,
+                            const Options& options = {}) noexcept;
+
+enum class Verdict { kSame, kDifferent, kNotVerified };
+
+// docs/verifier.md describes the comparison.
+struct CompareOptions {
+  // Floats a and b agree if |a - b| <= absolute + relative * max(|a|, |b|). With both at 0, every
+  // bit must match.
+  double relative_tolerance = 1e-4;
+  double absolute_tolerance = 1e-5;
+  uint64_t seed = 1;
+  uint32_t invocations = 1024;
+  uint64_t step_budget = 1'000'000;  // Scalar operations in one invocation.
+
+  std::vector<NamedValue> values;   // Supplied to both modules, by their names in the first.
+  std::vector<uint32_t> preshader;  // Fills its block for the second module.
+};
+
+struct Comparison {
+  Verdict verdict = Verdict::kNotVerified;
+  std::string
+      text;  // For a person: the largest differences, a counterexample, or why there is no verdict.
+};
+
+// Runs two modules on the same random inputs. Where the first leaves a result undefined, the second
+// may give any.
+SPVFOLD_API Comparison Compare(std::span<const uint32_t> first, std::span<const uint32_t> second,
+                               const CompareOptions& options = {}) noexcept;
 
 // A block that a preshader reads.
 struct PreshaderSource {

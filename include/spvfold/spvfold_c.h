@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+typedef struct spvfold_comparison spvfold_comparison;
 typedef struct spvfold_module spvfold_module;
 typedef struct spvfold_options spvfold_options;
 typedef struct spvfold_preshader spvfold_preshader;
@@ -55,13 +56,17 @@ SPVFOLD_API void spvfold_options_parse_values(spvfold_options* options, const ch
 SPVFOLD_API void spvfold_options_set_ignore_unknown_names(spvfold_options* options, bool ignore);
 SPVFOLD_API void spvfold_options_set_freeze_spec_constants(spvfold_options* options, bool freeze);
 
+SPVFOLD_API void spvfold_options_set_remove_unused_resources(spvfold_options* options, bool remove);
+
 // `name` is what the report calls the module, and may be NULL.
 SPVFOLD_API void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
                                             const char* name);
 
 // Asks for a preshader whose block has at most `max_size` bytes. `name` may be NULL.
-SPVFOLD_API void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size, const char* name);
-SPVFOLD_API void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set, uint32_t binding);
+SPVFOLD_API void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size,
+                                               const char* name);
+SPVFOLD_API void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set,
+                                                       uint32_t binding);
 
 // NULL options are the defaults. The result is NULL if memory is short, which the functions below
 // take as a failure like any other.
@@ -82,7 +87,8 @@ SPVFOLD_API const char* spvfold_result_diagnostic(const spvfold_result* result, 
 SPVFOLD_API const char* spvfold_result_report(const spvfold_result* result);
 
 // The preshader as a compute module, and as C. NULL and empty unless the options ask for one.
-SPVFOLD_API const uint32_t* spvfold_result_preshader(const spvfold_result* result, size_t* word_count);
+SPVFOLD_API const uint32_t* spvfold_result_preshader(const spvfold_result* result,
+                                                     size_t* word_count);
 SPVFOLD_API const char* spvfold_result_preshader_header(const spvfold_result* result);
 
 // Reads a module once, for any number of threads to make variants from. NULL if memory is short,
@@ -112,6 +118,11 @@ typedef struct spvfold_specialization {
 SPVFOLD_API spvfold_result* spvfold_module_fold(const spvfold_module* module,
                                                 const spvfold_options* options,
                                                 const spvfold_specialization* specialization);
+
+// Folds the stages of one pipeline together, and puts a result for each in `results`. If it returns
+// false, each is the same failure.
+SPVFOLD_API bool spvfold_link(const spvfold_module* const* stages, size_t stage_count,
+                              const spvfold_options* options, spvfold_result** results);
 
 typedef enum spvfold_constant_kind {
   SPVFOLD_CONSTANT_SPECIALIZATION = 0,
@@ -149,7 +160,8 @@ typedef struct spvfold_block {
 
 // The uniform block that it fills, and those that it reads. False past the last one.
 SPVFOLD_API spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader);
-SPVFOLD_API bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index, spvfold_block* source);
+SPVFOLD_API bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index,
+                                          spvfold_block* source);
 
 typedef struct spvfold_bytes {
   const void* data;
@@ -157,7 +169,33 @@ typedef struct spvfold_bytes {
 } spvfold_bytes;
 
 // Takes the bytes of each source, in order.
-SPVFOLD_API bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources, size_t source_count, void* result, size_t result_size);
+SPVFOLD_API bool spvfold_preshader_run(const spvfold_preshader* preshader,
+                                       const spvfold_bytes* sources, size_t source_count,
+                                       void* result, size_t result_size);
+
+typedef enum spvfold_verdict {
+  SPVFOLD_VERDICT_SAME = 0,
+  SPVFOLD_VERDICT_DIFFERENT = 1,
+  SPVFOLD_VERDICT_NOT_VERIFIED = 2
+} spvfold_verdict;
+
+// These three, and the values of `options`, are all that a comparison takes from them. The
+// preshader fills its block for the second module.
+SPVFOLD_API void spvfold_options_set_compare_tolerance(spvfold_options* options, double relative,
+                                                       double absolute);
+SPVFOLD_API void spvfold_options_set_compare_trials(spvfold_options* options, uint64_t seed,
+                                                    uint32_t invocations, uint64_t step_budget);
+SPVFOLD_API void spvfold_options_set_compare_preshader(spvfold_options* options,
+                                                       const uint32_t* words, size_t word_count);
+
+// Runs two modules on the same random inputs. NULL if memory is short, which the functions below
+// take as no verdict.
+SPVFOLD_API spvfold_comparison* spvfold_compare(const uint32_t* first, size_t first_count,
+                                                const uint32_t* second, size_t second_count,
+                                                const spvfold_options* options);
+SPVFOLD_API void spvfold_comparison_destroy(spvfold_comparison* comparison);
+SPVFOLD_API spvfold_verdict spvfold_comparison_verdict(const spvfold_comparison* comparison);
+SPVFOLD_API const char* spvfold_comparison_text(const spvfold_comparison* comparison);
 
 typedef struct spvfold_rule {
   const char* name;

@@ -1,13 +1,14 @@
 #include "algebra/algebra.h"
 
+#include "algebra/demand.h"
 #include "algebra/graph.h"
 #include "algebra/narrow.h"
-#include "algebra/resynthesis.h"
-#include "algebra/vector_matrix_chains.h"
-#include "support/limits.h"
 #include "algebra/regroup.h"
-#include "algebra/demand.h"
+#include "algebra/resynthesis.h"
 #include "algebra/uniform_forms.h"
+#include "algebra/vector_matrix_chains.h"
+#include "ir/visitor.h"
+#include "support/limits.h"
 
 namespace spvfold::algebra {
 
@@ -29,6 +30,23 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
     changed |= graph.changed();
   }
   return changed;
+}
+
+ir::SideTable<uint32_t> ReadLanesOfLoads(rules::Builder& builder,
+                                         std::span<const ir::FloatControls> controls) {
+  const ir::Module& module = builder.module();
+  Graph graph(builder);
+  ir::SideTable<uint32_t> read;
+  for (size_t i = 0; i < controls.size(); ++i) {
+    const ir::Function& function = module.functions[i];
+    if (!function.live || !function.body) continue;
+    graph.Open(function, controls[i]);
+    SolveDemand(graph);
+    ForEachNode(module, function.body, [&](ir::Id id) {
+      if (module[id].op == Op::OpLoad) read[id] = graph[id].demanded;
+    });
+  }
+  return read;
 }
 
 bool GatherUniforms(rules::Builder& builder, std::span<const ir::FloatControls> controls) {

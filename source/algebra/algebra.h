@@ -12,6 +12,10 @@ namespace spvfold::algebra {
 // remove the copies and dead code that it leaves. `controls` are those of Module::functions.
 bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> controls);
 
+// For each load in the module's live functions, a bit for each lane that is read.
+ir::SideTable<uint32_t> ReadLanesOfLoads(rules::Builder& builder,
+                                         std::span<const ir::FloatControls> controls);
+
 // Brings uniform factors and terms together, for a preshader to take. Says whether it changed any.
 bool GatherUniforms(rules::Builder& builder, std::span<const ir::FloatControls> controls);
 

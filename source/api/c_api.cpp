@@ -1,13 +1,19 @@
 #include <exception>
 
+#include <algorithm>
 #include "api/fold.h"
 #include "spvfold/spvfold.h"
 #include "spvfold/spvfold_c.h"
 
 struct spvfold_options {
   spvfold::Options value;
+  spvfold::CompareOptions compare;
   std::vector<spvfold::Diagnostic> errors;  // Of the setters.
   bool out_of_memory = false;
+};
+
+struct spvfold_comparison {
+  spvfold::Comparison value;
 };
 
 struct spvfold_module {
@@ -128,6 +134,10 @@ void spvfold_options_set_freeze_spec_constants(spvfold_options* options, bool fr
   options->value.freeze_spec_constants = freeze;
 }
 
+void spvfold_options_set_remove_unused_resources(spvfold_options* options, bool remove) {
+  options->value.remove_unused_resources = remove;
+}
+
 void spvfold_options_set_report(spvfold_options* options, spvfold_report_format format,
                                 const char* name) {
   Set(options, format <= SPVFOLD_REPORT_JSON, [&](auto& value) {
@@ -142,7 +152,8 @@ void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size, 
   });
 }
 
-void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set, uint32_t binding) {
+void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set,
+                                           uint32_t binding) {
   options->value.preshader.binding = {set, binding};
 }
 
@@ -210,6 +221,30 @@ spvfold_result* spvfold_module_fold(const spvfold_module* module, const spvfold_
   });
 }
 
+bool spvfold_link(const spvfold_module* const* stages, size_t stage_count,
+                  const spvfold_options* options, spvfold_result** results) {
+  std::optional<spvfold::LinkResult> linked;
+  const auto link = [&](const spvfold::Options& value) {
+    std::vector<spvfold::PreparedModule> modules;
+    for (const spvfold_module* stage : std::span(stages, stage_count)) {
+      if (stage == nullptr)
+        return spvfold::LinkResult{.diagnostics = {{spvfold::Severity::kError, kOutOfMemory}}};
+      modules.push_back(stage->value);
+    }
+    return spvfold::Link(modules, value);
+  };
+  for (size_t i = 0; i < stage_count; ++i) {
+    results[i] = RunWith(options, [&](const auto& value) {
+      if (!linked) linked = link(value);
+      spvfold::Result result = linked->ok ? std::move(linked->stages[i]) : spvfold::Result{};
+      result.diagnostics.insert(result.diagnostics.end(), linked->diagnostics.begin(),
+                                linked->diagnostics.end());
+      return result;
+    });
+  }
+  return stage_count != 0 && std::all_of(results, results + stage_count, spvfold_result_ok);
+}
+
 bool spvfold_module_constant(const spvfold_module* module, size_t index,
                              spvfold_constant* constant) {
   if (module == nullptr || index >= module->value.constants().size()) return false;
@@ -239,20 +274,68 @@ spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader) {
   return {false, set, binding, preshader->value.size(), ""};
 }
 
-bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index, spvfold_block* source) {
+bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index,
+                              spvfold_block* source) {
   if (preshader == nullptr || index >= preshader->value.sources().size()) return false;
   const auto& [push_constants, binding, size, name] = preshader->value.sources()[index];
   *source = {push_constants, binding.set, binding.binding, size, name.c_str()};
   return true;
 }
 
-bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources, size_t source_count, void* result, size_t result_size) {
+bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources,
+                           size_t source_count, void* result, size_t result_size) {
   return preshader != nullptr && Guarded([&] {
-    std::vector<std::span<const std::byte>> blocks;
-    for (const auto& [data, size] : std::span(sources, source_count))
-      blocks.emplace_back(static_cast<const std::byte*>(data), size);
-    return preshader->value.Run(blocks, {static_cast<std::byte*>(result), result_size});
+           std::vector<std::span<const std::byte>> blocks;
+           for (const auto& [data, size] : std::span(sources, source_count))
+             blocks.emplace_back(static_cast<const std::byte*>(data), size);
+           return preshader->value.Run(blocks, {static_cast<std::byte*>(result), result_size});
+         });
+}
+
+void spvfold_options_set_compare_tolerance(spvfold_options* options, double relative,
+                                           double absolute) {
+  options->compare.relative_tolerance = relative;
+  options->compare.absolute_tolerance = absolute;
+}
+
+void spvfold_options_set_compare_trials(spvfold_options* options, uint64_t seed,
+                                        uint32_t invocations, uint64_t step_budget) {
+  options->compare.seed = seed;
+  options->compare.invocations = invocations;
+  options->compare.step_budget = step_budget;
+}
+
+void spvfold_options_set_compare_preshader(spvfold_options* options, const uint32_t* words,
+                                           size_t word_count) {
+  const std::span<const uint32_t> given = Words(words, word_count);
+  Set(options, true, [&](auto&) { options->compare.preshader.assign(given.begin(), given.end()); });
+}
+
+spvfold_comparison* spvfold_compare(const uint32_t* first, size_t first_count,
+                                    const uint32_t* second, size_t second_count,
+                                    const spvfold_options* options) {
+  if (options != nullptr && options->out_of_memory) return nullptr;
+  return Guarded([&] {
+    const spvfold_options given = options != nullptr ? *options : spvfold_options{};
+    if (!given.errors.empty())
+      return new spvfold_comparison{{.text = "not verified: " + given.errors[0].message + "\n"}};
+    spvfold::CompareOptions compare = given.compare;
+    compare.values = given.value.values;
+    return new spvfold_comparison{
+        spvfold::Compare(Words(first, first_count), Words(second, second_count), compare)};
   });
+}
+
+void spvfold_comparison_destroy(spvfold_comparison* comparison) { delete comparison; }
+
+spvfold_verdict spvfold_comparison_verdict(const spvfold_comparison* comparison) {
+  return comparison == nullptr ? SPVFOLD_VERDICT_NOT_VERIFIED
+                               : static_cast<spvfold_verdict>(comparison->value.verdict);
+}
+
+const char* spvfold_comparison_text(const spvfold_comparison* comparison) {
+  return comparison == nullptr || comparison->value.text.empty() ? kOutOfMemory
+                                                                 : comparison->value.text.c_str();
 }
 
 spvfold_rules* spvfold_list_rules() {

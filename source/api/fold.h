@@ -9,6 +9,7 @@
 
 #include "bake/baking.h"
 #include "binary/reader.h"
+#include "report/report.h"
 #include "spvfold/spvfold.h"
 
 namespace spvfold::api {
@@ -35,7 +36,16 @@ bool IsSwapped(std::span<const uint32_t> words);
 std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words);
 
 // Takes a module that was read as regions, with the outcome of that, and uses it up.
+// With `unfinished`, the report is left there for FinishReport.
 Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,
-                  const bake::Baking& baking);
+                  const bake::Baking& baking, report::Report* unfinished = nullptr);
+
+Status MakeSettings(const Options& options, rules::Settings& settings);
+
+// These two complete a result that is ok.
+void AttachPreshader(const preshader::Folded& folded, const PreshaderOptions& options,
+                     Result& result);
+void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
+                  Result& result);
 
 }  // namespace spvfold::api

@@ -58,12 +58,13 @@ bool Input::ResolveValues(const Options& options, const Specialization& speciali
   return failure.diagnostics.empty();
 }
 
-Result Input::Fold(const Options& options, const Specialization& specialization) const {
+Result Input::Fold(const Options& options, const Specialization& specialization,
+                   report::Report* unfinished) const {
   bake::Baking baking;
   Result failure;
   if (!ResolveValues(options, specialization, baking, failure)) return failure;
   ir::Module module = module_;
-  return FoldModule(module, reading_, options, baking);
+  return FoldModule(module, reading_, options, baking, unfinished);
 }
 
 Result Input::Bake(const Options& options) const {

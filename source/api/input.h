@@ -9,6 +9,7 @@
 #include "bake/catalog.h"
 #include "bake/resolve.h"
 #include "binary/reader.h"
+#include "report/report.h"
 #include "spvfold/spvfold.h"
 
 namespace spvfold::api {
@@ -41,12 +42,15 @@ class Input {
 
   const Status& status() const { return reading_.status; }
   const std::vector<uint32_t>& words() const { return words_; }  // In the host's order.
+  const ir::Module& module() const { return module_; }
   std::span<const ConstantInfo> constants() const { return constants_; }
 
   // Fails for a module that could not be read, or that holds something unknown.
   Status CanBake() const;
 
-  Result Fold(const Options& options, const Specialization& specialization = {}) const;
+  // See FoldModule for `unfinished`.
+  Result Fold(const Options& options, const Specialization& specialization = {},
+              report::Report* unfinished = nullptr) const;
 
   // Bakes the values and folds nothing, so that other passes can come between.
   Result Bake(const Options& options) const;

@@ -5,6 +5,7 @@
 
 #include "api/fold.h"
 #include "api/input.h"
+#include "api/link.h"
 #include "bake/variants.h"
 #include "rules/rule.h"
 
@@ -65,6 +66,25 @@ Result PreparedModule::Fold(const Options& options,
   return api::Guarded([&] {
     return state_ ? state_->Fold(options, specialization) : api::Failure(api::kOutOfMemory);
   });
+}
+
+struct PreparedAccess {
+  static const api::Input* InputOf(const PreparedModule& module) { return module.state_.get(); }
+};
+
+LinkResult Link(std::span<const PreparedModule> stages, const Options& options) noexcept {
+  LinkResult linked;
+  Result run = api::Guarded([&] {
+    std::vector<api::NamedInput> inputs;
+    for (const PreparedModule& stage : stages) {
+      if (inputs.emplace_back(api::NamedInput{PreparedAccess::InputOf(stage)}).input == nullptr)
+        return api::Failure(api::kOutOfMemory);
+    }
+    linked = api::Link(inputs, options);
+    return Result{.ok = true};
+  });
+  if (!run.ok) linked.diagnostics = std::move(run.diagnostics);
+  return linked;
 }
 
 Result ParseValues(std::string_view json, std::string_view file_name,

@@ -2,6 +2,7 @@
 
 #include "binary/capabilities.h"
 #include "binary/writer.h"
+#include "ir/annotations.h"
 #include "passes/pipeline.h"
 
 namespace spvfold::bake {
@@ -10,6 +11,20 @@ namespace {
 ir::Module& WithConstants(ir::Module& module, const Baking& baking) {
   BakeConstants(module, baking);
   return module;
+}
+
+void DispenseWithResources(ir::Module& module) {
+  using enum StorageClass;
+  for (const ir::Id id : module.declarations) {
+    const StorageClass storage = module.type_of(id).storage;
+    if (module[id].op != Op::OpVariable || module.is_kernel ||
+        module[id].attributes.has(ir::Attributes::kSealed) ||
+        FindDecoration(module, id, Decoration::LinkageAttributes))
+      continue;
+    if (storage == Uniform || storage == UniformConstant || storage == StorageBuffer ||
+        storage == PushConstant)
+      module[id].flags |= ir::Node::kDispensable;
+  }
 }
 
 Folded Write(ir::Module& module, const Baking& baking, bool changed) {
@@ -32,6 +47,7 @@ Status Folder::Optimize() {
 }
 
 Folded Folder::Finish() {
+  if (pipeline_.builder().settings().removes_resources) DispenseWithResources(module_);
   Folded folded = Write(module_, baking_, pipeline_.changed());
   if (folded.words && pipeline_.builder().Enabled(rules::PassRule::kUnusedCapability) &&
       binary::DropUnusedCapabilities(module_, *folded.words)) {

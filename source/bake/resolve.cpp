@@ -319,6 +319,36 @@ std::optional<std::string> StepsInto(const Block& block, const std::string& name
   return is_bare ? std::optional("." + name) : std::nullopt;
 }
 
+// The blocks with an instance name that have a member which the name starts with.
+std::vector<const Block*> BlocksWithMember(const ir::Module& module, const Catalog& catalog,
+                                           const std::string& name) {
+  std::vector<const Block*> found;
+  for (const Block& block : catalog.blocks) {
+    const ir::Type& type = module.type(block.type);
+    for (uint32_t i = 0; type.kind == Kind::kStruct && i < type.count; ++i) {
+      if (!After(name, FindName(module, block.type, i))) continue;
+      found.push_back(&block);
+      break;
+    }
+  }
+  return found;
+}
+
+// A member may go without its block where nothing else has its name.
+Status SetBareMember(const ir::Module& module, const Catalog& catalog, const Entry& entry,
+                     Baking& baking, std::vector<UnknownName>& unknown) {
+  const std::string& name = entry.given->name;
+  const std::vector<const Block*> blocks = BlocksWithMember(module, catalog, name);
+  if (blocks.empty()) return {};
+  if (blocks.size() > 1) {
+    return Status::Error(Lead(entry.given->origin) + Ticked(name) + " is ambiguous; write " +
+                         Ticked(blocks[0]->name() + "." + name) + " or " +
+                         Ticked(blocks[1]->name() + "." + name));
+  }
+  unknown.clear();
+  return MemberResolver(module, *blocks[0], entry, baking, unknown).Run("." + name);
+}
+
 // Several blocks may answer to one name, as when each entry point has its own push constants.
 Status SetMembers(const ir::Module& module, const Catalog& catalog, const Entry& entry,
                   Resolution& resolution) {
@@ -330,6 +360,11 @@ Status SetMembers(const ir::Module& module, const Catalog& catalog, const Entry&
     Status status = MemberResolver(module, block, entry, resolution.baking, here).Run(*steps);
     if (!status.ok()) return status;
     unknown = UnknownToBoth(unknown, here);
+  }
+  if (unknown.size() == 1 && unknown[0].name == entry.given->name && unknown[0].cause.empty()) {
+    if (Status status = SetBareMember(module, catalog, entry, resolution.baking, unknown);
+        !status.ok())
+      return status;
   }
   resolution.unknown.insert(resolution.unknown.end(), unknown.begin(), unknown.end());
   return {};
@@ -423,6 +458,22 @@ std::string DescribeUnknown(const UnknownName& unknown, std::span<const Constant
     if (ranked[i].first <= ranked[0].first + kSlack) names += " or " + Ticked(ranked[i].second);
   }
   return message + "; did you mean " + names + "?";
+}
+
+void UnknownToAll::Add(const std::vector<UnknownName>& unknown,
+                       std::span<const ConstantInfo> known) {
+  unknown_ = modules_++ == 0 ? unknown : UnknownToBoth(unknown_, unknown);
+  if (!empty()) known_.insert(known_.end(), known.begin(), known.end());
+}
+
+std::vector<std::string> UnknownToAll::Messages() const {
+  std::vector<std::string> messages;
+  messages.reserve(unknown_.size());
+  for (const UnknownName& name : unknown_) {
+    messages.push_back(DescribeUnknown(name, known_) +
+                       (modules_ > 1 ? " (no module of the batch has it)" : ""));
+  }
+  return messages;
 }
 
 }  // namespace spvfold::bake

@@ -35,4 +35,17 @@ std::vector<UnknownName> UnknownToBoth(std::span<const UnknownName> first,
 // The message for a name, with the nearest known ones.
 std::string DescribeUnknown(const UnknownName& unknown, std::span<const ConstantInfo> known);
 
+// Gathers the names that none of several modules knows.
+class UnknownToAll {
+ public:
+  void Add(const std::vector<UnknownName>& unknown, std::span<const ConstantInfo> known);
+  bool empty() const { return unknown_.empty(); }
+  std::vector<std::string> Messages() const;
+
+ private:
+  size_t modules_ = 0;
+  std::vector<UnknownName> unknown_;
+  std::vector<ConstantInfo> known_;
+};
+
 }  // namespace spvfold::bake

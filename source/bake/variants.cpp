@@ -110,12 +110,11 @@ Status ParseVariantsFile(std::string_view json, std::string_view file_name,
   return {};
 }
 
-std::string VariantToJson(const Variant& variant) {
-  std::string members;
-  for (const NamedValue& value : variant) {
-    members += (members.empty() ? "" : ", ") + ToText(value.name) + ": " + value.value;
-  }
-  return "{" + members + "}";
+Json ValuesOf(const Variant& variant) {
+  const kernels::DefaultFloatState float_state;
+  Json values = Json::object();
+  for (const NamedValue& value : variant) ParseJson(value.value, values[value.name]);
+  return values;
 }
 
 Status VariantSet::AddAxis(const std::string& name, std::string_view values,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bake/json.h"
 #include "spvfold/spvfold.h"
 #include "support/status.h"
 
@@ -21,8 +22,8 @@ Status ParseValuesFile(std::string_view json, std::string_view file_name,
 Status ParseVariantsFile(std::string_view json, std::string_view file_name,
                          std::vector<Variant>& variants);
 
-// As an object of a variants file, on one line.
-std::string VariantToJson(const Variant& variant);
+// As an object of a variants file.
+Json ValuesOf(const Variant& variant);
 
 // Every listed variant, with every combination of the axes. The last axis changes fastest.
 class VariantSet {

@@ -172,7 +172,7 @@ void DebugWriter::ForgetRemoved(const Emitter& out) {
         const Id operand = module_.operand(id, i);
         const std::optional<uint32_t> function = module_.FunctionIndex(operand);
         if (function ? !module_.functions[*function].live
-                     : module_[operand].has(ir::Node::kLocalMemory) && !out.HasId(operand)) {
+                     : module_[operand].has(ir::Node::kOnlyIfUsed) && !out.HasId(operand)) {
           module_.set_operand(id, i, nones_.at(module_.operand(id, 0)));
         }
       }

@@ -57,7 +57,7 @@ class Writer {
   void Append(Words words) { out_.words.Append(words); }
 
   bool IsDroppedFromInterface(Id variable) const {
-    return module_[variable].has(Node::kLocalMemory) && !out_.HasId(variable);
+    return module_[variable].has(Node::kOnlyIfUsed) && !out_.HasId(variable);
   }
 
   void Use(Id id) {
@@ -96,7 +96,8 @@ class Writer {
       if (!IsDroppedFromInterface(variable)) operands_.push_back(out_.IdOf(variable));
     }
     for (const Id variable : module_.added_blocks) {
-      if (module_.lists_all_globals() && out_.HasId(variable)) operands_.push_back(out_.IdOf(variable));
+      if (module_.lists_all_globals() && out_.HasId(variable))
+        operands_.push_back(out_.IdOf(variable));
     }
     out_.Write(Op::OpEntryPoint, operands_);
   }
@@ -224,11 +225,13 @@ bool AlwaysSurvives(const ir::Module& module, Id id) {
   const Node& node = module[id];
   switch (node.op) {
     case Op::OpVariable:
-      return !node.has(Node::kLocalMemory);
+      return !node.has(Node::kOnlyIfUsed);
     case Op::OpSpecConstantTrue:
     case Op::OpSpecConstantFalse:
     case Op::OpSpecConstant:
-      return module.canonical(id) == id || !FindName(module, id).empty();
+      // Of two that were merged, reflection can tell one from the other only by a name.
+      return module.canonical(id) == id || !FindName(module, id).empty() ||
+             !FindName(module, module.canonical(id)).empty();
     case Op::OpSpecConstantComposite:
     case Op::OpSpecConstantCompositeReplicateEXT:
     case Op::OpSpecConstantOp:

@@ -9,11 +9,14 @@ spvfold_add_layer(text SOURCES text.cpp DEPENDS Iconv::Iconv)
 add_executable(spirv-fold
   batch.cpp
   blame.cpp
+  cause.cpp
   child.cpp
   command.cpp
+  embed.cpp
   files.cpp
   flags.cpp
   input.cpp
+  jobs.cpp
   main.cpp
   output_set.cpp
   pipeline.cpp
@@ -25,7 +28,7 @@ add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)
 target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-fold PRIVATE
-  spvfold_api spvfold_interop spvfold_text spvfold_verify CLI11::CLI11 Threads::Threads)
+  spvfold_api spvfold_interop spvfold_text CLI11::CLI11 Threads::Threads)
 
 # CLI11 needs both, whatever a parent project has switched off.
 target_compile_options(spirv-fold PRIVATE -fexceptions -frtti)

@@ -19,15 +19,19 @@ namespace {
 // Folding recurses on nesting, and std::thread's stack can be far smaller than the main thread's.
 constexpr size_t kStackBytes = size_t{8} << 20;
 
-// An outcome on its way out of a child process. The products follow the code and the log.
+// An outcome on its way out of a child process. The products follow the codes and the log.
 Child::Reply Pack(Outcome outcome) {
   Child::Reply reply = std::move(outcome.products);
-  reply.insert(reply.begin(), {{static_cast<char>(outcome.code)}, outcome.log});
+  std::string codes = {static_cast<char>(outcome.code)};
+  for (const verify::Verdict verdict : outcome.verdicts) codes += static_cast<char>(verdict);
+  reply.insert(reply.begin(), {codes, outcome.log});
   return reply;
 }
 
 Outcome Unpack(Child::Reply reply) {
   Outcome outcome{static_cast<ExitCode>(reply[0][0]), std::move(reply[1])};
+  for (const char code : reply[0].substr(1))
+    outcome.verdicts.push_back(static_cast<verify::Verdict>(code));
   reply.erase(reply.begin(), reply.begin() + 2);
   outcome.products = std::move(reply);
   return outcome;

@@ -10,6 +10,8 @@
 
 #include "cli/files.h"
 #include "cli/flags.h"
+#include "cli/jobs.h"
+#include "cli/text.h"
 #include "cli/values.h"
 #include "kernels/path.h"
 #include "support/nearest.h"
@@ -168,77 +170,51 @@ Status CheckNames(const Command& command) {
   return CheckRuleNames(command.fold.disabled_rules);
 }
 
-// The input's own name, unless its extension would then lie about the format.
-std::string OutputName(const std::string& input, bool write_assembly) {
-  std::filesystem::path name = std::filesystem::path(input).filename();
-  if (name.extension() == ".spv" || name.extension() == ".spvasm") {
-    return name.replace_extension(write_assembly ? ".spvasm" : ".spv");
+Status ReadPreshaderFlags(Command& command) {
+  PreshaderOptions& options = command.fold.preshader;
+  options.enabled = !command.preshaders.empty();
+  if (!options.enabled && command.fold.report == ReportFormat::kNone &&
+      (!command.preshader_binding.empty() || options.max_size != PreshaderOptions().max_size)) {
+    return Status::Error("--preshader-binding and --preshader-size need --preshader FILE");
   }
-  return write_assembly ? name += ".spvasm" : name;
-}
-
-// The manifest is written last, so it would replace anything else of its name.
-Status PlanManifest(Command& command) {
-  if (command.manifest.empty() && command.varies()) command.manifest = "-";
-  if (command.manifest.empty() || command.manifest == "-") return {};
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const auto place = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, error), error);
-  };
-  const fs::path manifest = place(command.manifest);
-  if (fs::is_directory(manifest, error) || !manifest.has_filename()) {
-    return Status::Error("--manifest takes a file, and " + command.manifest + " is a folder");
-  }
-  std::vector<std::string> others = command.values_files;
-  others.insert(others.end(), command.variants_files.begin(), command.variants_files.end());
-  for (const Job& job : command.jobs) others.insert(others.end(), {job.input, job.output});
-  others.push_back(command.out_dir);
-  for (const std::string& path : others) {
-    if (!manifest.empty() && place(path) == manifest) {
-      return Status::Error("the manifest would be written over " + path);
+  if (const std::string_view text = command.preshader_binding; !text.empty()) {
+    const size_t dot = std::min(text.find('.'), text.size() - 1);
+    DescriptorBinding& place = options.binding.emplace();
+    if (text[dot] != '.' || !ParseNumber(text.substr(0, dot), place.set) ||
+        !ParseNumber(text.substr(dot + 1), place.binding)) {
+      return Status::Error("--preshader-binding takes SET.BINDING, as in 0.3, not " +
+                           command.preshader_binding);
     }
   }
-  return {};
-}
-
-Status PlanBatch(Command& command) {
-  if (!command.output.empty()) return Status::Error("give -o or --out-dir, not both");
-  if (command.inputs.empty()) return Status::Error("--out-dir needs at least one input");
-  std::map<std::string, std::string_view> sources;
-  for (const std::string& input : command.inputs) {
-    if (input == "-") return Status::Error("standard input has no name for --out-dir; use -o");
-    const std::string output =
-        std::filesystem::path(command.out_dir) / OutputName(input, command.write_assembly);
-    if (const auto [first, fresh] = sources.emplace(output, input); !fresh) {
-      std::string both = std::string(first->second) + " and " + input;
-      return Status::Error(both.append(" would both be written to ").append(output));
+  for (const std::string& path : command.preshaders) {
+    if (!path.ends_with(".h") && !path.ends_with(".spv") && !path.ends_with(".spvasm")) {
+      return Status::Error("--preshader takes a file that ends in .h, .spv or .spvasm, not " +
+                           path);
     }
-    command.jobs.push_back({input, output});
   }
-  // A name needs to be known to one module only, which is checked before any is folded.
-  command.fold.ignore_unknown_names |= command.jobs.size() > 1;
-  return PlanManifest(command);
+  if (!options.enabled || command.action == Action::kFold) return {};
+  if (command.action == Action::kCompare && command.preshaders.size() == 1 &&
+      !command.preshaders[0].ends_with(".h"))
+    return {};
+  return Status::Error("--preshader is for folding, or gives --compare one saved module");
 }
 
-Status PlanSingle(Command& command) {
-  if (command.makes_set()) {
-    return Status::Error("--vary, --variants and --manifest need --out-dir DIR");
+// A pass that moves a block afterwards would leave the preshader reading the old place.
+Status PlanLastFolding(Command& command) {
+  for (auto step = command.steps.rbegin(); !(step->finishes = step->folds()); ++step) {
+    for (const std::string& flag : step->stock_flags) {
+      if (command.preshaders.empty() || !MovesResources(flag)) continue;
+      return Status::Error("with --preshader, " + flag + " must come before --fold");
+    }
   }
-  if (command.inputs.size() > 1) {
-    return Status::Error("more than one input (" + command.inputs[0] + ", " + command.inputs[1] +
-                         "); use --out-dir DIR");
-  }
-  // Like spirv-opt, read a pipe when no file is named; but never wait on a keyboard.
-  if (command.inputs.empty() && (command.output.empty() || isatty(STDIN_FILENO))) {
-    return Status::Error("no input; see --help");
-  }
-  if (command.output.empty()) return Status::Error("no output; give -o FILE, or -o - for a pipe");
-  command.jobs.push_back({command.inputs.empty() ? "-" : command.inputs[0], command.output});
   return {};
 }
 
 }  // namespace
+
+bool MovesResources(std::string_view flag) {
+  return flag.starts_with("--switch-descriptorset") || flag.starts_with("--struct-packing");
+}
 
 bool HasStockFlag(const Command& command, std::string_view flag) {
   return std::ranges::any_of(command.steps,
@@ -254,21 +230,21 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;
   if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
   if (Status status = ReadAssignments(command); !status.ok()) return status;
+  if (Status status = ReadPreshaderFlags(command); !status.ok()) return status;
   PlanBaking(command);
   RepeatUndonePasses(command.steps);
-  if (command.action == Action::kListConstants) {
+  if (Status status = PlanLastFolding(command); !status.ok()) return status;
+  if (command.lists_constants()) {
     if (command.inputs.empty()) return Status::Error("--list-constants needs an input");
     if (!command.output.empty() || !command.out_dir.empty() || command.verify.enabled) {
       return Status::Error("--list-constants only prints; leave out -o, --out-dir and --verify");
     }
   }
   command.fold.ignore_unknown_names = command.ignore_unknown_names;
-  if ((command.action == Action::kCompare || command.action == Action::kListConstants) &&
-      command.makes_set()) {
-    return Status::Error("--vary, --variants and --manifest are only for folding");
+  if ((command.action == Action::kCompare || command.lists_constants()) && command.makes_set()) {
+    return Status::Error("--vary, --variants, --link, --manifest and --embed are only for folding");
   }
-  if (command.action != Action::kFold) return {};
-  return command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command);
+  return PlanJobs(command);
 }
 
 }  // namespace spvfold::cli

@@ -20,6 +20,7 @@ enum class Action {
   kListRules,
   kListRulesAsJson,
   kListConstants,
+  kListConstantsAsJson,
   kHelp,
   kVersion
 };
@@ -30,6 +31,7 @@ struct Step {
   bool only_bakes = false;    // Our own step, but without the folding.
   bool bakes_values = false;  // Those of --set and --values.
   bool freezes = false;
+  bool finishes = false;  // The last that folds: it links, and makes the preshader.
 
   bool is_stock() const { return !stock_flags.empty(); }
   bool folds() const { return !is_stock() && !only_bakes; }
@@ -39,6 +41,7 @@ struct Step {
 struct Job {
   std::string input;
   std::string output;
+  std::vector<std::string> preshaders;
 };
 
 struct Command {
@@ -60,6 +63,11 @@ struct Command {
   std::vector<std::string> axes;
   std::vector<std::string> variants_files;
   std::string manifest;
+  std::string embed;
+  bool links = false;
+
+  std::vector<std::string> preshaders;
+  std::string preshader_binding;
 
   std::vector<Step> steps;  // At least one of them folds.
   Options fold;
@@ -69,8 +77,14 @@ struct Command {
 
   bool varies() const { return !axes.empty() || !variants_files.empty(); }
   // Its results belong together, so all are written or none.
-  bool makes_set() const { return varies() || !manifest.empty(); }
+  bool makes_set() const { return varies() || links || !manifest.empty() || !embed.empty(); }
+  bool lists_constants() const {
+    return action == Action::kListConstants || action == Action::kListConstantsAsJson;
+  }
 };
+
+// Whether a stock pass changes where the application puts a resource or a member.
+bool MovesResources(std::string_view flag);
 
 bool HasStockFlag(const Command& command, std::string_view flag);
 

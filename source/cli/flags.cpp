@@ -2,6 +2,7 @@
 #include "cli/flags.h"
 
 #include <CLI/CLI.hpp>
+#include "support/limits.h"
 
 namespace spvfold::cli {
 namespace {
@@ -10,10 +11,11 @@ constexpr char kUsage[] = R"(spirv-fold does at build time the arithmetic of a S
 
 Usage:
   spirv-fold [options] IN -o OUT               "-" is standard input or output
-  spirv-fold [options] --out-dir DIR IN...     many modules at once
+  spirv-fold [options] --out-dir DIR IN...     many modules, or folders, at once
+  spirv-fold [options] --link --out-dir DIR IN...   the stages of one pipeline
   spirv-fold [options] --compare A B           do they compute the same?
 
-IN is a binary module or assembly text.
+IN is a module as binary, assembly or hexadecimal text; @FILE lists inputs.
 )";
 
 constexpr char kPassHelp[] = R"(
@@ -47,11 +49,15 @@ class Group {
         ->group(heading_);
   }
 
+  // A flag whose value, if it has one, follows an equals sign.
+  CLI::Option* Optional(const std::string& name, const std::string& otherwise,
+                        const std::string& help) {
+    return app_.add_flag(name + "{" + otherwise + "}", help)->group(heading_);
+  }
+
   // A flag that may be followed by =text or =json.
   CLI::Option* Format(const std::string& name, const std::string& help) {
-    return app_.add_flag(name + "{text}", help)
-        ->check(CLI::IsMember({"text", "json"}))
-        ->group(heading_);
+    return Optional(name, "text", help)->check(CLI::IsMember({"text", "json"}));
   }
 
   // If it is repeated, the last one counts.
@@ -108,7 +114,12 @@ void AddFoldingFlags(Group group, Command& command) {
 
 void AddVerifyFlags(Group group, Command& command) {
   VerifyFlags& flags = command.verify;
-  group.Flag("--verify", flags.enabled, "Run the result against the input before writing it");
+  group.Optional("--verify", "true", "Run the result against the input; =if-possible only warns")
+      ->check(CLI::IsMember({"true", "1", "on", "yes", "false", "0", "off", "no", "if-possible"}))
+      ->each([&flags](const std::string& mode) {
+        flags.if_possible = mode == "if-possible";
+        flags.enabled = flags.if_possible || CLI::detail::to_flag_value(mode) > 0;
+      });
   group.Verb("--compare", command, Action::kCompare, "Run two modules against each other");
   group.Value("--tolerance", "R", flags.tolerance, "Relative (default 1e-4); 0 is every bit");
   group.Value("--absolute-tolerance", "A", flags.absolute_tolerance, "Default: a tenth of R");
@@ -125,7 +136,12 @@ void AddBakingFlags(Group group, Command& command) {
   group.Repeated("--values", "FILE", command.values_files, "Bake each entry of a JSON object");
   group.Flag("--ignore-unknown-names", command.ignore_unknown_names,
              "For values that modules share");
-  group.Verb("--list-constants", command, Action::kListConstants, "Print what can be baked");
+  group.Flag("--remove-unused-resources", command.fold.remove_unused_resources,
+             "Drop dead bindings");
+  group.Format("--list-constants", "Print what can be baked; also =json")
+      ->each([&command](const std::string& format) {
+        command.action = format == "json" ? Action::kListConstantsAsJson : Action::kListConstants;
+      });
 }
 
 void AddVariantFlags(Group group, Command& command) {
@@ -133,6 +149,19 @@ void AddVariantFlags(Group group, Command& command) {
                  "Bake every combination of these values");
   group.Repeated("--variants", "FILE", command.variants_files, "Bake each object of a JSON array");
   group.Value("--manifest", "FILE", command.manifest, "Say in JSON which file holds which variant");
+  group.Value("--embed", "FILE", command.embed, "Write all the results as one C header");
+  group.Flag("--link", command.links, "Fold the inputs together, as one pipeline");
+}
+
+void AddPreshaderFlags(Group group, Command& command) {
+  group.Repeated("--preshader", "FILE", command.preshaders,
+                 "Move uniform arithmetic to FILE: .h or .spv");
+  group.Value("--preshader-binding", "SET.BINDING", command.preshader_binding,
+              "Default: the first free in set 0");
+  group
+      .Value("--preshader-size", "BYTES", command.fold.preshader.max_size,
+             "At most; 256 by default")
+      ->check(CLI::Range(0U, kMaxPreshaderBytes));
 }
 
 void AddValidationFlags(Group group, Command& command) {
@@ -198,7 +227,8 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddFoldingFlags({app, "Folding"}, command);
   AddVerifyFlags({app, "Verifying"}, command);
   AddBakingFlags({app, "Baking"}, command);
-  AddVariantFlags({app, "Variants, with --out-dir"}, command);
+  AddVariantFlags({app, "Variants and pipelines, with --out-dir"}, command);
+  AddPreshaderFlags({app, "Preshaders"}, command);
   AddValidationFlags({app, "Validation"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);

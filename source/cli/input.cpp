@@ -4,6 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include <optional>
+#include <sstream>
 #include "binary/framing.h"
 #include "cli/files.h"
 #include "cli/text.h"
@@ -48,6 +50,32 @@ std::string_view SkipAssemblyComments(std::string_view text) {
   }
 }
 
+// Words or bytes, with or without 0x, between commas and white space. Gives none for other text.
+std::optional<std::string> FromHexadecimal(std::string text) {
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream tokens(text);
+  std::string bytes;
+  size_t width = 0;  // In bytes; the first number's.
+  for (std::string token; tokens >> token;) {
+    if (token.starts_with("//")) {
+      std::getline(tokens, token);
+      continue;
+    }
+    const size_t prefix = token.find_first_of("xX");
+    const std::string_view digits = std::string_view(token).substr(
+        prefix == 0 || (prefix == 1 && token[0] == '0') ? prefix + 1 : 0);
+    if (width == 0) width = digits.size() <= 2 ? 1 : 4;
+    uint32_t value = 0;
+    const auto [end, error] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), value, 16);
+    if (error != std::errc() || end != digits.data() + digits.size() || digits.size() > 2 * width) {
+      return std::nullopt;
+    }
+    for (size_t i = width; i-- > 0;) bytes += static_cast<char>(value >> 8 * i);
+  }
+  return !bytes.empty() && IsBinary(bytes) ? std::optional(bytes) : std::nullopt;
+}
+
 Status ReadAssembly(std::string& text, const Command& command, std::vector<uint32_t>& words) {
   if (Status status = DecodeText(text); !status.ok()) return status;
   if (const size_t nul = text.find('\0'); nul != std::string::npos) {
@@ -64,6 +92,10 @@ Status ReadAssembly(std::string& text, const Command& command, std::vector<uint3
   if (start.starts_with("Op") || start.starts_with('%') || start.starts_with('!')) {
     return interop::Assemble(text, command.tools, words);
   }
+  if (const std::optional<std::string> bytes = FromHexadecimal(text))
+    return ReadWords(*bytes, words);
+  if (FromHexadecimal(text.substr(0, text.find('\n'))))
+    return Status::Error("hexadecimal text, but not only of words or only of bytes");
   const auto holds = [&](std::string_view mark) { return text.find(mark) != std::string::npos; };
   if (!holds("OpMemoryModel") &&
       std::any_of(std::begin(kSourceMarks), std::end(kSourceMarks), holds)) {

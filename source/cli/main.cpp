@@ -32,7 +32,8 @@ ExitCode PrintConstants(const Command& command) {
   for (const std::string& input : command.inputs) {
     std::string table;
     const Status status = ListConstants(input, command, table);
-    if (command.inputs.size() > 1) table.insert(0, input + ":\n");
+    if (command.inputs.size() > 1 && command.action == Action::kListConstants)
+      table.insert(0, input + ":\n");
     code = std::max(
         code, status.ok() ? Print(table) : Fail(ExitCode::kBadInput, input, status.message()));
   }
@@ -67,6 +68,8 @@ ExitCode FoldAll(const Command& command) {
 
   std::vector<Outcome> outcomes;
   status = command.makes_set() ? FoldSet(command, variants, outcomes) : FoldEach(command, outcomes);
+  if (command.verify.enabled && !command.out_dir.empty())
+    std::fputs(CountVerdicts(outcomes).c_str(), stderr);
   if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
   ExitCode code = ExitCode::kDone;
   for (const Outcome& outcome : outcomes) code = std::max(code, outcome.code);
@@ -100,6 +103,7 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kCompare:
       return Compare(command);
     case Action::kListConstants:
+    case Action::kListConstantsAsJson:
       return PrintConstants(command);
     case Action::kFold:
       break;

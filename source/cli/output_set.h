@@ -1,7 +1,6 @@
 // The files of a set of results, and their manifest.
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <span>
 #include <string>
@@ -15,22 +14,6 @@ namespace spvfold::cli {
 // Nothing is written until all of the results are there.
 class OutputSet {
  public:
-  OutputSet(const Command& command, const bake::VariantSet& variants)
-      : command_(command), variants_(variants) {}
-
-  // Uses up what was made of one job, indexed by Product. The manifest follows the order of the
-  // calls.
-  void Add(size_t job, size_t variant, std::span<std::string> products);
-
-  // For each variant, a number that it shares with those that have the same files. They count up
-  // from 0.
-  std::vector<size_t> NumberResults() const;
-  size_t module_count() const { return files_.size(); }
-
-  // The manifest comes last.
-  Status Write() const;
-
- private:
   struct File {
     std::string key;  // Equal for equal code.
     std::string bytes;
@@ -41,14 +24,32 @@ class OutputSet {
     size_t job = 0;
     size_t variant = 0;
     Files::const_iterator module;
+    std::vector<Files::const_iterator> preshaders;  // Each holds the words, in any format.
   };
 
-  Files::const_iterator AddFile(const std::string& plain_path, File file);
+  OutputSet(const Command& command, const bake::VariantSet& variants)
+      : command_(command), variants_(variants) {}
+
+  // Uses up what MakeUnit made of the jobs from `first_job` on. The manifest follows the order of
+  // the calls.
+  void Add(size_t first_job, size_t variant, std::span<std::string> products);
+
+  // For each variant, a number that it shares with those that have the same files. They count up
+  // from 0.
+  std::vector<size_t> NumberResults() const;
+  size_t module_count() const { return modules_.size(); }
+
+  // The manifest comes last.
+  Status Write() const;
+
+ private:
+  Files::const_iterator AddFile(Files& files, const std::string& plain_path, File file) const;
   Status FormatManifest(std::string& text) const;
 
   const Command& command_;
   const bake::VariantSet& variants_;
-  Files files_;
+  Files modules_;
+  Files preshaders_;
   std::vector<Entry> entries_;
 };
 

@@ -1,9 +1,9 @@
 #include "cli/pipeline.h"
 
 #include <algorithm>
-#include <chrono>
 #include <new>
 
+#include <filesystem>
 #include "api/input.h"
 #include "bake/code_key.h"
 #include "cli/blame.h"
@@ -11,6 +11,7 @@
 #include "cli/input.h"
 #include "cli/steps.h"
 #include "cli/values.h"
+#include "preshader/header.h"
 
 namespace spvfold::cli {
 namespace {
@@ -25,101 +26,58 @@ bool ValidatesResult(const Command& command) {
          (command.tools.before_hlsl_legalization || std::ranges::any_of(command.steps, is_risky));
 }
 
-class Pipeline {
- public:
-  Pipeline(const Command& command, const Job& job, Outcome& outcome)
-      : command_(command), job_(job), outcome_(outcome) {}
-
-  Status Run() {
-    if (Status status = LoadModule(job_.input, command_, words_); !status.ok()) return status;
-    const Status status = Transform();
-    return status.ok() ? Write() : status;
+Status Transform(const Command& command, std::span<const Job> jobs,
+                 std::span<const api::Input* const> read, Unit& unit, Outcome& outcome) {
+  const bool validates = ValidatesResult(command);
+  const Unit input = validates || command.verify.enabled ? unit : Unit();
+  Status status = RunSteps(command, jobs, read, unit, outcome.log);
+  // A step that failed may only have stumbled over what an earlier one broke.
+  for (size_t i = 0; i < jobs.size() && validates; ++i) {
+    if (!status.ok() && interop::Validate(unit.modules[i], command.tools).ok()) continue;
+    const Status invalid = ValidateResult(command, jobs[i], input.modules[i], unit.modules[i]);
+    if (!invalid.ok()) return About(jobs, i, invalid);
   }
+  return status.ok() && command.verify.enabled ? VerifyResult(command, jobs, input, unit, outcome)
+                                               : status;
+}
 
-  Status Make(const api::Input& input) {
-    read_ = &input;
-    words_ = input.words();
-    if (Status status = Transform(); !status.ok()) return status;
-    std::vector<std::string>& products = outcome_.products;
-    products.resize(kProductCount);
-    if (command_.varies()) products[kCodeKey] = AsBytes(bake::CodeKey(words_));
-    return Encode(products[kModuleFile]);
+Status Encode(std::span<const uint32_t> words, bool as_assembly, std::string& bytes) {
+  if (as_assembly) return interop::Disassemble(words, bytes);
+  bytes = AsBytes(words);
+  return {};
+}
+
+Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome) {
+  Unit unit;
+  Status status = LoadModule(job.input, command, unit.modules.emplace_back());
+  if (status.ok()) status = Transform(command, {&job, 1}, {}, unit, outcome);
+  std::string bytes;
+  // The module comes last, so that a build tool does not take a run that failed for done.
+  for (const std::string& path : job.preshaders) {
+    if (status.ok()) status = EncodePreshader(unit.preshader, path, bytes);
+    if (status.ok()) status = WriteOutput(path, bytes);
   }
+  if (status.ok()) status = Encode(unit.modules[0], command.write_assembly, bytes);
+  return status.ok() ? WriteOutput(job.output, bytes) : status;
+}
 
- private:
-  Status Transform() {
-    const bool validates = ValidatesResult(command_);
-    const std::vector<uint32_t> input =
-        validates || command_.verify.enabled ? words_ : std::vector<uint32_t>();
-    for (const Step& step : command_.steps) {
-      Status status = step.is_stock() ? StockStep(step) : FoldStep(step);
-      read_ = nullptr;
-      if (status.ok()) continue;
-      // The step may only have stumbled over what an earlier one broke.
-      if (validates && !interop::Validate(words_, command_.tools).ok()) break;
+Status Make(const Command& command, std::span<const Job> jobs,
+            std::span<const api::Input* const> inputs, Outcome& outcome) {
+  Unit unit;
+  for (const api::Input* input : inputs) unit.modules.push_back(input->words());
+  if (Status status = Transform(command, jobs, inputs, unit, outcome); !status.ok()) return status;
+  for (const std::vector<uint32_t>& words : unit.modules) {
+    if (Status status = Encode(words, command.write_assembly, outcome.products.emplace_back());
+        !status.ok())
       return status;
-    }
-    if (validates) {
-      if (Status status = ValidateResult(command_, job_, input, words_); !status.ok())
-        return status;
-    }
-    if (command_.verify.enabled) {
-      Status status = VerifyResult(command_, job_.input, input, words_, outcome_);
-      if (!status.ok()) return status;
-    }
-    return {};
+    outcome.products.emplace_back(command.varies() ? AsBytes(bake::CodeKey(words)) : "");
   }
-
-  Status StockStep(const Step& step) {
-    const Status status = RunStockStep(step, command_.tools, words_, outcome_.log);
-    return status.ok() ? status : BlameStockStep(step, command_.tools, words_, status);
-  }
-
-  // Folding obeys the options that watch the stock passes.
-  Status FoldStep(const Step& step) {
-    PrintIfAsked("; IR before pass fold\n");
-    const auto start = std::chrono::steady_clock::now();
-    const Options options = StepOptions(command_, step, job_);
-    if (Status status = RunOwnStep(step, options, words_, outcome_.log, read_); !status.ok())
-      return status;
-    if (command_.tools.time_report) {
-      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-      outcome_.log += "fold: " + std::to_string(time.count()) + " s of wall time\n";
-    }
-    PrintIfAsked("; IR after pass fold\n");
-    if (!command_.tools.validate_after_all) return {};
-    const Status status = interop::Validate(words_, command_.tools);
-    return status.ok() ? status : Status::Error("invalid after folding: " + status.message());
-  }
-
-  void PrintIfAsked(const char* heading) {
-    if (!command_.tools.print_all) return;
-    std::string text;
-    const Status status = interop::Disassemble(words_, text);
-    outcome_.log += heading + (status.ok() ? text : status.message()) + "\n";
-  }
-
-  Status Encode(std::string& bytes) const {
-    if (command_.write_assembly) return interop::Disassemble(words_, bytes);
-    bytes = AsBytes(words_);
-    return {};
-  }
-
-  Status Write() {
-    std::string bytes;
-    if (Status status = Encode(bytes); !status.ok()) return status;
-    return WriteOutput(job_.output, bytes);
-  }
-
-  const Command& command_;
-  const Job& job_;
-  Outcome& outcome_;
-  std::vector<uint32_t> words_;
-  const api::Input* read_ = nullptr;  // Until the first step has changed the words.
-};
+  outcome.products.emplace_back(AsBytes(unit.preshader));
+  return {};
+}
 
 template <typename Work>
-Outcome Attempt(const Job& job, const Work& work) {
+Outcome Attempt(std::string_view name, const Work& work) {
   Outcome outcome;
   Status status;
   try {
@@ -129,7 +87,7 @@ Outcome Attempt(const Job& job, const Work& work) {
   }
   if (!status.ok()) {
     outcome.code = ExitCode::kBadInput;
-    outcome.log += FormatMessage(Severity::kError, job.input, status.message());
+    outcome.log += FormatMessage(Severity::kError, name, status.message());
   }
   return outcome;
 }
@@ -147,12 +105,23 @@ Outcome Failed(std::string_view path, const Status& status) {
 }
 
 Outcome RunJob(const Command& command, const Job& job) {
-  return Attempt(job, [&](Outcome& outcome) { return Pipeline(command, job, outcome).Run(); });
+  return Attempt(job.input,
+                 [&](Outcome& outcome) { return ReadFoldAndWrite(command, job, outcome); });
 }
 
-Outcome MakeModule(const Command& command, const Job& job, const api::Input& input) {
-  return Attempt(job,
-                 [&](Outcome& outcome) { return Pipeline(command, job, outcome).Make(input); });
+Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
+                 std::span<const api::Input* const> inputs) {
+  return Attempt(jobs.size() == 1 ? jobs[0].input : "",
+                 [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
+}
+
+Status EncodePreshader(std::span<const uint32_t> words, const std::string& path,
+                       std::string& bytes) {
+  if (!path.ends_with(".h")) return Encode(words, path.ends_with(".spvasm"), bytes);
+  preshader::Program program;
+  Status status = ReadProgram(words, program);
+  if (status.ok()) bytes = PrintHeader(program, std::filesystem::path(path).stem().string());
+  return status;
 }
 
 }  // namespace spvfold::cli

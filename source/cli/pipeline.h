@@ -13,10 +13,11 @@ namespace spvfold::cli {
 struct Outcome {
   ExitCode code = ExitCode::kDone;
   std::string log;  // For standard error. Gathered so that a batch does not interleave it.
-  std::vector<std::string> products;  // What a task hands back in place of writing it.
+  std::vector<std::string> products;      // What a task hands back in place of writing it.
+  std::vector<verify::Verdict> verdicts;  // Of --verify, for each module.
 };
 
-// What MakeModule hands back.
+// What MakeUnit hands back for each module. The preshader's words come last.
 enum Product { kModuleFile, kCodeKey, kProductCount };
 
 // As in "spirv-fold: error: a.spv: the file is empty\n".
@@ -28,7 +29,12 @@ Outcome Failed(std::string_view path, const Status& status);
 // process.
 Outcome RunJob(const Command& command, const Job& job);
 
-// The same for a module that has been loaded, and without writing. The job's input only names it.
-Outcome MakeModule(const Command& command, const Job& job, const api::Input& input);
+// The same for a unit that has been loaded, and without writing. A job's input only names it.
+Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
+                 std::span<const api::Input* const> inputs);
+
+// In the format that the path's extension asks for.
+Status EncodePreshader(std::span<const uint32_t> words, const std::string& path,
+                       std::string& bytes);
 
 }  // namespace spvfold::cli

@@ -2,33 +2,157 @@
 
 #include <utility>
 
+#include <chrono>
+#include <deque>
 #include "api/input.h"
+#include "cli/blame.h"
 #include "cli/child.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/values.h"
 
 namespace spvfold::cli {
 
-Status RunOwnStep(const Step& step, const Options& options, std::vector<uint32_t>& words,
-                  std::string& log, const api::Input* read) {
-  Result result;
-  if (read != nullptr) {
-    result = step.only_bakes ? read->Bake(options) : read->Fold(options);
-  } else {
-    result = step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
-  }
+namespace {
+
+// Gives the errors, and appends the warnings.
+Status Tell(std::span<const Diagnostic> diagnostics, std::string_view name, std::string& log) {
   std::string errors;
-  for (const Diagnostic& diagnostic : result.diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
     if (diagnostic.severity == Severity::kError) {
       errors += (errors.empty() ? "" : "\n") + diagnostic.message;
     } else {
-      log += FormatMessage(diagnostic.severity, options.report_name, diagnostic.message);
+      log += FormatMessage(diagnostic.severity, name, diagnostic.message);
     }
   }
-  if (!result.ok) return Status::Error(errors);
+  return errors.empty() ? Status() : Status::Error(errors);
+}
+
+Result FoldOrBake(const Step& step, const Options& options, const std::vector<uint32_t>& words,
+                  const api::Input* read) {
+  if (read != nullptr) return step.only_bakes ? read->Bake(options) : read->Fold(options);
+  return step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
+}
+
+Status Take(Result& result, std::string_view name, std::vector<uint32_t>& words, std::string& log) {
+  if (Status status = Tell(result.diagnostics, name, log); !status.ok()) return status;
   log += result.report;
   words = std::move(result.words);
   return {};
+}
+
+class Runner {
+ public:
+  Runner(const Command& command, std::span<const Job> jobs, std::span<const api::Input* const> read,
+         Unit& unit, std::string& log)
+      : command_(command), jobs_(jobs), read_(read.begin(), read.end()), unit_(unit), log_(log) {}
+
+  Status Run() {
+    if (preshader_.enabled) {
+      if (Status status = PlacePreshader(Inputs(), preshader_); !status.ok()) return status;
+    }
+    for (const Step& step : command_.steps) {
+      if (Status status = step.is_stock() ? StockStep(step) : OwnStep(step); !status.ok())
+        return status;
+      read_.clear();
+    }
+    return {};
+  }
+
+ private:
+  std::vector<api::NamedInput> Inputs() {
+    std::vector<api::NamedInput> inputs;
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      if (read_.size() == i) read_.push_back(&own_.emplace_back(unit_.modules[i]));
+      inputs.push_back({read_[i], jobs_[i].input});
+    }
+    return inputs;
+  }
+
+  Status StockStep(const Step& step) {
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      const Status status = RunStockStep(step, command_.tools, unit_.modules[i], log_);
+      if (!status.ok())
+        return About(jobs_, i, BlameStockStep(step, command_.tools, unit_.modules[i], status));
+    }
+    return {};
+  }
+
+  // Folding obeys the options that watch the stock passes.
+  Status OwnStep(const Step& step) {
+    PrintIfAsked("; IR before pass fold\n");
+    const auto start = std::chrono::steady_clock::now();
+    if (Status status = Fold(step); !status.ok()) return status;
+    if (command_.tools.time_report) {
+      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+      log_ += "fold: " + std::to_string(time.count()) + " s of wall time\n";
+    }
+    PrintIfAsked("; IR after pass fold\n");
+    for (size_t i = 0; i < jobs_.size() && command_.tools.validate_after_all; ++i) {
+      const Status status = interop::Validate(unit_.modules[i], command_.tools);
+      if (!status.ok())
+        return About(jobs_, i, Status::Error("invalid after folding: " + status.message()));
+    }
+    return {};
+  }
+
+  Options OptionsOf(const Step& step, size_t index) const {
+    Options options = StepOptions(command_, step, jobs_[index]);
+    options.preshader.binding = preshader_.binding;
+    return options;
+  }
+
+  Status Fold(const Step& step) {
+    LinkResult linked;
+    if (command_.links && step.finishes) {
+      linked = api::Link(Inputs(), OptionsOf(step, 0));
+      if (Status status = Tell(linked.diagnostics, "", log_); !status.ok()) return status;
+    }
+    for (size_t i = 0; i < jobs_.size(); ++i) {
+      Result result = linked.ok ? std::move(linked.stages[i])
+                                : FoldOrBake(step, OptionsOf(step, i), unit_.modules[i],
+                                             read_.empty() ? nullptr : read_[i]);
+      if (const Status status = Take(result, jobs_[i].input, unit_.modules[i], log_); !status.ok())
+        return About(jobs_, i, status);
+      if (step.finishes) unit_.preshader = std::move(result.preshader);
+    }
+    return {};
+  }
+
+  void PrintIfAsked(const char* heading) {
+    for (size_t i = 0; i < jobs_.size() && command_.tools.print_all; ++i) {
+      std::string text;
+      const Status status = interop::Disassemble(unit_.modules[i], text);
+      log_ += heading + (status.ok() ? text : status.message()) + "\n";
+    }
+  }
+
+  const Command& command_;
+  std::span<const Job> jobs_;
+  std::vector<const api::Input*> read_;  // Of the modules as they are, or empty.
+  std::deque<api::Input> own_;
+  PreshaderOptions preshader_ = command_.fold.preshader;
+  Unit& unit_;
+  std::string& log_;
+};
+
+}  // namespace
+
+Status About(std::span<const Job> jobs, size_t index, const Status& status) {
+  return status.ok() || jobs.size() == 1
+             ? status
+             : Status::Error(jobs[index].input + ": " + status.message());
+}
+
+Status RunSteps(const Command& command, std::span<const Job> jobs,
+                std::span<const api::Input* const> read, Unit& unit, std::string& log) {
+  return Runner(command, jobs, read, unit, log).Run();
+}
+
+Status RunOwnStep(const Step& step, const Options& options, std::vector<uint32_t>& words,
+                  std::string& log) {
+  Result result = FoldOrBake(step, options, words, nullptr);
+  return Take(result, options.report_name, words, log);
 }
 
 Status RunStockStep(const Step& step, const interop::Settings& settings,

@@ -1,25 +1,35 @@
-// Runs one step of the command on a module.
+// Runs the steps of a command on modules.
 #pragma once
 
-#include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "api/link.h"
 #include "cli/command.h"
-
-namespace spvfold::api {
-class Input;
-}
 
 namespace spvfold::cli {
 
-// Warnings and reports are appended to `log`. A failure leaves `words` as they were. `read`,
-// if not null, holds the same words, and spares reading them again.
+// What is folded at one go: a module, or with --link the stages of a pipeline.
+struct Unit {
+  std::vector<std::vector<uint32_t>> modules;
+  std::vector<uint32_t> preshader;
+};
+
+// Warnings and reports are appended to `log`. A failure leaves `words` as they were.
 Status RunOwnStep(const Step& step, const Options& options, std::vector<uint32_t>& words,
-                  std::string& log, const api::Input* read = nullptr);
+                  std::string& log);
 
 // The same, in a child process: stock passes crash on some modules.
 Status RunStockStep(const Step& step, const interop::Settings& settings,
                     std::vector<uint32_t>& words, std::string& log);
+
+// All the steps, with a job to name each module. `read`, unless it is empty, holds the same words,
+// and spares reading them again. After a failure, the unit is as the last step left it.
+Status RunSteps(const Command& command, std::span<const Job> jobs,
+                std::span<const api::Input* const> read, Unit& unit, std::string& log);
+
+// With the job's input before it, where there are several.
+Status About(std::span<const Job> jobs, size_t index, const Status& status);
 
 }  // namespace spvfold::cli

@@ -35,4 +35,10 @@ Status DecodeText(std::string& bytes) {
   return {};
 }
 
+std::string Trimmed(std::string_view text) {
+  const size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
+}
+
 }  // namespace spvfold::cli

@@ -3,24 +3,34 @@
 #include <algorithm>
 #include <array>
 
+#include <nlohmann/json.hpp>
 #include "api/input.h"
 #include "bake/json.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/text.h"
 
 namespace spvfold::cli {
 namespace {
-
-std::string Trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
-}
 
 const char* KindName(ConstantKind kind) {
   return kind == ConstantKind::kSpecialization ? "specialization"
          : kind == ConstantKind::kPushConstant ? "push-constant"
                                                : "uniform";
+}
+
+std::string JsonOf(const std::string& path, std::span<const ConstantInfo> constants) {
+  bake::Json list = bake::Json::array();
+  for (const auto& [kind, name, number, type, default_value] : constants) {
+    bake::Json value;
+    if (!default_value.empty() && bake::ParseJson(default_value, value)) value = default_value;
+    list.push_back({{"name", name},
+                    {"number", number.empty() ? bake::Json() : bake::Json(number)},
+                    {"kind", KindName(kind)},
+                    {"type", type},
+                    {"default", value}});
+  }
+  return bake::ToText({{"schema_version", 1}, {"module", path}, {"constants", list}}) + "\n";
 }
 
 using Row = std::array<std::string, 5>;
@@ -87,28 +97,12 @@ Status LoadValues(Command& command) {
   return {};
 }
 
-void UnknownNames::Add(const std::vector<bake::UnknownName>& unknown,
-                       std::span<const ConstantInfo> known) {
-  unknown_ = modules_++ == 0 ? unknown : UnknownToBoth(unknown_, unknown);
-  if (!empty()) known_.insert(known_.end(), known.begin(), known.end());
-}
-
-std::vector<std::string> UnknownNames::Messages() const {
-  std::vector<std::string> messages;
-  messages.reserve(unknown_.size());
-  for (const bake::UnknownName& name : unknown_) {
-    messages.push_back(DescribeUnknown(name, known_) +
-                       (modules_ > 1 ? " (no module of the batch has it)" : ""));
-  }
-  return messages;
-}
-
 std::vector<std::string> NamesUnknownToBatch(const Command& command) {
   if (command.jobs.size() < 2 || command.fold.values.empty() || command.ignore_unknown_names)
     return {};
   // Each module's own job validates it, and reports whatever else is wrong with it.
   const Command trusting{.skip_validation = true, .tools = command.tools};
-  UnknownNames unknown;
+  bake::UnknownToAll unknown;
   for (const Job& job : command.jobs) {
     std::vector<uint32_t> words;
     if (!LoadModule(job.input, trusting, words).ok()) continue;
@@ -126,6 +120,7 @@ Options StepOptions(const Command& command, const Step& step, const Job& job) {
   options.freeze_spec_constants = step.freezes;
   if (step.only_bakes) options.report = ReportFormat::kNone;
   options.report_name = job.input;
+  options.preshader.enabled &= step.finishes;
   return options;
 }
 
@@ -134,6 +129,10 @@ Status ListConstants(const std::string& path, const Command& command, std::strin
   if (Status status = LoadModule(path, command, words); !status.ok()) return status;
   const api::Input input(words);
   if (Status status = input.CanBake(); !status.ok()) return status;
+  if (command.action == Action::kListConstantsAsJson) {
+    text = JsonOf(path, input.constants());
+    return {};
+  }
   const auto or_dash = [](const std::string& cell) { return cell.empty() ? "-" : cell; };
   std::vector<Row> rows = {{"NAME", "NUMBER", "KIND", "TYPE", "DEFAULT"}};
   for (const ConstantInfo& constant : input.constants()) {

@@ -23,19 +23,6 @@ void PlanBaking(Command& command);
 // Puts the entries of the values files ahead of those of --set.
 Status LoadValues(Command& command);
 
-// Gathers the names that none of several modules knows.
-class UnknownNames {
- public:
-  void Add(const std::vector<bake::UnknownName>& unknown, std::span<const ConstantInfo> known);
-  bool empty() const { return unknown_.empty(); }
-  std::vector<std::string> Messages() const;
-
- private:
-  size_t modules_ = 0;
-  std::vector<bake::UnknownName> unknown_;
-  std::vector<ConstantInfo> known_;
-};
-
 // One message for each name that no module of a batch knows.
 std::vector<std::string> NamesUnknownToBatch(const Command& command);
 

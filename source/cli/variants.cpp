@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include <nlohmann/json.hpp>
 #include "api/input.h"
 #include "bake/json.h"
 #include "cli/batch.h"
@@ -39,8 +40,8 @@ class SetFolder {
   Status Run(std::vector<Outcome>& outcomes) {
     if (!Load() || !CheckValues()) return Status::Error(kNothingWritten);
     outcomes =
-        RunTasks(command_, {.count = command_.jobs.size() * variants_.size(),
-                            .name = [&](size_t task) { return JobOf(task).input; },
+        RunTasks(command_, {.count = command_.jobs.size() / unit_size() * variants_.size(),
+                            .name = [&](size_t task) { return JobsOf(task)[0].input; },
                             .run = [&](size_t task) { return Make(task); },
                             .take = [&](size_t task, Outcome& made) { return Take(task, made); }});
     if (AnyFailed(outcomes)) return Status::Error(kNothingWritten);
@@ -70,11 +71,11 @@ class SetFolder {
                                           .take = keep}));
   }
 
-  // As in `a.spv, variant 3 {"FOG": true}`.
+  // As in `a.spv, variant 3 {"FOG":true}`.
   std::string Label(const std::string& input, size_t variant) const {
     if (!command_.varies()) return input;
     return input + (input.empty() ? "variant " : ", variant ") + std::to_string(variant + 1) + " " +
-           bake::VariantToJson(variants_[variant]);
+           bake::ToText(bake::ValuesOf(variants_[variant]));
   }
 
   Options OptionsOf(size_t variant) const {
@@ -87,7 +88,7 @@ class SetFolder {
   bool CheckValues() const {
     for (size_t variant = 0; variant < variants_.size(); ++variant) {
       const Options options = OptionsOf(variant);
-      UnknownNames unknown;
+      bake::UnknownToAll unknown;
       std::string log;
       for (size_t i = 0; i < inputs_.size() && log.empty() && !options.values.empty(); ++i) {
         const bake::Resolution resolution = inputs_[i]->Resolve(options);
@@ -108,17 +109,24 @@ class SetFolder {
     return true;
   }
 
+  size_t unit_size() const { return command_.links ? command_.jobs.size() : 1; }
+
   // The variants of the first module come first.
-  Job JobOf(size_t task) const {
-    Job job = command_.jobs[task / variants_.size()];
-    job.input = Label(job.input, task % variants_.size());
-    return job;
+  std::vector<Job> JobsOf(size_t task) const {
+    std::vector<Job> jobs;
+    for (const Job& job : std::span(command_.jobs).subspan(task / variants_.size(), unit_size())) {
+      jobs.push_back({Label(job.input, task % variants_.size())});
+    }
+    return jobs;
   }
 
   Outcome Make(size_t task) const {
     Command command = common_;
     command.fold = OptionsOf(task % variants_.size());
-    return MakeModule(command, JobOf(task), *inputs_[task / variants_.size()]);
+    std::vector<const api::Input*> inputs;
+    for (const auto& input : std::span(inputs_).subspan(task / variants_.size(), unit_size()))
+      inputs.push_back(input.get());
+    return MakeUnit(command, JobsOf(task), inputs);
   }
 
   bool Take(size_t task, Outcome& made) {

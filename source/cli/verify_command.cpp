@@ -5,21 +5,18 @@
 #include <cmath>
 #include <limits>
 
+#include <map>
+#include "api/compare.h"
 #include "api/input.h"
+#include "cli/cause.h"
 #include "cli/files.h"
 #include "cli/input.h"
 #include "cli/pipeline.h"
 #include "cli/steps.h"
+#include "cli/text.h"
 
 namespace spvfold::cli {
 namespace {
-
-template <class T>
-bool ParseNumber(std::string_view text, T& value) {
-  const char* const end = text.data() + text.size();
-  const std::from_chars_result result = std::from_chars(text.data(), end, value);
-  return result.ec == std::errc() && result.ptr == end && std::isfinite(static_cast<double>(value));
-}
 
 // Keeps the first complaint about a flag.
 class FlagReader {
@@ -75,40 +72,6 @@ Status CheckCompareOperands(const Command& command) {
   return {};
 }
 
-// Both modules get the values of --set and --values, whose names are those of `first`.
-Status SupplyValues(const Command& command, std::span<const uint32_t> first,
-                    verify::Options& options) {
-  if (command.fold.values.empty()) return {};
-  const Options baking{.values = command.fold.values,
-                       .ignore_unknown_names = command.fold.ignore_unknown_names};
-  api::SuppliedValues values;
-  if (Status status = api::Input(first).Supplied(baking, values); !status.ok()) return status;
-  for (const auto& [id, spec_id, bits] : values.constants) {
-    if (spec_id) {
-      options.constants.push_back({*spec_id, bits});
-    } else {
-      options.unnumbered[0].push_back({id, bits});
-    }
-  }
-  for (const auto& [variable, path, bits] : values.leaves) {
-    options.leaves.push_back({variable, path, bits});
-  }
-  return {};
-}
-
-// Only its name finds a constant without a SpecId in the second module.
-Status SupplyUnnumbered(const Command& command, std::span<const uint32_t> second,
-                        verify::Options& options) {
-  if (options.unnumbered[0].empty()) return {};
-  const Options baking{.values = command.fold.values, .ignore_unknown_names = true};
-  api::SuppliedValues values;
-  if (Status status = api::Input(second).Supplied(baking, values); !status.ok()) return status;
-  for (const auto& [id, spec_id, bits] : values.constants) {
-    if (!spec_id) options.unnumbered[1].push_back({id, bits});
-  }
-  return {};
-}
-
 // These passes are asked to change a default, a set or an offset, so the input gets them too before
 // it serves as the reference. They keep its ids.
 Step RequestedChanges(const Command& command) {
@@ -117,8 +80,7 @@ Step RequestedChanges(const Command& command) {
   for (const Step& step : command.steps) {
     frozen |= step.freezes;
     for (const std::string& flag : step.stock_flags) {
-      if (flag.starts_with("--switch-descriptorset") || flag.starts_with("--struct-packing") ||
-          (flag.starts_with("--set-spec-const-default-value") && !frozen)) {
+      if (MovesResources(flag) || (flag.starts_with("--set-spec-const-default-value") && !frozen)) {
         changes.stock_flags.push_back(flag);
       }
     }
@@ -163,25 +125,54 @@ Status ReadVerifyFlags(Command& command) {
   return {};
 }
 
-Status VerifyResult(const Command& command, const std::string& path,
-                    std::span<const uint32_t> input, std::span<const uint32_t> result,
-                    Outcome& outcome) {
-  verify::Options options = command.verify_options;
-  options.frozen = std::ranges::any_of(command.steps, &Step::freezes);
-  if (Status status = SupplyValues(command, input, options); !status.ok()) return status;
-  std::vector<uint32_t> reference(input.begin(), input.end());
-  if (const Step changes = RequestedChanges(command); changes.is_stock()) {
-    std::string log;
-    const Status status = RunStockStep(
-        changes, {command.tools.target_env, command.tools.max_id_bound}, reference, log);
-    if (!status.ok())
-      return Status::Error("cannot prepare the input for --verify: " + status.message());
+Status CompareUnits(const Command& command, const Unit& input, const Unit& result,
+                    std::vector<verify::Report>& reports) {
+  std::vector<std::vector<uint32_t>> references = input.modules;
+  std::vector<verify::StagePair> stages;
+  for (std::vector<uint32_t>& reference : references) {
+    verify::Options options = command.verify_options;
+    options.frozen = std::ranges::any_of(command.steps, &Step::freezes);
+    options.preshader = result.preshader;
+    if (Status status = api::SupplyValues(command.fold, reference, {}, options); !status.ok())
+      return status;
+    if (const Step changes = RequestedChanges(command); changes.is_stock()) {
+      std::string log;
+      const Status status = RunStockStep(
+          changes, {command.tools.target_env, command.tools.max_id_bound}, reference, log);
+      if (!status.ok())
+        return Status::Error("cannot prepare the input for --verify: " + status.message());
+    }
+    stages.push_back({reference, result.modules[stages.size()], std::move(options)});
   }
-  const verify::Report report = verify::Compare(reference, result, options);
-  outcome.log += InputName(path) + ": " + verify::Describe(report);
-  outcome.code = CodeFor(report.verdict);
-  if (report.verdict != verify::Verdict::kDifferent) return {};
-  return Status::Error("the result differs from the input, so it was not written");
+  reports = verify::ComparePipelines(stages);
+  return {};
+}
+
+Status VerifyResult(const Command& command, std::span<const Job> jobs, const Unit& input,
+                    const Unit& result, Outcome& outcome) {
+  std::vector<verify::Report> reports;
+  if (Status status = CompareUnits(command, input, result, reports); !status.ok()) return status;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const verify::Verdict verdict = outcome.verdicts.emplace_back(reports[i].verdict);
+    const bool excused = verdict == verify::Verdict::kNotVerified && command.verify.if_possible;
+    outcome.log += (excused ? "spirv-fold: warning: " : "") + InputName(jobs[i].input) + ": " +
+                   verify::Describe(reports[i]);
+    if (!excused) outcome.code = std::max(outcome.code, CodeFor(verdict));
+  }
+  if (std::ranges::count(outcome.verdicts, verify::Verdict::kDifferent) == 0) return {};
+  return Status::Error("the result differs from the input, so it was not written\n" +
+                       FindCause(command, jobs, input));
+}
+
+std::string CountVerdicts(std::span<const Outcome> outcomes) {
+  std::map<verify::Verdict, size_t> counts;
+  for (const Outcome& outcome : outcomes) {
+    for (const verify::Verdict verdict : outcome.verdicts) ++counts[verdict];
+  }
+  if (counts.empty()) return "";
+  return "spirv-fold: " + std::to_string(counts[verify::Verdict::kSame]) + " verified, " +
+         std::to_string(counts[verify::Verdict::kDifferent]) + " different, " +
+         std::to_string(counts[verify::Verdict::kNotVerified]) + " not verified\n";
 }
 
 Outcome CompareFiles(const Command& command, std::string& report) {
@@ -195,10 +186,14 @@ Outcome CompareFiles(const Command& command, std::string& report) {
     if (!status.ok()) return refuse(i, status);
   }
   verify::Options options = command.verify_options;
-  if (Status status = SupplyValues(command, modules[0], options); !status.ok())
+  if (Status status = api::SupplyValues(command.fold, modules[0], modules[1], options);
+      !status.ok())
     return refuse(0, status);
-  if (Status status = SupplyUnnumbered(command, modules[1], options); !status.ok())
-    return refuse(1, status);
+  for (const std::string& path : command.preshaders) {
+    if (const Status status = LoadModule(path, {.skip_validation = true}, options.preshader);
+        !status.ok())
+      return Failed(path, status);
+  }
   const verify::Report result = verify::Compare(modules[0], modules[1], options);
   report = verify::Describe(result);
   return {CodeFor(result.verdict)};

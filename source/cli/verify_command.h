@@ -11,11 +11,14 @@
 namespace spvfold::cli {
 
 struct Command;
+struct Job;
 struct Outcome;
+struct Unit;
 
 // The flags as they were typed; empty where one was not given.
 struct VerifyFlags {
   bool enabled = false;
+  bool if_possible = false;
   std::string tolerance;
   std::string absolute_tolerance;
   std::string seed;
@@ -29,9 +32,15 @@ struct VerifyFlags {
 Status ReadVerifyFlags(Command& command);
 
 // Adds the report to the outcome. An error means that the result must not be written.
-Status VerifyResult(const Command& command, const std::string& path,
-                    std::span<const uint32_t> input, std::span<const uint32_t> result,
-                    Outcome& outcome);
+Status VerifyResult(const Command& command, std::span<const Job> jobs, const Unit& input,
+                    const Unit& result, Outcome& outcome);
+
+// The comparison alone: a report for each module.
+Status CompareUnits(const Command& command, const Unit& input, const Unit& result,
+                    std::vector<verify::Report>& reports);
+
+// The closing line of a batch.
+std::string CountVerdicts(std::span<const Outcome> outcomes);
 
 // The report is for standard output, and the outcome's log for standard error.
 Outcome CompareFiles(const Command& command, std::string& report);

@@ -21,7 +21,7 @@ SHADER_DEBUG = "extinst.nonsemantic.shader.debuginfo.100"
 CONTROL_NODES = {name: 0x23F0 + i for i, name in enumerate("If Switch Loop Scope Exit".split())}
 
 ENUMS = (
-    "AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel "
+    "AddressingModel MemoryModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel "
     "FPRoundingMode FunctionParameterAttribute GroupOperation LinkageType Scope StorageClass"
 ).split()
 MASKS = (

@@ -65,6 +65,10 @@ bool Load(IRContext& context, const std::vector<uint32_t>& words) {
 }  // namespace
 
 FoldPass::Status FoldPass::Process() {
+  if (options_.preshader.enabled) {
+    Tell(SPV_MSG_ERROR, "a pass cannot hand back a preshader; call spvfold::Fold");
+    return Status::Failure;
+  }
   const std::vector<uint32_t> before = Serialize(*context());
   const Result result = Fold(before, options_);
   for (const Diagnostic& diagnostic : result.diagnostics) {

@@ -178,6 +178,21 @@ Status CheckStockFlag(const std::string& flag, const Settings& settings) {
   return Register(optimizer, messages, flag, settings.preserve_interface);
 }
 
+std::vector<std::string> ExpandStockFlag(const std::string& flag, const Settings& settings) {
+  spvtools::Optimizer optimizer(TargetEnv(settings.target_env));
+  Messages messages;
+  optimizer.SetMessageConsumer(messages.Consumer());
+  if (!Register(optimizer, messages, flag, settings.preserve_interface).ok() ||
+      optimizer.GetPassNames().size() < 2)
+    return {flag};
+  std::vector<std::string> flags;
+  for (const char* const name : optimizer.GetPassNames()) {
+    if (CheckStockFlag("--" + std::string(name), settings).ok())
+      flags.push_back("--" + std::string(name));
+  }
+  return flags;
+}
+
 Status RunStockPasses(std::span<const std::string> flags, const Settings& settings,
                       std::vector<uint32_t>& words, std::string& log) {
   // An optimizer's run ends before each pass that strips, which needs the module prepared.

@@ -53,6 +53,9 @@ std::vector<std::string> StockFlagNames();
 // Whether the flag, as in "--scalar-replacement=10", names a pass and gives it a usable argument.
 Status CheckStockFlag(const std::string& flag, const Settings& settings);
 
+// The flags of the passes that a recipe such as "-O" runs.
+std::vector<std::string> ExpandStockFlag(const std::string& flag, const Settings& settings);
+
 // Runs the passes in order, without validating first. What they print is appended to `log`.
 Status RunStockPasses(std::span<const std::string> flags, const Settings& settings,
                       std::vector<uint32_t>& words, std::string& log);

@@ -83,6 +83,9 @@ struct Node {
     kPlainShared = 1 << 10,  // A buffer or workgroup memory that no decoration orders.
     kUnaliased = 1 << 11,    // Such memory, if no other variable names it.
 
+    kDispensable = 1 << 13,  // A variable of the interface that may leave it.
+    kOnlyIfUsed = kLocalMemory | kDispensable,
+
     kChanged = 1 << 12,  // The editor has made or changed it since the rules saw it.
   };
 

@@ -31,8 +31,12 @@ struct Folded {
   Program program;
 };
 
+// The one that the options give, or else the first that is free.
+Status ChooseBinding(std::span<const ir::Module* const> modules, const PreshaderOptions& options,
+                     DescriptorBinding& binding);
+
 // Takes modules as they were read, which are to share one block. `baking` is for a lone one.
-Folded Fold(std::span<const ir::Module> modules, const rules::Settings& settings, const bake::Baking& baking,
-            const PreshaderOptions& options);
+Folded Fold(std::span<const ir::Module> modules, const rules::Settings& settings,
+            const bake::Baking& baking, const PreshaderOptions& options);
 
 }  // namespace spvfold::preshader

@@ -16,7 +16,8 @@ eval::Shape ShapeOf(char kind) {
 
 class Runner {
  public:
-  Runner(const Program& program, std::span<const std::span<const std::byte>> sources, std::span<std::byte> result)
+  Runner(const Program& program, std::span<const std::span<const std::byte>> sources,
+         std::span<std::byte> result)
       : program_(program), sources_(sources), result_(result), values_(program.values.size()) {
     std::ranges::transform(program.values, values_.begin(), &Program::Value::bits);
     std::ranges::fill(result.first(program.size), std::byte{});
@@ -36,7 +37,8 @@ class Runner {
 
  private:
   const Program::Block& Leave(const Program::Block& block) {
-    const Program::Edge& edge = *std::ranges::find(block.edges.begin(), block.edges.end() - 1, values_[block.selector], &Program::Edge::when);
+    const Program::Edge& edge = *std::ranges::find(block.edges.begin(), block.edges.end() - 1,
+                                                   values_[block.selector], &Program::Edge::when);
     passing_.clear();
     for (const Program::Copy& copy : edge.copies) passing_.push_back(values_[copy.from]);
     for (size_t i = 0; i < passing_.size(); ++i) values_[edge.copies[i].to] = passing_[i];
@@ -60,7 +62,8 @@ class Runner {
   uint32_t Evaluate(const Program::Step& step) {
     const std::string_view kinds = step.operation->kinds;
     std::array<eval::Value, 3> storage;
-    const std::span<eval::Value> operands = std::span(storage).first(kinds.size() - 1);
+    const std::span<eval::Value> operands =
+        std::span(storage).first(std::min(kinds.size() - 1, storage.size()));
     for (size_t i = 0; i < operands.size(); ++i) {
       operands[i].shape = ShapeOf(kinds[i + 1]);
       operands[i].lanes[0] = values_[step.operands[i]];
@@ -76,7 +79,8 @@ class Runner {
         operand.lanes[0] = eval::FromDouble(eval::ToDouble(operand.lanes[0], 32), 64);
       }
       outcome = step.evaluator->evaluate(context_, operands, {&result, 1});
-      if (outcome == eval::Outcome::kDone) return eval::FromDouble(eval::ToDouble(result.lanes[0], 64), 32);
+      if (outcome == eval::Outcome::kDone)
+        return eval::FromDouble(eval::ToDouble(result.lanes[0], 64), 32);
     }
     undefined_ |= outcome != eval::Outcome::kDone;
     return outcome == eval::Outcome::kDone ? static_cast<uint32_t>(result.lanes[0]) : 0;
@@ -93,7 +97,8 @@ class Runner {
 
 }  // namespace
 
-Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources, std::span<std::byte> result) {
+Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources,
+        std::span<std::byte> result) {
   const kernels::DefaultFloatState float_state;
   return Runner(program, sources, result).Run();
 }

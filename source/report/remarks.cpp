@@ -5,12 +5,13 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/cost.h"
 #include "bake/catalog.h"
+#include "grammar/first_word.h"
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
 #include "report/dependence.h"
-#include "grammar/first_word.h"
 
 namespace spvfold::report {
 namespace {
@@ -25,9 +26,7 @@ std::span<const uint32_t> WordsOf(const Module& module, Id id) {
   return module.instruction(module.source(id).offset);
 }
 
-Op OpcodeOf(const Module& module, Id id) {
-  return grammar::OpcodeOf(WordsOf(module, id)[0]);
-}
+Op OpcodeOf(const Module& module, Id id) { return grammar::OpcodeOf(WordsOf(module, id)[0]); }
 
 struct Reason {
   std::string word;
@@ -53,8 +52,12 @@ Reason ReasonFor(const Module& module, const Event& event, bool exact) {
     return {"rounding", "the rounding of the result cannot be told"};
   }
   return event.rule == static_cast<rules::RuleId>(rules::PassRule::kInline)
-             ? Reason{"inline-budget", "inlining budget exceeded"}
-             : Reason{"loop-budget", "loop budget exceeded"};
+             ? Reason{"inline-budget",
+                      "inlining budget exceeded; make the function smaller, or call it from fewer "
+                      "places"}
+             : Reason{"loop-budget",
+                      "loop budget exceeded; lower the trip count, or compute the result on the "
+                      "host and bake it"};
 }
 
 template <typename Visit>
@@ -66,6 +69,18 @@ void ForEachInstruction(const Module& module, const Visit& visit) {
 
 void AddOnce(std::vector<std::string>& list, std::string_view item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.emplace_back(item);
+}
+
+// Of a branch, all but one arm go; on average, that is what is counted. Of a loop, its test goes.
+double SavingOf(const Module& module, Id id) {
+  if (!ir::IsConstruct(module[id].op)) return analysis::WorkOf(module, id).instructions;
+  const ir::Construct construct = module.construct(id);
+  double arms = 0;
+  for (uint32_t i = 0; i < construct.region_count && module[id].op != Op::Loop; ++i) {
+    ForEachNode(module, construct.region(i),
+                [&](Id inner) { arms += analysis::WorkOf(module, inner).instructions; });
+  }
+  return 1 + arms - arms / construct.region_count;
 }
 
 class Collector {
@@ -120,7 +135,8 @@ class Collector {
         if (!names.empty()) message += names.size() + 1 == dependence.on.size() ? " and " : ", ";
         message += Describe(value, names.emplace_back());
       }
-      Add(dependence.node, {"depends", message}, names);
+      Add(dependence.node, {"depends", message}, names).saving +=
+          SavingOf(module_, dependence.node);
     }
   }
 
@@ -128,6 +144,13 @@ class Collector {
     std::vector<Remark> list;
     list.reserve(groups_.size());
     for (auto& [key, group] : groups_) list.push_back(std::move(group.remark));
+    std::map<std::string, double> savings;
+    for (auto& [name, saving] : RankNames(list)) savings[name] = saving;
+    std::ranges::stable_sort(list, std::greater(), [&](const Remark& remark) {
+      double most = 0;
+      for (const std::string& name : remark.names) most = std::max(most, savings[name]);
+      return most;
+    });
     return list;
   }
 
@@ -193,6 +216,17 @@ class Collector {
 };
 
 }  // namespace
+
+std::vector<std::pair<std::string, double>> RankNames(std::span<const Remark> remarks) {
+  std::map<std::string, double> savings;
+  for (const Remark& remark : remarks) {
+    for (const std::string& name : remark.names)
+      savings[name] += remark.saving / static_cast<double>(remark.names.size());
+  }
+  std::vector<std::pair<std::string, double>> ranked(savings.begin(), savings.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  return ranked;
+}
 
 std::vector<Remark> FindRemarks(const Module& module, std::span<const Event> log, bool exact,
                                 const Module* permissive) {

@@ -1,8 +1,8 @@
 #include "report/report.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "bake/json.h"
 
@@ -31,6 +31,8 @@ std::vector<Fired> CountRules(std::span<const rules::Event> log) {
                    [](const Fired& a, const Fired& b) { return a.count > b.count; });
   return fired;
 }
+
+int64_t Whole(double saving) { return std::llround(std::ceil(saving)); }
 
 // --- Text.
 
@@ -69,13 +71,18 @@ std::string TextOf(const PreshaderReport& preshader, uint64_t estimate) {
   if (preshader.values.empty()) return preshader.made ? "Nothing moved to the preshader.\n" : "";
   if (!preshader.made) {
     if (preshader.estimate >= estimate) return "";
-    return "A preshader of " + bytes + " would save " + std::to_string(estimate - preshader.estimate) + " of " + std::to_string(estimate) + " machine instructions.\n";
+    return "A preshader of " + bytes + " would save " +
+           std::to_string(estimate - preshader.estimate) + " of " + std::to_string(estimate) +
+           " machine instructions.\n";
   }
-  std::string text = "Moved to the preshader, " + bytes + " at " + std::to_string(preshader.binding.set) + "." + std::to_string(preshader.binding.binding) + ":\n";
+  std::string text = "Moved to the preshader, " + bytes + " at " +
+                     std::to_string(preshader.binding.set) + "." +
+                     std::to_string(preshader.binding.binding) + ":\n";
   for (const PreshaderReport::Value& value : preshader.values) {
     text += "  " + (value.place.line != 0 ? TextOf(value.place.file, value.place.line) + ": " : "");
     if (!value.variable.empty()) text += "`" + bake::Printable(value.variable) + "`: ";
-    text += value.instruction + ", " + std::to_string(value.bytes) + " bytes, saves " + std::to_string(std::llround(std::ceil(value.saving))) + "\n";
+    text += value.instruction + ", " + std::to_string(value.bytes) + " bytes, saves " +
+            std::to_string(Whole(value.saving)) + "\n";
   }
   return text;
 }
@@ -97,6 +104,10 @@ std::string TextOf(const Report& report) {
     text += RightAligned(std::to_string(rule.count)) + "  " + rule.name + "\n";
   }
   text += TextOf(report.preshader, report.after.machine_instructions);
+  const std::vector<std::pair<std::string, double>> names = RankNames(report.remarks);
+  if (!names.empty()) text += "Machine instructions that baking would save:\n";
+  for (const auto& [name, saving] : names)
+    text += RightAligned(std::to_string(Whole(saving))) + "  " + bake::Printable(name) + "\n";
   if (!report.remarks.empty()) text += "Nearly folded:\n";
   for (const Remark& remark : report.remarks) text += TextOf(remark);
   return text;
@@ -136,11 +147,19 @@ bake::Json JsonOf(const Remark& remark) {
 bake::Json JsonOf(const PreshaderReport& preshader) {
   bake::Json values = bake::Json::array();
   for (const PreshaderReport::Value& value : preshader.values) {
-    values.push_back({{"file", OrNull(value.place.file)}, {"line", OrNull(value.place.line)}, {"variable", OrNull(value.variable)},
-                      {"instruction", value.instruction}, {"bytes", value.bytes}, {"saves", std::llround(std::ceil(value.saving))}});
+    values.push_back({{"file", OrNull(value.place.file)},
+                      {"line", OrNull(value.place.line)},
+                      {"variable", OrNull(value.variable)},
+                      {"instruction", value.instruction},
+                      {"bytes", value.bytes},
+                      {"saves", Whole(value.saving)}});
   }
-  return {{"made", preshader.made}, {"set", preshader.binding.set}, {"binding", preshader.binding.binding},
-          {"size", preshader.size}, {"machine_estimate", preshader.estimate}, {"values", values}};
+  return {{"made", preshader.made},
+          {"set", preshader.binding.set},
+          {"binding", preshader.binding.binding},
+          {"size", preshader.size},
+          {"machine_estimate", preshader.estimate},
+          {"values", values}};
 }
 
 bake::Json JsonOf(const Report& report) {
@@ -151,19 +170,38 @@ bake::Json JsonOf(const Report& report) {
     json["rules"].push_back({{"name", rule.name}, {"count", rule.count}});
   }
   for (const Remark& remark : report.remarks) json["remarks"].push_back(JsonOf(remark));
+  json["bake"] = bake::Json::array();
+  for (const auto& [name, saving] : RankNames(report.remarks))
+    json["bake"].push_back({{"name", name}, {"saves", Whole(saving)}});
   json["preshader"] = JsonOf(report.preshader);
   return json;
 }
 
 }  // namespace
 
-PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary, bool made) {
+PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,
+                                  bool made) {
   PreshaderReport report{made, summary.binding, summary.size};
   const SourceMap map(module);
   for (const preshader::Summary::Value& value : summary.values) {
-    report.values.push_back({map.LineOf(value.origin), map.VariableOf(value.origin), grammar::Info(value.op).name, value.bytes, value.saving});
+    report.values.push_back({map.LineOf(value.origin), map.VariableOf(value.origin),
+                             grammar::Info(value.op).name, value.bytes, value.saving});
   }
   return report;
+}
+
+std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
+                                              std::span<const rules::Event> log) {
+  constexpr size_t kMostPlaces = 4;
+  const SourceMap map(module);
+  std::vector<std::set<SourceLine>> places(rules::Table::Get().rules().size());
+  for (const rules::Event& event : log) {
+    if (event.kind != rules::Event::Kind::kFired || places[event.rule].size() == kMostPlaces)
+      continue;
+    if (SourceLine place = map.LineOf(module[event.node].origin); place.line != 0)
+      places[event.rule].insert(std::move(place));
+  }
+  return places;
 }
 
 std::string FormatReport(const Report& report, ReportFormat format) {

@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
+#include <set>
+#include "preshader/fold.h"
 #include "report/measure.h"
 #include "report/remarks.h"
 #include "rules/settings.h"
 #include "spvfold/spvfold.h"
-#include "preshader/fold.h"
 
 namespace spvfold::report {
 
@@ -29,7 +30,8 @@ struct PreshaderReport {
   std::vector<Value> values;
 };
 
-PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary, bool made);
+PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,
+                                  bool made);
 
 struct Report {
   std::string name;
@@ -38,7 +40,11 @@ struct Report {
   std::vector<rules::Event> log;
   std::vector<Remark> remarks;
   PreshaderReport preshader;
+  std::vector<std::set<SourceLine>> places;  // By rule: the first few at which it fired.
 };
+
+std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
+                                              std::span<const rules::Event> log);
 
 // Ends in a newline. As JSON it is one line.
 std::string FormatReport(const Report& report, ReportFormat format);

@@ -60,6 +60,9 @@ enum class PassRule : uint16_t {
   kCommonToArms,
   kConstOffset,
   kUnusedCapability,
+  kLinkUnread,
+  kLinkConstant,
+  kLinkEqual,
 };
 
 // What the algebra's rules need.

@@ -30,6 +30,7 @@ struct Settings {
 
   // With room for so many words in a preshader, the algebra takes uniform arithmetic to be free.
   uint32_t preshader_words = 0;
+  bool removes_resources = false;
   std::vector<Event>* log = nullptr;
 };
 

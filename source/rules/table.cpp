@@ -47,10 +47,13 @@ constexpr Rule kPassRules[] = {
     {"algebra-unused-lanes", "A lane that nobody reads is not computed or inserted."},
     {"algebra-gather-calls", "vec2(sin(a), sin(b)) is sin(vec2(a, b)).", {OpCompositeConstruct}},
     {"algebra-regroup",
-     "Scalars are multiplied before vectors, common factors come out, and sums become chains that fuse.",
+     "Scalars are multiplied before vectors, common factors come out, and sums become chains that "
+     "fuse.",
      {OpFAdd, OpFSub, OpFMul, OpFDiv, OpFNegate, OpVectorTimesScalar, OpDot},
      kEveryIdentity},
-    {"algebra-factor-integers", "a * b + a * c is a * (b + c), and -(a * 5) is a * -5.", {OpIAdd, OpISub, OpSNegate}},
+    {"algebra-factor-integers",
+     "a * b + a * c is a * (b + c), and -(a * 5) is a * -5.",
+     {OpIAdd, OpISub, OpSNegate}},
     {"preshader-parts",
      "For a preshader, x / u is x * (1 / u), and so for mod, mix, smoothstep, pow and exp.",
      {OpFDiv, OpFMod, GlslFMix, GlslSmoothStep, GlslPow, GlslExp},
@@ -72,6 +75,9 @@ constexpr Rule kPassRules[] = {
     {"unused-capability",
      "A capability that nothing needs goes, with its extension.",
      {OpCapability}},
+    {"link-unread", "An output that the next stage does not read goes.", {OpStore}},
+    {"link-constant", "A constant output folds into the next stage.", {OpLoad}},
+    {"link-equal", "Outputs that always hold the same value become one.", {OpLoad}},
 };
 
 }  // namespace

@@ -67,7 +67,6 @@ inline constexpr uint32_t kMaxSlots = 1 << 20;
 // Phi operands at one label. Variables that would need more are left in memory.
 inline constexpr uint64_t kMaxPhiOperands = 1'000'000;
 
-<<<<<<< HEAD
 // A function that writes more Private variables than this counts as writing them all.
 inline constexpr size_t kMaxListedPrivates = 256;
 
@@ -77,7 +76,7 @@ inline constexpr int64_t kBaseFuel = 4096;
 inline constexpr int64_t kFuelPerNode = 4;
 inline constexpr size_t kLargeCone = 256;
 inline constexpr size_t kSmallCone = 6;
-inline constexpr uint32_t kMaxTerms = 32;              // Of one lane's sum.
+inline constexpr uint32_t kMaxTerms = 32;  // Of one lane's sum.
 // Products that may wait, holding registers, for a later term to start their chain.
 inline constexpr int kMaxWaitingTerms = 4;
 inline constexpr uint32_t kMaxAlgebraNodes = 1 << 24;  // An Atom has 28 bits for its node.
@@ -86,10 +85,14 @@ inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are 
 // Passes round loops, after which every lane counts as read, and as changing, respectively.
 inline constexpr int kMaxDemandPasses = 4;
 inline constexpr int kHopefulPasses = 3;
-=======
+
+// Scalars of one input or output variable. With more, the two stages are not linked.
+inline constexpr size_t kMaxInterfaceLanes = 1024;
+// Times that the stages of a pipeline are folded, each time with what the others have shown.
+inline constexpr int kMaxLinkRounds = 16;
+
 // Of one module in one run. More are refused, since all are held in memory until the last is made.
 inline constexpr uint32_t kMaxVariants = 65'536;
->>>>>>> fe8cf13 (Bake a whole set of variants in one command)
 
 // Steps for placing the values of source variables: kBaseSteps, and so many for each assignment.
 // Past them, a function's promoted variables are not described.

@@ -24,10 +24,21 @@ constexpr uint64_t kNoisyStepsPerBatch = 4'000'000;
 constexpr uint32_t kRoundingUlps = 16;
 constexpr size_t kMaxInputsShown = 48;
 
+constexpr uint32_t kInRange = 1;
+
 std::string PathIn(const Program& program, const Resource& resource, const Address& address) {
   const uint32_t offset = address.offset;
   if (address.key.kind == InterfaceKey::Kind::kAddress) {
     return "*" + Format(kAddress, uint64_t{address.key.major} << 32 | offset);
+  }
+  if (resource.emitted || address.key.kind == InterfaceKey::Kind::kCall ||
+      address.key.kind == InterfaceKey::Kind::kReply) {
+    const std::string number = std::to_string(offset % kCallsApart / kCallBytes);
+    if (resource.emitted) return resource.prefix + " of vertex " + number;
+    if (resource.parameters)
+      return "word " + std::to_string(address.key.major) + " of a reply to call " + number;
+    return (address.key.major == 0 ? "the opcode" : "value " + std::to_string(address.key.major)) +
+           " of call " + number;
   }
   const std::string path = program.types.PathTo(resource.place, offset);
   if (program.types[resource.place.type].op == Op::OpTypeImage) {
@@ -40,16 +51,18 @@ std::string PathIn(const Program& program, const Resource& resource, const Addre
 
 }  // namespace
 
-Comparison::Comparison(const Program& first, const Program& second, const Inputs& inputs,
-                       const Options& options, Findings& findings)
-    : programs_{&first, &second},
+Comparison::Comparison(std::span<const Program, 2> programs, std::span<Machine, 2> machines,
+                       const Inputs& inputs, const Options& options, Findings& findings)
+    : programs_(programs),
       inputs_(inputs),
       options_(options),
       findings_(findings),
-      machines_{{first, inputs}, {second, inputs}} {
+      machines_(machines) {
+  if (programs[0].model == ExecutionModel::Geometry) return;  // Only what it emits counts.
   std::map<InterfaceKey, Site> sites;
   for (int side : {1, 0}) {
-    for (const Port& port : programs_[side]->outputs) {
+    for (const Port& port : programs_[side].outputs) {
+      if (port.passed_on) continue;
       Site& site = sites[port.key];
       site.address.key = port.key;
       site.scalar = port.scalar;
@@ -65,7 +78,7 @@ Status Comparison::Run(uint32_t share) {
   const uint64_t over_budget_before = report.over_budget_trials;
   const auto finished = [&] { return report.trials - finished_before; };
   const auto trials_for = [&](uint32_t counted) {
-    const uint64_t per_trial = share * std::min(programs_[0]->trial_size(), counted);
+    const uint64_t per_trial = share * std::min(programs_[0].trial_size(), counted);
     return std::max<uint64_t>((options_.invocations + per_trial - 1) / per_trial, 1);
   };
   // A workgroup's invocations share their uniforms, so a few large ones would try too few values.
@@ -95,7 +108,9 @@ Bits Comparison::Read(int side, const Site& site) const {
   const auto& [trial, key, offset] = site.address;
   const bool finished = machine.end(trial) == TrialEnd::kFinished;
   const bool is_discard = key.kind == InterfaceKey::Kind::kDiscard;
-  if (!site.resource && !site.ports[0] && !site.ports[1] && !is_discard) return finished;
+  if (!site.resource && !site.ports[0] && !site.ports[1] && !is_discard) {
+    return finished && (offset != kInRange || !machine.WentOutside(trial));
+  }
   if (!finished) return std::nullopt;
   if (site.resource) return machine.ReadBuffer(*site.resource, site.address, site.scalar);
   if (is_discard) return machine.Discarded(trial, offset);
@@ -121,9 +136,11 @@ uint64_t Comparison::CompareBatch(LaneMask trials) {
     const auto trial = static_cast<uint32_t>(index);
     const TrialEnd end = machines_[1].end(trial);
     ++report.trials;
-    report.invocations += programs_[0]->trial_size();
+    report.invocations += programs_[0].trial_size();
     if (end == TrialEnd::kFinished) {
-      for (uint32_t i = 0; i < programs_[0]->trial_size(); ++i) CompareOutputs(trial, i);
+      for (uint32_t i = 0; i < programs_[0].trial_size(); ++i) CompareOutputs(trial, i);
+      if (machines_[1].WentOutside(trial) && !machines_[0].WentOutside(trial))
+        mismatches_.push_back({{{trial, {}, kInRange}, kBool}, 1, 0});
       return;
     }
     trials &= ~(LaneMask{1} << trial);
@@ -147,6 +164,7 @@ void Comparison::CompareOutputs(uint32_t trial, uint32_t invocation) {
     return Check({{trial, {InterfaceKey::Kind::kDiscard}, invocation}, kBool}, kDiscardName);
   }
   for (Site site : outputs_) {
+    if (invocation != 0 && site.ports[site.ports[0] ? 0 : 1]->shared) continue;
     site.address.trial = trial;
     site.address.offset = invocation;
     if (site.ports[0]) {
@@ -162,7 +180,8 @@ void Comparison::CompareBuffers(LaneMask trials) {
   for (int side : {0, 1}) {
     for (const auto& [address, scalar] : machines_[side].writes().Written()) {
       if (!(trials >> address.trial & 1)) continue;
-      const Resource* resource = &programs_[side]->ResourceOf(address.key);
+      const Resource* resource = &programs_[side].ResourceOf(address.key);
+      if (resource->passed_on) continue;
       sites.push_back({.address = address, .scalar = scalar, .resource = resource, .owner = side});
     }
   }
@@ -246,9 +265,10 @@ LaneMask Comparison::MismatchedTrials() const {
 }
 
 std::string Comparison::NameOf(const Site& site) const {
-  if (site.resource) return PathIn(*programs_[site.owner], *site.resource, site.address);
+  if (site.resource) return PathIn(programs_[site.owner], *site.resource, site.address);
   if (site.ports[0] || site.ports[1]) return site.ports[site.ports[0] ? 0 : 1]->path;
-  return site.address.key.kind == InterfaceKey::Kind::kDiscard ? "discard" : "behaviour is defined";
+  if (site.address.key.kind == InterfaceKey::Kind::kDiscard) return "discard";
+  return site.address.offset == kInRange ? "every read is in range" : "behaviour is defined";
 }
 
 Counterexample Comparison::Explain(const Mismatch& mismatch) {
@@ -256,7 +276,7 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
   Counterexample example{NameOf(site), Format(site.scalar, mismatch.first),
                          Format(site.scalar, mismatch.second)};
   std::set<std::string> seen;
-  const auto show = [&](const std::string& name, Scalar scalar, uint64_t bits) {
+  const auto show = [&](const std::string& name, Scalar scalar, Bits bits) {
     if (!seen.insert(name).second) return;
     if (example.inputs.size() < kMaxInputsShown) {
       example.inputs.push_back({name, Format(scalar, bits)});
@@ -264,11 +284,16 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
       ++example.inputs_left_out;
     }
   };
-  const uint32_t invocation = site.resource ? 0 : site.address.offset;
-  for (const Port& port : programs_[0]->inputs) {
+  const bool own =
+      site.ports[0] || site.ports[1] || site.address.key.kind == InterfaceKey::Kind::kDiscard;
+  const uint32_t invocation = own ? site.address.offset : 0;
+  machines_[0].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget);
+  for (const Port& port : programs_[0].inputs) {
     if (port.variable.empty()) continue;
     const uint64_t trial = first_trial_ + site.address.trial;
-    show(port.path, port.scalar, inputs_.OfPort(*programs_[0], port, trial, invocation, {}));
+    show(port.path, port.scalar,
+         machines_[0].IsFed(port) ? machines_[0].ReadPort(port, site.address.trial, invocation)
+                                  : inputs_.OfPort(programs_[0], port, trial, invocation, {}));
   }
   for (int side : {0, 1}) {
     std::vector<MemoryInput> log;
@@ -279,7 +304,7 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
     std::set<Address> places;
     for (const MemoryInput& input : log) {
       if (!places.insert(input.address).second) continue;
-      show(PathIn(*programs_[side], *input.resource, input.address), input.scalar, input.bits);
+      show(PathIn(programs_[side], *input.resource, input.address), input.scalar, input.bits);
     }
   }
   return example;

@@ -23,15 +23,16 @@ struct Findings {
 class Comparison {
  public:
   // The programs have the same stage and workgroup size.
-  Comparison(const Program& first, const Program& second, const Inputs& inputs,
-             const Options& options, Findings& findings);
+  Comparison(std::span<const Program, 2> programs, std::span<Machine, 2> machines,
+             const Inputs& inputs, const Options& options, Findings& findings);
 
   // Runs 1 / share of the invocations. An error means that too few trials finished.
   Status Run(uint32_t share);
 
  private:
   // Something that a trial leaves behind: an output, a scalar in a buffer, the fact of a discard,
-  // or, with none of these, the fact that it finished.
+  // or, with none of these, the fact that it finished, or at kInRange that it kept within its
+  // arrays.
   struct Site {
     Address address;  // For an output or a discard, the offset is the invocation.
     Scalar scalar;
@@ -58,11 +59,11 @@ class Comparison {
   std::string NameOf(const Site& site) const;
   Counterexample Explain(const Mismatch& mismatch);
 
-  const Program* programs_[2];
+  std::span<const Program, 2> programs_;
   const Inputs& inputs_;
   const Options& options_;
   Findings& findings_;
-  Machine machines_[2];
+  std::span<Machine, 2> machines_;
   std::vector<Site> outputs_;
   uint64_t first_trial_ = 0;
   std::vector<Mismatch> mismatches_;

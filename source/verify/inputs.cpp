@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <cstring>
 #include "verify/random.h"
 
 namespace spvfold::verify {
@@ -11,6 +12,10 @@ namespace {
 // The choices that hold for a whole trial each take their own byte of its seed.
 uint32_t Style(uint64_t trial_seed, int choice, uint32_t count) {
   return (trial_seed >> (8 * choice) & 0xFF) % count;
+}
+
+InterfaceKey KeyOf(DescriptorBinding place) {
+  return {InterfaceKey::Kind::kBinding, place.set, place.binding};
 }
 
 uint64_t FloatBits(double value, int width) {
@@ -87,8 +92,11 @@ uint64_t Noise::Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) co
   return magnitude < infinity && moved < infinity ? (bits & sign) | moved : bits;
 }
 
-Inputs::Inputs(const Options& options, const Module& first, FixedValues fixed)
+Inputs::Inputs(const Options& options, const Module& first, const Program& program,
+               FixedValues fixed, const preshader::Program* preshader)
     : options_(options),
+      program_(program),
+      preshader_(preshader),
       fixed_(std::move(fixed)),
       has_addresses_(std::ranges::any_of(first.globals(),
                                          [](const Instruction& in) {
@@ -152,6 +160,8 @@ std::optional<uint64_t> Inputs::OfBuiltIn(const Program& program, const Port& po
     constexpr double kScales[] = {1, 1, 1, 1, 4, 16, 64, 256};
     return FloatBits(kScales[random % std::size(kScales)], 32);
   }
+  if (port.key.major == kCallCounter || port.key.major == kVertexCounter)
+    return invocation * kCallsApart;
   if (port.key.major == kTexturePhase) return FloatBits(Fraction(random) * 32, 32);
 
   const std::array<uint32_t, 3>& size = program.workgroup_size;
@@ -161,8 +171,13 @@ std::optional<uint64_t> Inputs::OfBuiltIn(const Program& program, const Port& po
   switch (const BuiltIn built_in{port.key.major}) {
     case BuiltIn::LocalInvocationId:
       return local[axis];
+    case BuiltIn::InvocationId:
     case BuiltIn::LocalInvocationIndex:
       return invocation;
+    case BuiltIn::PatchVertices:
+      return 3 + random % 2;
+    case BuiltIn::LaunchSizeKHR:
+      return port.key.minor == 2 ? 1 : 64 + random % 64;
     case BuiltIn::WorkgroupId:
       return WorkgroupId(trial_seed, axis);
     case BuiltIn::GlobalInvocationId:
@@ -213,8 +228,40 @@ uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial
   return noise.Nudge(bits, port.scalar.width, noise.input_ulps, random);
 }
 
+std::span<const std::byte> Inputs::RunPreshader(uint64_t trial) const {
+  if (blocks_.size() > kWaveLanes) blocks_.clear();
+  const auto [found, fresh] = blocks_.try_emplace(trial, preshader_->size);
+  if (!fresh) return found->second;
+  std::vector<std::vector<std::byte>> sources;
+  for (const PreshaderSource& source : preshader_->sources) {
+    std::vector<std::byte>& bytes = sources.emplace_back(source.size);
+    const InterfaceKey key = source.push_constants ? InterfaceKey{InterfaceKey::Kind::kPushConstant}
+                                                   : KeyOf(source.binding);
+    for (const Resource& resource : program_.resources) {
+      if (resource.key != key) continue;
+      program_.types.ForEachScalar(resource.place, [&](const Place& place) {
+        const Scalar scalar = program_.types[place.type].scalar;
+        if (scalar.width != 32 || uint64_t{place.offset} + 4 > bytes.size()) return;
+        const auto bits =
+            static_cast<uint32_t>(OfMemory(resource, key, place.offset, scalar, trial, {}));
+        std::memcpy(&bytes[place.offset], &bits, sizeof bits);
+      });
+    }
+  }
+  preshader::Run(*preshader_,
+                 std::vector<std::span<const std::byte>>(sources.begin(), sources.end()),
+                 found->second);
+  return found->second;
+}
+
 uint64_t Inputs::OfMemory(const Resource& resource, InterfaceKey key, uint32_t offset,
                           Scalar scalar, uint64_t trial, const Noise& noise) const {
+  if (preshader_ != nullptr && key == KeyOf(preshader_->binding) &&
+      uint64_t{offset} + 4 <= preshader_->size) {
+    uint32_t bits = 0;
+    std::memcpy(&bits, &RunPreshader(trial)[offset], sizeof bits);
+    return bits;
+  }
   if (const auto it = fixed_.find({key, offset}); it != fixed_.end()) {
     return it->second & eval::LowBits(scalar.width);
   }

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "preshader/program.h"
 #include "verify/program.h"
 #include "verify/verify.h"
 
@@ -24,7 +25,9 @@ class Inputs {
   using FixedValues = std::map<std::pair<InterfaceKey, uint32_t>, uint64_t>;  // By byte offset.
 
   // What the first module declares decides which inputs are worth drawing, and which are legal.
-  Inputs(const Options& options, const Module& first, FixedValues fixed);
+  // Its program gives the types of what the preshader reads. That may be null.
+  Inputs(const Options& options, const Module& first, const Program& program, FixedValues fixed,
+         const preshader::Program* preshader);
 
   uint64_t OfPort(const Program& program, const Port& port, uint64_t trial, uint32_t invocation,
                   const Noise& noise) const;
@@ -44,8 +47,13 @@ class Inputs {
   uint64_t Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
                 uint64_t random) const;
   double DrawFloat(uint64_t trial_seed, uint64_t random) const;
+  std::span<const std::byte> RunPreshader(uint64_t trial) const;
 
   const Options& options_;
+  const Program& program_;
+  const preshader::Program* preshader_;
+  mutable std::map<uint64_t, std::vector<std::byte>>
+      blocks_;  // Its results, for the latest trials.
   FixedValues fixed_;
   bool has_addresses_;
   bool restricted_;

@@ -99,7 +99,6 @@ void Lowerer::LowerInstruction(const Instruction& in) {
     case Op::OpSelect:
       return Define(in, Select(in));
     case Op::OpLoad:
-    case Op::GlslInterpolateAtCentroid:
       return Define(in, Load(Get(in.operand(0)).pointer));
     case Op::OpStore:
       return Store(Get(in.operand(0)).pointer, Words(in.operand(1)));
@@ -111,6 +110,9 @@ void Lowerer::LowerInstruction(const Instruction& in) {
       return LowerBarrier(in);
     case Op::OpDemoteToHelperInvocation:
       program_.stores_results = true;
+      // Unless it is volatile, the built-in is undefined from here on.
+      ChangeBuiltIn(BuiltIn::HelperInvocation,
+                    volatile_helper_ ? out_.Constant(1) : kUndefinedSlot);
       return out_.Emit({Code::kDemote});
     case Op::OpIsHelperInvocationEXT:
       return Define(in, {out_.EmitValue({Code::kIsHelper})});
@@ -123,7 +125,8 @@ void Lowerer::LowerInstruction(const Instruction& in) {
   if (name == "OpFreezeKHR" || name == "OpArithmeticFenceEXT") return LowerCopy(in);
   if (name == "OpFDot2MixAcc32VALVE") return Define(in, MixedDot(in));
   if (name.starts_with("OpAtomic")) return LowerAtomic(in);
-  if (LowerImage(in) || LowerGroup(in) || LowerCooperative(in)) return;
+  if (LowerImage(in) || LowerGroup(in) || LowerCooperative(in) || LowerStage(in) || LowerRays(in))
+    return;
   ReadDecorations(in.result);
   Define(in, Arithmetic(in));
   out_.decorations() = {};

@@ -16,6 +16,7 @@ struct LowerOptions {
   // Infinities and NaNs are results like any other, and each instruction gives the evaluator's
   // bits.
   bool exact = false;
+  bool feeds = false;                 // See Program.
   std::map<Id, uint64_t> unnumbered;  // Bits of specialization constants that have no SpecId.
 };
 

@@ -22,16 +22,17 @@ struct Lowerer::Call {
 Status Lowerer::Run() {
   program_.model = entry_.model;
   program_.kernels = options_.kernels;
-  if (entry_.model != ExecutionModel::Vertex && entry_.model != ExecutionModel::Fragment &&
-      entry_.model != ExecutionModel::GLCompute) {
-    return Status::Error("a stage other than vertex, fragment and compute");
+  program_.feeds = options_.feeds;
+  if (entry_.model == ExecutionModel::Kernel || entry_.model == ExecutionModel::TaskNV ||
+      entry_.model == ExecutionModel::MeshNV) {
+    return Status::Error("an OpenCL kernel, or a task or mesh shader of SPV_NV_mesh_shader");
   }
   ReadFloatModes();
   StartBlock(NewBlock());
   for (const Instruction& in : module_.globals()) {
     if (!out_.failed()) LowerGlobal(in);
   }
-  if (entry_.model == ExecutionModel::GLCompute) ReadWorkgroupSize();
+  ReadWorkgroupSize();
   Call call;
   LowerBody(entry_.function, call);
   if (out_.failed()) return Status::Error(out_.failure());
@@ -146,6 +147,11 @@ void Lowerer::LowerTerminator(const Instruction& in, Id label, Call& call) {
     case Op::OpTerminateInvocation:
       program_.stores_results = true;
       return out_.Emit({Code::kKill});
+    case Op::OpEmitMeshTasksEXT:
+    case Op::OpIgnoreIntersectionKHR:
+    case Op::OpTerminateRayKHR:
+      RecordCall(in, in.operands.first(std::min<size_t>(in.operands.size(), 3)));
+      return out_.Emit({Code::kExit});
     case Op::OpUnreachable:
       return out_.Emit({Code::kUnreachable});
     default:

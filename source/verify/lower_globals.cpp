@@ -8,7 +8,7 @@ namespace {
 
 constexpr uint64_t kMaxWorkgroupSize = 1024;
 constexpr uint32_t kMaxSharedWords = 1 << 18;
-constexpr uint32_t kMaxPortWords = 4096;
+constexpr uint32_t kMaxPortWords = 1 << 15;
 
 std::string DescribeKey(const InterfaceKey& key) {
   switch (key.kind) {
@@ -18,6 +18,10 @@ std::string DescribeKey(const InterfaceKey& key) {
       return "set " + std::to_string(key.major) + " binding " + std::to_string(key.minor);
     case InterfaceKey::Kind::kPushConstant:
       return "push constants";
+    case InterfaceKey::Kind::kPayload:
+      return key.major == 0 ? "payload" : "hit attributes";
+    case InterfaceKey::Kind::kShaderRecord:
+      return "shader record";
     default:
       return "location " + std::to_string(key.major);
   }
@@ -25,15 +29,22 @@ std::string DescribeKey(const InterfaceKey& key) {
 
 // Applies the decorations of a variable or of a block's member to its first port.
 void Position(const Module& module, Id id, uint32_t member, Port& port) {
+  if (port.key.kind == InterfaceKey::Kind::kPayload) return;
   if (const auto built_in = module.Find(id, Decoration::BuiltIn, member)) {
-    port.key = {InterfaceKey::Kind::kBuiltIn, *built_in, 0};
+    port.key = {InterfaceKey::Kind::kBuiltIn, *built_in, 0, port.key.vertex};
   } else if (const auto location = module.Find(id, Decoration::Location, member)) {
     // The second source of a dual-source blend shares its location with the first.
     const uint32_t index = module.Find(id, Decoration::Index, member).value_or(0);
     port.key = {InterfaceKey::Kind::kLocation, *location + (index << 16),
-                module.Find(id, Decoration::Component, member).value_or(0)};
+                module.Find(id, Decoration::Component, member).value_or(0), port.key.vertex};
   }
-  port.flat |= module.Find(id, Decoration::Flat, member).has_value();
+  const auto has = [&](Decoration decoration) {
+    return module.Find(id, decoration, member).has_value();
+  };
+  port.flat |= has(Decoration::Flat) || has(Decoration::Patch) || has(Decoration::PerPrimitiveEXT);
+  port.passed_on &= !has(Decoration::Offset) && port.key.kind == InterfaceKey::Kind::kLocation;
+  if (has(Decoration::NoPerspective)) port.way = 1;
+  if (has(Decoration::Centroid) || has(Decoration::Sample)) port.way = 2;
 }
 
 }  // namespace
@@ -42,6 +53,10 @@ InterfaceKey ResourceKey(const Module& module, const Instruction& variable) {
   if (StorageClass{variable.operand(0)} == StorageClass::PushConstant) {
     return {InterfaceKey::Kind::kPushConstant};
   }
+  if (StorageClass{variable.operand(0)} == StorageClass::ShaderRecordBufferKHR)
+    return {InterfaceKey::Kind::kShaderRecord};
+  if (StorageClass{variable.operand(0)} == StorageClass::TaskPayloadWorkgroupEXT)
+    return {InterfaceKey::Kind::kPayload};
   if (const auto location = module.Find(variable.result, Decoration::Location)) {
     return {InterfaceKey::Kind::kUniform, *location};
   }
@@ -77,17 +92,29 @@ void Lowerer::ReadFloatModes() {
 
 void Lowerer::ReadWorkgroupSize() {
   std::array<uint64_t, 3> size = {1, 1, 1};
+  const ExecutionModel model = entry_.model;
+  // Enough vertices for the next stage to tell them apart.
+  if (options_.feeds &&
+      (model == ExecutionModel::Vertex || model == ExecutionModel::TessellationEvaluation))
+    size[0] = 4;
+  if (model == ExecutionModel::TessellationControl) size[0] = 3;
   for (const Instruction& in : module_.execution_modes()) {
     if (in.operand(0) != entry_.function) continue;
+    const ExecutionMode kind{in.operand(1)};
+    if (kind == ExecutionMode::Invocations ||
+        (kind == ExecutionMode::OutputVertices && model == ExecutionModel::TessellationControl))
+      size[0] = in.operand(2);
     for (int i = 0; i < 3; ++i) {
-      const ExecutionMode kind{in.operand(1)};
       if (kind == ExecutionMode::LocalSize) size[i] = in.operand(2 + i);
       if (kind == ExecutionMode::LocalSizeId) size[i] = KnownInteger(in.operand(2 + i)).value_or(0);
     }
   }
+  const bool has_workgroups = model == ExecutionModel::GLCompute ||
+                              model == ExecutionModel::TaskEXT || model == ExecutionModel::MeshEXT;
   for (const Instruction& in : module_.globals()) {
     const auto built_in = module_.Find(in.result, Decoration::BuiltIn);
-    if (in.op == Op::OpVariable || !built_in || BuiltIn{*built_in} != BuiltIn::WorkgroupSize)
+    if (!has_workgroups || in.op == Op::OpVariable || !built_in ||
+        BuiltIn{*built_in} != BuiltIn::WorkgroupSize)
       continue;
     const Numbers constant = GetNumbers(in.result);
     for (int i = 0; i < 3; ++i) size[i] = out_.Known(constant[i].slots[0]).value_or(0);
@@ -169,14 +196,18 @@ void Lowerer::GlobalVariable(const Instruction& in) {
   Pointer pointer;
   switch (StorageClass{in.operand(0)}) {
     case StorageClass::Input:
-      if (!listed) break;
-      pointer = {Pointer::Space::kInput, out_.Allocate(types_[type].words), {type}};
-      AddPorts(in, pointer, program_.inputs);
+      if (listed) pointer = InputVariable(in);
       break;
     case StorageClass::Output:
       if (!listed) break;
-      pointer = LocalVariable(in);
-      pointer.space = Pointer::Space::kOutput;
+      if (entry_.model == ExecutionModel::TessellationControl ||
+          entry_.model == ExecutionModel::MeshEXT) {
+        pointer = SharedVariable(in);
+        program_.stores_results = true;
+      } else {
+        pointer = LocalVariable(in);
+        pointer.space = Pointer::Space::kOutput;
+      }
       AddPorts(in, pointer, program_.outputs);
       break;
     case StorageClass::Private:
@@ -184,22 +215,43 @@ void Lowerer::GlobalVariable(const Instruction& in) {
       break;
     case StorageClass::Workgroup:
       if (module_.Find(type, Decoration::Block)) break;  // Such blocks overlay each other.
-      pointer = {Pointer::Space::kShared, program_.shared_words, {type}};
-      program_.shared_words += types_[type].words;
-      if (program_.shared_words > kMaxSharedWords) out_.Fail("more than 1 MB of workgroup memory");
-      if (in.operands.size() > 1) Store(pointer, Get(in.operand(1)).slots);
+      pointer = SharedVariable(in);
       break;
     case StorageClass::Uniform:
     case StorageClass::UniformConstant:
     case StorageClass::PushConstant:
+    case StorageClass::ShaderRecordBufferKHR:
     case StorageClass::StorageBuffer:
       pointer = AddResource(in);
       break;
     default:
-      break;
+      if (listed) pointer = StageVariable(in);
   }
   pointer.variable_words = types_[type].words;
   values_[in.result] = {in.type, {}, pointer};
+}
+
+Pointer Lowerer::SharedVariable(const Instruction& in) {
+  const Id type = types_[in.type].element;
+  const Pointer pointer = {Pointer::Space::kShared, program_.shared_words, {type}};
+  program_.shared_words += types_[type].words;
+  if (program_.shared_words > kMaxSharedWords) out_.Fail("more than 1 MB of workgroup memory");
+  if (in.operands.size() > 1) Store(pointer, Get(in.operand(1)).slots);
+  return pointer;
+}
+
+Pointer Lowerer::InputVariable(const Instruction& in, InterfaceKey key) {
+  const Id type = types_[in.type].element;
+  Pointer pointer = {Pointer::Space::kInput, out_.Allocate(types_[type].words), {type}};
+  AddPorts(in, pointer, program_.inputs, key);
+
+  // These change as the shader runs, so a load must take a copy.
+  const BuiltIn built_in{module_.Find(in.result, Decoration::BuiltIn).value_or(0)};
+  if (built_in == BuiltIn::HelperInvocation || built_in == BuiltIn::RayTmaxKHR)
+    pointer.space = Pointer::Space::kLocal;
+  if (built_in == BuiltIn::HelperInvocation)
+    volatile_helper_ = module_.Find(in.result, Decoration::Volatile).has_value();
+  return pointer;
 }
 
 Pointer Lowerer::AddResource(const Instruction& variable) {
@@ -210,6 +262,11 @@ Pointer Lowerer::AddResource(const Instruction& variable) {
   resource.parameters = StorageClass{variable.operand(0)} != StorageClass::StorageBuffer &&
                         !module_.Find(block, Decoration::BufferBlock) &&
                         types_[block].op != Op::OpTypeImage;
+  if (const Type& whole = types_[resource.place.type]; !whole.members.empty()) {
+    const Place last = types_.Child(resource.place, whole.count - 1);
+    if (types_[last.type].op == Op::OpTypeRuntimeArray)
+      resource.end = last.offset + uint64_t{kArrayLength} * types_.Stride(last);
+  }
   resource.prefix = module_.Name(variable.result);
   resource.name = resource.prefix.empty() ? module_.Name(block) : resource.prefix;
   if (resource.name.empty()) resource.prefix = resource.name = DescribeKey(resource.key);
@@ -230,19 +287,36 @@ uint32_t Lowerer::FindResource(const Resource& resource) {
 }
 
 void Lowerer::AddPorts(const Instruction& variable, const Pointer& pointer,
-                       std::vector<Port>& ports) {
+                       std::vector<Port>& ports, InterfaceKey key) {
   if (types_[pointer.place.type].words > kMaxPortWords) return out_.Fail("so large an interface");
-  Port next{.slot = pointer.variable};
+  Port next{.key = key,
+            .slot = pointer.variable,
+            .shared = pointer.space == Pointer::Space::kShared,
+            .passed_on = options_.feeds};
   Position(module_, variable.result, Module::kNoMember, next);
   const size_t first = ports.size();
-  AddPorts(pointer.place, next, ports);
+  if (HasVertexArray(variable)) {
+    next.flat = true;
+    for (uint32_t i = 0; i < types_[pointer.place.type].count; ++i) {
+      Port own = next;
+      own.key.vertex = i + 1;
+      AddPorts(types_.Child(pointer.place, i), own, ports);
+      next.slot = own.slot;
+    }
+  } else {
+    AddPorts(pointer.place, next, ports);
+  }
 
   const std::string name = module_.Name(variable.result);
   for (Port& port : std::span(ports).subspan(first)) {
     port.path = name + types_.PathTo(pointer.place, (port.slot - pointer.variable) * 4);
     if (port.path.starts_with('.')) port.path.erase(0, 1);
     if (port.path.empty() || port.path[0] == '[') port.path.insert(0, DescribeKey(port.key));
+    // An array of blocks is told by its members.
+    const size_t member = port.key.vertex != 0 ? port.path.find('.') : std::string::npos;
     port.variable = port.path.substr(0, port.path.find('['));
+    if (member != std::string::npos)
+      port.variable += "[]" + port.path.substr(member, port.path.find('[', member) - member);
   }
 }
 
@@ -252,8 +326,13 @@ void Lowerer::AddPorts(const Place& place, Port& next, std::vector<Port>& ports)
   if (type.words == 0 || !out_.Spend(type.words)) return;
   if (!type.is_leaf() && type.op != Op::OpTypeVector) {
     for (uint32_t i = 0; i < type.count; ++i) {
-      if (type.op == Op::OpTypeStruct) Position(module_, place.type, i, next);
-      AddPorts(types_.Child(place, i), next, ports);
+      Port part = next;
+      if (type.op == Op::OpTypeStruct) Position(module_, place.type, i, part);
+      AddPorts(types_.Child(place, i), part, ports);
+      next.key = part.key;
+      next.slot = part.slot;
+      if (type.op == Op::OpTypeStruct && next.key.kind == InterfaceKey::Kind::kLocation)
+        next.key.minor = 0;
     }
     return;
   }

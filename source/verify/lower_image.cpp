@@ -126,6 +126,18 @@ Slots Lowerer::Sample(const Instruction& in, bool extra_operand, bool projective
   return shape.width == 32 ? texel.slots : out_.Convert(Op::OpFConvert, texel, shape).slots;
 }
 
+// A texel is resident unless its first channel is small.
+Slots Lowerer::Sparse(const Instruction& in, Op plain) {
+  if (types_[in.type].members.size() != 2) return {};
+  LowerImage({plain, types_[in.type].members[1], in.result, in.operands});
+  const Numbers texel = GetNumbers(in.result);
+  const Numbers missing =
+      out_.Test(Op::OpFOrdLessThan, AsFloats(texel[0]), out_.Float(kFloatShape, 0.25));
+  Slots slots = texel.slots;
+  slots.insert(slots.begin(), out_.Select(missing.slots[0], out_.Constant(1), out_.Constant(0)));
+  return slots;
+}
+
 Slots Lowerer::QuerySize(const Instruction& in) {
   const Slot binding = Numbers{{eval::Kind::kInt, 32, 2}, Words(in.operand(0))}[1].slots[0];
   Slots sizes;
@@ -171,7 +183,20 @@ void Lowerer::AccessTexel(const Instruction& in) {
 }
 
 bool Lowerer::LowerImage(const Instruction& in) {
+  // Sparse instructions come in the order of the plain ones.
+  if (in.op >= Op::OpImageSparseSampleImplicitLod && in.op <= Op::OpImageSparseDrefGather) {
+    const int index =
+        static_cast<int>(in.op) - static_cast<int>(Op::OpImageSparseSampleImplicitLod);
+    Define(in, Sparse(in, static_cast<Op>(static_cast<int>(Op::OpImageSampleImplicitLod) + index)));
+    return true;
+  }
   switch (in.op) {
+    case Op::OpImageSparseRead:
+      Define(in, Sparse(in, Op::OpImageRead));
+      return true;
+    case Op::OpImageSparseTexelsResident:
+      Define(in, {out_.TestWords(Op::OpIEqual, GetWord(in.operand(0)), out_.Constant(0))});
+      return true;
     case Op::OpSampledImage:
       Define(in, Concatenate(in.operands));
       return true;

@@ -78,10 +78,13 @@ class Lowerer {
   Slots Filled(Id type, Slot slot);
   void SpecConstantOp(const Instruction& in);
   void GlobalVariable(const Instruction& in);
+  Pointer SharedVariable(const Instruction& in);
+  Pointer InputVariable(const Instruction& in, InterfaceKey key = {});
   Pointer AddResource(const Instruction& variable);
   uint32_t AddResource(const Resource& resource);
   uint32_t FindResource(const Resource& resource);
-  void AddPorts(const Instruction& variable, const Pointer& pointer, std::vector<Port>& ports);
+  void AddPorts(const Instruction& variable, const Pointer& pointer, std::vector<Port>& ports,
+                InterfaceKey key = {});
   void AddPorts(const Place& place, Port& next, std::vector<Port>& ports);
   Slot HiddenInput(uint32_t built_in, Scalar scalar);
 
@@ -126,6 +129,7 @@ class Lowerer {
   Numbers Fingerprint(const Slots& words);
   Numbers Wave(const Numbers& fingerprint, const Numbers& arguments, uint32_t channel);
   Slots Sample(const Instruction& in, bool extra_operand, bool projective);
+  Slots Sparse(const Instruction& in, Op plain);
   Slots QuerySize(const Instruction& in);
   Pointer TexelPointer(const Slots& image, Id coordinate, Id scalar_type);
   void AccessTexel(const Instruction& in);
@@ -136,6 +140,23 @@ class Lowerer {
   Slots ElementByElement(const Instruction& in);
   Slots MultiplyAdd(const Instruction& in);
   void AccessMatrix(const Instruction& in);
+
+  // lower_stages.cpp
+  Pointer StageVariable(const Instruction& in);
+  bool HasVertexArray(const Instruction& variable) const;
+  bool LowerStage(const Instruction& in);
+  void Keep(const Resource& resource, Slot offset, Scalar scalar, const Slots& value);
+  Slot Count(uint32_t counter);
+  Slot RecordCall(const Instruction& in, std::span<const Id> operands,
+                  std::span<const Pointer> memory = {});
+  void EmitVertex();
+  Slots Interpolate(const Instruction& in);
+  void ChangeBuiltIn(BuiltIn built_in, Slot value);
+
+  // lower_rays.cpp
+  bool LowerRays(const Instruction& in);
+  Slots Reply(Id type, uint32_t question, Slot call);
+  void LowerRayQuery(const Instruction& in);
 
   // lower_group.cpp
   bool LowerGroup(const Instruction& in);
@@ -159,6 +180,8 @@ class Lowerer {
   Emitter out_;
   std::unordered_map<Id, Value> values_;
   const Value missing_;
+  std::vector<Pointer> hit_attributes_;  // Of an intersection shader.
+  bool volatile_helper_ = false;
   std::vector<Id> call_stack_;
   std::vector<uint32_t> block_numbers_;  // By the order of creation, the place in the program.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "verify/random.h"
 
 namespace spvfold::verify {
 namespace {
@@ -27,14 +28,18 @@ uint64_t Machine::Footprint(const Program& program) {
   return uint64_t{program.slots} * sizeof(Register) * WaveCount(program);
 }
 
-Machine::Machine(const Program& program, const Inputs& inputs)
+Machine::Machine(const Program& program, const Inputs& inputs, Machine* upstream)
     : program_(program),
       inputs_(inputs),
+      upstream_(upstream),
       kernels_(*program.kernels),
       stride_(StrideOf(program)),
       waves_(WaveCount(program)),
       ends_(std::max(kWaveLanes / stride_, 1u)),
       epochs_(ends_.size()) {
+  for (const Port& port : program.outputs) {
+    if (program.feeds) passed_[port.key] = &port;
+  }
   for (uint32_t i = 0; i < waves_.size(); ++i) {
     Wave& wave = waves_[i];
     wave.first_lane = i * kWaveLanes;
@@ -51,7 +56,7 @@ uint64_t Machine::Run(uint64_t first_trial, LaneMask trials, uint64_t budget, co
   first_trial_ = first_trial;
   budget_ = budget / waves_.size();  // So that a large workgroup takes no longer to give up on.
   noise_ = noise;
-  steps_ = 0;
+  steps_ = outside_ = 0;
   std::ranges::fill(ends_, TrialEnd::kFinished);
   std::ranges::fill(epochs_, 0);
   shared_.assign(ends_.size() * program_.shared_words, {});
@@ -83,11 +88,52 @@ void Machine::Start(Wave& wave, LaneMask trials) {
   }
   wave.waiting = {{0, wave.alive}};
   for (const Port& port : program_.inputs) {
+    if (IsFed(port)) continue;
     ForEachLane(wave.alive, [&](int lane) {
       Put(port.slot, port.scalar.words(), lane,
           inputs_.OfPort(program_, port, first_trial_ + TrialOf(lane), InvocationOf(lane), noise_));
     });
   }
+  if (upstream_ != nullptr) Feed(trials);
+}
+
+// Each pixel of a quad sees one vertex, and which it is depends on the way of interpolating.
+void Machine::Feed(LaneMask trials) {
+  uint32_t first = 0;
+  uint32_t count = 0;  // Of the trials that the upstream machine holds.
+  ForEachLane(wave_->alive, [&](int lane) {
+    const uint32_t trial = TrialOf(lane);
+    if (trial >= first + count) {
+      first = trial;
+      count = upstream_->batch_trials();
+      steps_ +=
+          upstream_->Run(first_trial_ + first,
+                         trials >> first & eval::LowBits(static_cast<int>(count)), budget_, noise_);
+    }
+    if (const TrialEnd end = upstream_->end(trial - first); end != TrialEnd::kFinished)
+      return Abandon(LaneMask{1} << lane, end);
+    for (const Port& port : program_.inputs) {
+      if (!IsFed(port)) continue;
+      const uint32_t vertex = port.key.vertex != 0 ? port.key.vertex - 1
+                              : port.flat          ? 0
+                                                   : (InvocationOf(lane) + port.way) % 3;
+      Put(port.slot, port.scalar.words(), lane, upstream_->Passed(port.key, trial - first, vertex));
+    }
+  });
+}
+
+Bits Machine::Passed(InterfaceKey key, uint32_t trial, uint32_t vertex) const {
+  for (const uint32_t element : {0U, vertex + 1, 1U}) {
+    key.vertex = element;
+    const auto found = passed_.find(key);
+    if (found == passed_.end()) continue;
+    if (program_.model != ExecutionModel::Geometry)
+      return ReadPort(*found->second, trial, vertex % program_.trial_size());
+    if (!program_.resource_by_key.contains(key)) break;
+    return ReadBuffer(program_.ResourceOf(key), {trial, key, vertex % 3 * kCallBytes},
+                      found->second->scalar);
+  }
+  return std::nullopt;
 }
 
 void Machine::RunToBarrier() {
@@ -288,6 +334,14 @@ void Machine::AddNoise(const Step& step, LaneMask lanes) {
         counts(program_.pool[step.a], lane) && counts(program_.pool[step.a + 1], lane)) {
       return;
     }
+    // What is left of a cancellation is rounding error, so it may as well be zero.
+    if (basic && op != Op::OpFMul && Mix(noise_.seed, step.dst) % 4 == 0) {
+      const auto size = [&](Slot slot) {
+        return std::fabs(std::bit_cast<float>(registers_[slot].lanes[lane]));
+      };
+      if (size(step.dst) <= size(program_.pool[step.a]) * 0x1p-21F)
+        return Put(step.dst, 1, lane, 0);
+    }
     for (Slot slot = step.dst; slot < step.dst + routine.result_words; slot += words) {
       const uint64_t bits = Get(slot, words, lane).value_or(0);
       Put(slot, words, lane, noise_.Nudge(bits, width, noise_.result_ulps, uint64_t{slot} << 32));
@@ -334,13 +388,18 @@ Bits Machine::ReadPort(const Port& port, uint32_t trial, uint32_t invocation) co
   const Wave& wave = waves_[(trial * stride_ + invocation) / kWaveLanes];
   uint64_t bits = 0;
   for (uint32_t i = 0; i < port.scalar.words(); ++i) {
-    if (wave.undefined[port.slot + i] >> lane & 1) return std::nullopt;
-    bits |= uint64_t{wave.registers[port.slot + i].lanes[lane]} << 32 * i;
+    const SharedWord word = port.shared
+                                ? shared_[trial * program_.shared_words + port.slot + i]
+                                : SharedWord{wave.registers[port.slot + i].lanes[lane],
+                                             (wave.undefined[port.slot + i] >> lane & 1) == 0};
+    if (!word.defined) return std::nullopt;
+    bits |= uint64_t{word.bits} << 32 * i;
   }
   return bits;
 }
 
 Bits Machine::ReadBuffer(const Resource& resource, Address address, Scalar scalar) const {
+  if (resource.emitted && !writes_.Holds(address)) return std::nullopt;
   const uint64_t initial = inputs_.OfMemory(resource, address.key, address.offset, scalar,
                                             first_trial_ + address.trial, {});
   return writes_.Read(address, scalar, initial, std::nullopt);

@@ -23,7 +23,8 @@ struct MemoryInput {
 
 class Machine {
  public:
-  Machine(const Program& program, const Inputs& inputs);
+  // The inputs that have locations come from `upstream`, unless that is null.
+  Machine(const Program& program, const Inputs& inputs, Machine* upstream = nullptr);
 
   // Bytes of registers, which the constructor allocates.
   static uint64_t Footprint(const Program& program);
@@ -38,6 +39,10 @@ class Machine {
 
   // The results of the last run. Trials are counted from the batch's first.
   TrialEnd end(uint32_t trial) const { return ends_[trial]; }
+  bool WentOutside(uint32_t trial) const { return (outside_ >> trial & 1) != 0; }  // Of an array.
+  bool IsFed(const Port& port) const {
+    return upstream_ != nullptr && port.key.kind == InterfaceKey::Kind::kLocation;
+  }
   bool Discarded(uint32_t trial, uint32_t invocation) const;
   Bits ReadPort(const Port& port, uint32_t trial, uint32_t invocation) const;
   Bits ReadBuffer(const Resource& resource, Address address, Scalar scalar) const;
@@ -65,6 +70,8 @@ class Machine {
 
   // machine.cpp: scheduling and arithmetic.
   void Start(Wave& wave, LaneMask trials);
+  void Feed(LaneMask trials);
+  Bits Passed(InterfaceKey key, uint32_t trial, uint32_t vertex) const;
   void RunToBarrier();
   bool Terminate(const Step& step, uint32_t block, uint32_t steps);
   void Send(LaneMask lanes, uint32_t from, uint32_t to);
@@ -103,6 +110,8 @@ class Machine {
 
   const Program& program_;
   const Inputs& inputs_;
+  Machine* upstream_;
+  std::map<InterfaceKey, const Port*> passed_;  // The outputs, if it feeds another machine.
   const BatchKernels& kernels_;
   uint32_t stride_;  // Lanes from one trial to the next: a power of two, or whole waves.
   std::vector<Wave> waves_;
@@ -115,6 +124,7 @@ class Machine {
   uint64_t first_trial_ = 0;
   uint64_t budget_ = 0;
   uint64_t steps_ = 0;
+  LaneMask outside_ = 0;  // By trial.
   Noise noise_;
 
   // The wave that is running.

@@ -56,6 +56,8 @@ void Machine::Load(const Step& step) {
   const uint32_t words = step.scalar.words();
   ForEachLane(active_, [&](int lane) {
     const std::optional<Target> at = Locate(step, lane);
+    if (!at || (at->resource && at->address.offset >= at->resource->end))
+      outside_ |= LaneMask{1} << TrialOf(lane);
     if (!at) return Put(step.dst, words, lane, std::nullopt);
     Put(step.dst, words, lane,
         at->memory == Memory::kRegisters ? Get(at->word, words, lane)
@@ -95,6 +97,8 @@ void Machine::Store(const Step& step) {
     if (!at || !inputs_.MayWrite(at->address.key)) {
       return Abandon(LaneMask{1} << lane, TrialEnd::kUndefined);
     }
+    if (at->resource && at->address.offset >= at->resource->end)
+      outside_ |= LaneMask{1} << TrialOf(lane);
     const Bits value = Get(step.c, words, lane);
     if (at->memory == Memory::kRegisters) {
       Put(at->word, words, lane, value);

@@ -64,6 +64,7 @@ class BufferWrites {
  public:
   void Clear() { words_.clear(); }
   bool empty() const { return words_.empty(); }
+  bool Holds(const Address& address) const { return words_.contains(address); }  // A whole word.
   bool full() const { return words_.size() >= kMaxWords; }
 
   // Without a reader, the value after the last invocation has ended.

@@ -92,20 +92,33 @@ struct InterfaceKey {
     kUniform,
     kDiscard,
     kAddress,  // The memory whose addresses have `major` as their upper half.
+    kCall,     // Value `major` of each emit, trace and the like. The offset counts them.
+    kReply,    // What such calls give back.
+    kPayload,  // That of a task, a ray or a callable; with a `major` of 1, a hit's attributes.
+    kShaderRecord,
   };
 
   Kind kind = Kind::kLocation;
-  uint32_t major = 0;  // The location, the built-in or the descriptor set.
-  uint32_t minor = 0;  // The component, the scalar's index or the binding.
+  uint32_t major = 0;   // The location, the built-in or the descriptor set.
+  uint32_t minor = 0;   // The component, the scalar's index or the binding.
+  uint32_t vertex = 0;  // In an array of vertices, counted from 1.
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the implied comparison with 0.
   auto operator<=>(const InterfaceKey&) const = default;
-  uint64_t bits() const { return (uint64_t{major} << 32 | minor) * 8 + static_cast<int>(kind); }
+  uint64_t bits() const {
+    return (uint64_t{major} << 32 ^ uint64_t{vertex} << 20 ^ minor) * 16 + static_cast<int>(kind);
+  }
 };
 
 // Not in SPIR-V: inputs that vary the textures from trial to trial.
 inline constexpr uint32_t kTextureScale = 0xFFFF'0000;
 inline constexpr uint32_t kTexturePhase = 0xFFFF'0001;
+// Nor are these: counters of calls and of emitted vertices. Each invocation's start kCallsApart
+// bytes after the last one's, and go up by kCallBytes.
+inline constexpr uint32_t kCallCounter = 0xFFFF'0002;
+inline constexpr uint32_t kVertexCounter = 0xFFFF'0003;
+inline constexpr uint32_t kCallsApart = 1 << 22;
+inline constexpr uint32_t kCallBytes = 8;
 
 // One scalar of an Input or Output variable.
 struct Port {
@@ -115,15 +128,22 @@ struct Port {
   bool flat = false;
   std::string variable;  // Empty for an input that the module does not declare.
   std::string path;
+  bool shared = false;     // Its slot is a word of shared memory.
+  bool passed_on = false;  // Only the next stage sees it.
+  uint8_t way = 0;         // Differs between ways of interpolating.
 };
 
-// A buffer, a storage image or a uniform. Variables with one key share their memory.
+// A buffer, a storage image, a uniform or a record of calls. Variables with one key share their
+// memory.
 struct Resource {
   InterfaceKey key;
   bool parameters = false;  // Uniform, and so likely to hold sizes and counts.
   std::string name;
   std::string prefix;  // Of a scalar's path.
   Place place;
+  uint64_t end = UINT64_MAX;  // Of its runtime array, at kArrayLength.
+  bool emitted = false;       // One output of each vertex that a geometry shader has emitted.
+  bool passed_on = false;
 };
 
 // What a pointer that is chosen as the shader runs can name.
@@ -157,6 +177,7 @@ struct Program {
   std::vector<Resource> resources;
   std::map<InterfaceKey, uint32_t> resource_by_key;  // The first with each key.
   std::map<uint32_t, Variable> variables;            // By number.
+  bool feeds = false;           // It runs for another stage, as well as for itself.
   bool stores_results = false;  // Some step writes an output or a buffer, or discards.
 
   // One resource stands for all the memory at buffer addresses.

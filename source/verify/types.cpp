@@ -94,6 +94,9 @@ Status Types::Fill(const Instruction& in, uint64_t length, Type& type) const {
       FillOpaque(type);
       type.handles = true;
       return {};
+    case Op::OpTypeRayQueryKHR:  // The number of the last call that changed it.
+      type.words = 1;
+      return {};
     case Op::OpTypeSampledImage:  // The image's handle and then the sampler's.
       return FillSequence(in.operand(0), 2, type);
     default:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <deque>
+#include <memory>
 #include "kernels/path.h"
 #include "verify/comparison.h"
 #include "verify/specialization.h"
@@ -49,9 +51,27 @@ Status LocateLeaves(const Module& module, const Types& types, std::span<const Fi
   return {};
 }
 
+// Both modules under one specialization, ready to run.
+struct Pair {
+  Pair(const Module& first, const Module& second) : programs{Program(first), Program(second)} {}
+
+  Program programs[2];
+  std::optional<Inputs> inputs;
+  std::vector<Machine> machines;
+};
+
 class Verifier {
  public:
   explicit Verifier(const Options& options) : options_(options) {}
+
+  // Makes it a stage of a pipeline. `upstream` is null for the first.
+  void Chain(Pair* upstream, bool feeds) {
+    upstream_ = upstream;
+    feeds_ = feeds;
+  }
+
+  // For the next stage to run on, once this one has been compared. Null if it cannot be modelled.
+  Pair* feeder() const { return feeder_.get(); }
 
   Report Run(std::span<const uint32_t> first, std::span<const uint32_t> second) {
     const Status status = CompareModules(first, second);
@@ -80,6 +100,10 @@ class Verifier {
       if (modules_[side].entry_points().empty()) {
         return Status::Error(NameOf(side) + " has no entry point");
       }
+    }
+    if (!options_.preshader.empty()) {
+      const Status status = ReadProgram(options_.preshader, preshader_.emplace());
+      if (!status.ok()) return Status::Error("cannot read the preshader: " + status.message());
     }
     const std::vector<EntryPoint>& others = modules_[1].entry_points();
     if (modules_[0].entry_points().size() != others.size()) {
@@ -118,14 +142,15 @@ class Verifier {
     if (findings_.stalled_trials != 0) {
       return Status::Error("the second module runs past the step budget where the first does not");
     }
-    if (stores_results_ && ValuesCompared() == compared_before) {
+    if (stores_results_ && !feeds_ && ValuesCompared() == compared_before) {
       return Status::Error("no input gave the first module a defined result");
     }
     return {};
   }
 
   Status Prepare(int side, const Specialization& specialization, Program& program) const {
-    LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization, options_.exact()};
+    LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization, options_.exact(),
+                         feeds_};
     for (const auto& [id, bits] : options_.unnumbered[side]) options.unnumbered[id] = bits;
     Status status = Lower(modules_[side], *entries_[side], options, program);
     if (status.ok() && Machine::Footprint(program) > kMaxFootprint) {
@@ -137,8 +162,8 @@ class Verifier {
 
   // Runs one `share` of the invocations.
   Status CompareUnder(const Specialization& specialization, uint32_t share) {
-    Program first(modules_[0]);
-    Program second(modules_[1]);
+    auto pair = std::make_unique<Pair>(modules_[0], modules_[1]);
+    auto& [first, second] = pair->programs;
     Inputs::FixedValues fixed;
     Status status = Prepare(0, specialization, first);
     if (status.ok()) status = Prepare(1, specialization, second);
@@ -149,8 +174,16 @@ class Verifier {
 
     Report& report = findings_.report;
     const bool had_example = report.counterexample.has_value();
-    const Inputs inputs(options_, modules_[0], std::move(fixed));
-    status = Comparison(first, second, inputs, options_, findings_).Run(share);
+    const Inputs& inputs = pair->inputs.emplace(options_, modules_[0], first, std::move(fixed),
+                                                preshader_ ? &*preshader_ : nullptr);
+    pair->machines.reserve(2);
+    for (int side : {0, 1})
+      pair->machines.emplace_back(pair->programs[side], inputs,
+                                  upstream_ ? &upstream_->machines[side] : nullptr);
+    status = Comparison(pair->programs, std::span(pair->machines).first<2>(), inputs, options_,
+                        findings_)
+                 .Run(share);
+    if (feeds_ && !feeder_) feeder_ = std::move(pair);
     if (report.counterexample && !had_example) {
       const std::vector<NamedValue> values = NameSpecialization(modules_[0], specialization);
       std::vector<NamedValue>& shown = report.counterexample->inputs;
@@ -172,6 +205,10 @@ class Verifier {
   const Options& options_;
   Module modules_[2];
   const EntryPoint* entries_[2] = {};
+  std::optional<preshader::Program> preshader_;
+  Pair* upstream_ = nullptr;
+  bool feeds_ = false;
+  std::unique_ptr<Pair> feeder_;
   Findings findings_;
   bool stores_results_ = false;
   Status interfaces_;  // Whether they matched under the latest specialization.
@@ -183,6 +220,31 @@ Report Compare(std::span<const uint32_t> first, std::span<const uint32_t> second
                const Options& options) {
   const kernels::DefaultFloatState float_state;
   return Verifier(options).Run(first, second);
+}
+
+std::vector<Report> ComparePipelines(std::span<const StagePair> stages) {
+  const kernels::DefaultFloatState float_state;
+  std::map<std::pair<ExecutionModel, size_t>, size_t> order;
+  for (size_t i = 0; i < stages.size(); ++i) {
+    Module module;
+    const bool read = module.Parse(stages[i].first).ok() && !module.entry_points().empty();
+    const ExecutionModel model = read ? module.entry_points()[0].model : ExecutionModel::Vertex;
+    order[{model == ExecutionModel::Fragment ? ExecutionModel{INT32_MAX} : model, i}] = i;
+  }
+
+  std::vector<Report> reports(stages.size(), {.reason = "the stage before it cannot be modelled"});
+  std::deque<Verifier> verifiers;
+  Pair* upstream = nullptr;
+  for (const auto& [place, i] : order) {
+    const bool feeds =
+        verifiers.size() + 1 < stages.size() && place.first != ExecutionModel::TaskEXT;
+    Verifier& verifier = verifiers.emplace_back(stages[i].options);
+    verifier.Chain(upstream, feeds);
+    reports[i] = verifier.Run(stages[i].first, stages[i].second);
+    upstream = verifier.feeder();
+    if (feeds && upstream == nullptr) break;
+  }
+  return reports;
 }
 
 }  // namespace spvfold::verify

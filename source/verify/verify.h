@@ -54,6 +54,10 @@ struct Options {
   bool second_may_freeze = false;
   std::string cpu_path = "auto";
 
+  // A saved preshader, in the host's order, that fills its block for the second module. May be
+  // empty.
+  std::vector<uint32_t> preshader;
+
   static Options Exact() { return {.relative_tolerance = 0, .absolute_tolerance = 0}; }
   bool exact() const { return relative_tolerance == 0 && absolute_tolerance == 0; }
 };
@@ -103,6 +107,17 @@ struct Report {
 // Either byte order. A malformed module is not verified.
 Report Compare(std::span<const uint32_t> first, std::span<const uint32_t> second,
                const Options& options = {});
+
+struct StagePair {
+  std::span<const uint32_t> first;
+  std::span<const uint32_t> second;
+  Options options;
+};
+
+// Compares two pipelines from end to end: each stage runs on what the one before it gave, and the
+// outputs between them count only by their effect. The stages may come in any order, which is
+// that of the reports.
+std::vector<Report> ComparePipelines(std::span<const StagePair> stages);
 
 // Lines for a person to read, the verdict first.
 std::string Describe(const Report& report);

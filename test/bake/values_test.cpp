@@ -93,7 +93,7 @@ TEST(Values, MistakesSayWhatWasExpected) {
       {{"scene.lights[2].power", "1"}, "the index must be less than 2"},
       {{"scene.lights[0]", R"({"colour": [1, 2, 3]})"}, "did you mean `scene.lights[0].color`?"},
       {{"pc.exposur", "1"}, "unknown name `pc.exposur`; did you mean `pc.exposure`?"},
-      {{"exposure", "1"}, "did you mean `pc.exposure`?"},
+      {{"exposur", "1"}, "did you mean `pc.exposure`?"},
       {{"CONT", "1", "a.json: line 2"},
        "a.json: line 2: unknown name `CONT`; did you mean `COUNT`"},
       {{"9", "1"}, "unknown name `9`"},

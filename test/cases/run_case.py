@@ -70,6 +70,10 @@ class Case:
         if self.validates:
             relaxed = ["--before-hlsl-legalization"] if self.path.suffix == ".hlsl" else []
             output_of(self.tools.spirv_val, *self.target, *relaxed, module, otherwise=Skip)
+        # Some releases of spirv-dis print nothing for a float that a decoration holds.
+        if re.search(r"FPMaxErrorDecorationINTEL\s*$", call(self.tools.spirv_dis, module).stdout,
+                     re.MULTILINE):
+            raise Skip("spirv-dis drops an operand")
 
     def check_result(self, result: Path) -> None:
         if self.validates:

@@ -89,9 +89,12 @@ TEST_F(VerifyTest, SuppliesBakedValuesToBoth) {
 }
 
 TEST_F(VerifyTest, NotVerifiedHasItsOwnStatus) {
-  WriteShader("a.spv", "interpolateAtOffset(v, vec2(0.25))");
+  Write("a.spv", CompileGlsl(R"(#version 450
+    #extension GL_ARB_shader_clock : require
+    layout(binding = 0) buffer B { uvec2 time; };
+    void main() { time = clock2x32ARB(); })"));
   EXPECT_THAT(Shell("spirv-fold --verify a.spv -o out.spv"),
-              FailsWith(3, "not verified: cannot model InterpolateAtOffset"));
+              FailsWith(3, "not verified: cannot model OpReadClockKHR"));
   EXPECT_EQ(Validate(ReadWords("out.spv")), "");
   EXPECT_EQ(Shell("spirv-fold --verify a.spv in.spv --out-dir out").status, 3);
   EXPECT_EQ(Shell("spirv-fold --compare a.spv a.spv").status, 3);

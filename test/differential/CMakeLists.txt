@@ -1,4 +1,4 @@
-add_library(spvfold_test_shaders STATIC expressions.cpp generator.cpp)
+add_library(spvfold_test_shaders STATIC expressions.cpp generator.cpp stages.cpp)
 spvfold_configure_target(spvfold_test_shaders)
 target_compile_options(spvfold_test_shaders PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(spvfold_test_shaders PUBLIC spvfold_test_support)
@@ -8,7 +8,7 @@ spvfold_configure_target(spvfold_test_mutate)
 target_include_directories(spvfold_test_mutate PUBLIC "${PROJECT_SOURCE_DIR}/test")
 target_link_libraries(spvfold_test_mutate PUBLIC spvfold_grammar)
 
-add_library(spvfold_test_check STATIC check.cpp)
+add_library(spvfold_test_check STATIC check.cpp pipelines.cpp)
 spvfold_configure_target(spvfold_test_check)
 target_link_libraries(spvfold_test_check PUBLIC
   spvfold_test_ir spvfold_test_mutate spvfold_test_shaders spvfold_api spvfold_verify)

@@ -19,19 +19,24 @@ constexpr uint32_t kInvocations = 64;
 // Returns what went wrong, or nothing.
 std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode mode,
                       bool on_vulkan, CheckResult& result) {
-  const Result folded = Fold(input, {.float_mode = mode});
+  const Result folded = Fold(input, {.float_mode = mode, .preshader = {recipe.uniforms}});
   if (!folded.diagnostics.empty()) return "folding says: " + folded.diagnostics[0].message;
-  if (std::string error = Validate(folded.words, "vulkan1.1"); !error.empty()) return error;
+  if (std::string error = Validate(folded.words, "vulkan1.2"); !error.empty()) return error;
 
   verify::Options options =
       mode == FloatMode::kExact ? verify::Options::Exact() : verify::Options();
+  options.preshader = folded.preshader;
+  if (recipe.uniforms && !Validate(folded.preshader, "vulkan1.0").empty())
+    return "the preshader is invalid";
   options.seed = recipe.seed;
   options.invocations = kInvocations;
+  verify::Options plain = options;
+  plain.preshader.clear();
   const verify::Report report = verify::Compare(input, folded.words, options);
   if (report.verdict == verify::Verdict::kDifferent) return verify::Describe(report);
   if (report.verdict == verify::Verdict::kSame) {
     ++result.compared;
-  } else if (verify::Compare(input, input, options).verdict == verify::Verdict::kSame) {
+  } else if (verify::Compare(input, input, plain).verdict == verify::Verdict::kSame) {
     return verify::Describe(report);
   } else {
     ++result.not_verified;  // The shader branches on a NaN, or a mutation has broken it.
@@ -51,7 +56,7 @@ std::optional<Words> Optimize(const Words& module, uint64_t seed) {
       {"--ssa-rewrite", "--if-conversion", "--merge-blocks"}};
   try {
     Words optimized = SpirvOpt(module, recipes[seed % std::size(recipes)]);
-    if (Validate(optimized, "vulkan1.1").empty()) return optimized;
+    if (Validate(optimized, "vulkan1.2").empty()) return optimized;
   } catch (const std::runtime_error&) {
   }
   return std::nullopt;
@@ -61,6 +66,12 @@ std::optional<Words> Optimize(const Words& module, uint64_t seed) {
 
 ShaderRecipe RecipeFor(uint64_t seed) {
   return {seed, seed % 5 == 4 ? Stage::kFragment : Stage::kCompute, seed % 2 == 0};
+}
+
+ShaderRecipe AnyRecipeFor(uint64_t seed) {
+  if (seed % 3 == 0) return RecipeFor(seed);
+  const Stage stage{static_cast<int>(seed / 3 % (static_cast<int>(Stage::kMesh) + 1))};
+  return {seed, stage, seed % 2 == 0, stage == Stage::kCompute && seed % 5 < 3, seed % 3 == 2};
 }
 
 Words RunGenerated(const Words& module, const ShaderRecipe& recipe) {
@@ -90,7 +101,7 @@ CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
   CheckResult result;
   std::vector<Words> inputs = {CompileGlsl(source, recipe.stage)};
   // Now and then glslang mixes run-time values into a specialization constant.
-  if (!Validate(inputs[0], "vulkan1.1").empty()) return {.not_verified = 1};
+  if (!Validate(inputs[0], "vulkan1.2").empty()) return {.not_verified = 1};
   if (plan.optimized_input) {
     if (std::optional<Words> optimized = Optimize(inputs[0], recipe.seed))
       inputs.push_back(*optimized);
@@ -99,7 +110,7 @@ CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
   for (int i = 0; i < plan.mutants; ++i) {
     Words mutant = inputs[i % 2 == 0 ? unmutated - 1 : inputs.size() - 1];
     MutateModule(mutant, static_cast<uint32_t>(recipe.seed * plan.mutants + i + 1));
-    if (Validate(mutant, "vulkan1.1").empty()) inputs.push_back(std::move(mutant));
+    if (Validate(mutant, "vulkan1.2").empty()) inputs.push_back(std::move(mutant));
   }
   for (size_t i = 0; i < inputs.size(); ++i) {
     // The pipeline stops checking its passes on an input that the checker rejects.

@@ -25,6 +25,9 @@ struct CheckResult {
 // The stage and the kind of floats follow from the seed.
 ShaderRecipe RecipeFor(uint64_t seed);
 
+// Likewise, of any stage, and with buffer references or a preshader.
+ShaderRecipe AnyRecipeFor(uint64_t seed);
+
 CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,
                         const CheckPlan& plan);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "differential/expressions.h"
+#include "differential/stages.h"
 
 namespace spvfold::test {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr int kMaxNesting = 5;
 constexpr int kMaxRepeats = 30;
 
-constexpr const char* kCommonPrelude = R"(#version 450
+constexpr const char* kCommonPrelude = R"(#version 460
 #extension GL_EXT_control_flow_attributes : require
 layout(binding = 0) readonly buffer Inputs { int inputs[]; };
 layout(push_constant) uniform Pushed { int pushed; };
@@ -39,8 +40,14 @@ Cells pick(int i) { if ((i & 8) == 0) return keep(first); return second; }
 #define WORD(i) pick(trace).at[SLICE + ((i) & 7)]
 )";
 
-constexpr const char* kFragmentPrelude = R"(#define SLICE (int(gl_FragCoord.x) * 16)
-layout(location = 0) out vec4 color;
+constexpr const char* kUniformPrelude = R"(layout(binding = 4) uniform Knobs { ivec4 knobs[4]; };
+int fetch(int i) { return (i & 15) == 9 ? inputs[SLICE] : knobs[(i >> 2) & 3][i & 3]; }
+#undef INPUT
+#define INPUT(i) fetch(i)
+)";
+
+constexpr const char* kPrivatePrelude =
+    R"(#define DIGEST vec4(trace & 65535, trace >> 16, reals[0] - reals[1], reals[2] + reals[3])
 int words[4] = int[4](1, 2, 3, 4);
 float reals[4] = float[4](1.0, 2.0, 3.0, 4.0);
 #define WORD(i) words[(i) & 3]
@@ -73,7 +80,9 @@ class Generator {
 
   std::string Run() {
     const bool compute = recipe_.stage == Stage::kCompute;
-    text_ = std::string(kCommonPrelude) + (compute ? kComputePrelude : kFragmentPrelude);
+    text_ =
+        std::string(kCommonPrelude) + stage_.head + (compute ? kComputePrelude : kPrivatePrelude);
+    if (recipe_.uniforms) text_ += kUniformPrelude;
     if (recipe_.references) text_ += kReferencePrelude;
     text_ += recipe_.whole_floats
                  ? "#define REAL_INPUT(i) float((INPUT(i) & 15) - 8)\n"
@@ -155,13 +164,14 @@ class Generator {
     // Whatever the buffer held, it now holds small whole numbers.
     if (compute && recipe_.whole_floats)
       Line("for (int i = 0; i < 8; ++i) REAL(i) = REAL_INPUT(i);");
+    if (*stage_.start) Line(stage_.start);
     Line("body();");
     for (const Variable& global : make_.variables) Observe(global.name, global.type);
     if (compute) {
       Line("words[SLICE + 8] = trace;");
     } else {
       Line("trace += words[0] * 3 + words[1] * 5 + words[2] * 7 + words[3] * 11;");
-      Line("color = vec4(trace & 65535, trace >> 16, reals[0] - reals[1], reals[2] + reals[3]);");
+      Line(stage_.finish);
     }
     Close();
   }
@@ -332,6 +342,7 @@ class Generator {
     --statements_left_;
     make_.cost += make_.repeats;
     const int roll = dice_.Below(scopes_.size() < kMaxNesting ? 22 : 13);
+    if (*stage_.effect && roll < 13 && dice_.OneIn(6)) return Line(Fill(stage_.effect));
     if (roll < 2) return Declaration();
     if (roll < 7) return Assignment();
     if (roll < 9) return CallStatement();
@@ -354,6 +365,7 @@ class Generator {
   }
 
   ShaderRecipe recipe_;
+  const StageText& stage_ = TextOf(recipe_.stage);
   Dice dice_;
   Expressions make_;
   int depth_;  // Of expressions.

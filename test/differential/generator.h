@@ -10,16 +10,20 @@ namespace spvfold::test {
 
 struct ShaderRecipe {
   uint64_t seed = 0;
-  Stage stage = Stage::kCompute;  // Or kFragment.
+  Stage stage = Stage::kCompute;
   // Every float is a small whole number, so results are the same in any order and on any device.
   bool whole_floats = false;
   // A compute shader reaches its integers through buffer references, in a block at binding 3.
   bool references = false;
+
+  // Most inputs come from a uniform block at binding 4, so that a preshader has work.
+  bool uniforms = false;
 };
 
 // Binding 0 holds kGeneratedWords input integers for each invocation. A compute shader has
 // workgroups of one, and updates as many integers in binding 1 and floats in binding 2. A fragment
-// shader draws a digest of those in one row of pixels. There is one int push constant.
+// shader draws a digest of those in one row of pixels. Other stages give a digest as their outputs
+// and in their calls. There is one int push constant.
 inline constexpr uint32_t kGeneratedWords = 16;
 
 std::string GenerateShader(const ShaderRecipe& recipe);

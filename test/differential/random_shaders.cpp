@@ -5,6 +5,8 @@
 #include <string_view>
 
 #include "differential/check.h"
+#include "differential/pipelines.h"
+#include "differential/stages.h"
 
 namespace spvfold::test {
 namespace {
@@ -35,7 +37,7 @@ void WriteModules(uint64_t count, const std::string& folder) {
 
 void Keep(const std::string& stem, const ShaderRecipe& recipe, const std::string& source,
           const Words& module) {
-  std::ofstream(stem + (recipe.stage == Stage::kCompute ? ".comp" : ".frag")) << source;
+  std::ofstream(stem + "." + TextOf(recipe.stage).name) << source;
   WriteModule(stem + ".spv", module);
 }
 
@@ -44,11 +46,16 @@ int CheckRange(uint64_t first, uint64_t count, const std::string& folder) {
   int compared = 0;
   int not_verified = 0;
   for (uint64_t seed = first; seed < first + count; ++seed) {
-    const ShaderRecipe recipe = RecipeFor(seed);
+    const ShaderRecipe recipe = AnyRecipeFor(seed);
     const std::string source = GenerateShader(recipe);
+    if (const std::string failure = seed % 8 == 0 ? CheckPipeline(seed, /*on_vulkan=*/false) : "";
+        !failure.empty()) {
+      ++failures;
+      std::printf("pipeline %s: %s\n", std::to_string(seed).c_str(), failure.c_str());
+    }
     // spirv-opt and the driver take far longer than all the rest.
     const CheckPlan plan{.optimized_input = seed % 7 == 0,
-                         .on_vulkan = seed % 46 == 0,
+                         .on_vulkan = seed % 138 == 0,
                          .mutants = seed % 21 == 0 ? 40 : 0};
     const CheckResult result = CheckShader(source, recipe, plan);
     compared += result.compared;
@@ -67,7 +74,7 @@ int CheckRange(uint64_t first, uint64_t count, const std::string& folder) {
 int Run(int argc, char** argv) {
   const auto number = [&](int i) { return std::stoull(argv[i]); };
   if (argc == 3 && std::string_view(argv[1]) == "--print") {
-    std::fputs(GenerateShader(RecipeFor(number(2))).c_str(), stdout);
+    std::fputs(GenerateShader(AnyRecipeFor(number(2))).c_str(), stdout);
     return 0;
   }
   if (argc == 4 && std::string_view(argv[1]) == "--modules") {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "differential/check.h"
+#include "differential/pipelines.h"
 #include "support/vulkan.h"
 #include "verify/verify.h"
 
@@ -42,6 +43,22 @@ TEST(RandomShaders, WithBufferReferences) {
   CheckAll(Scaled(20), {}, [](uint64_t seed) {
     return ShaderRecipe{seed + 4000, Stage::kCompute, seed % 2 == 0, /*references=*/true};
   });
+}
+
+TEST(RandomShaders, OfEveryStageWithAndWithoutAPreshader) {
+  CheckAll(Scaled(84), {}, AnyRecipeFor);
+}
+
+TEST(RandomPipelines, ComputeTheSameOnceLinked) {
+  int64_t saved = 0;
+  for (uint64_t seed = 0; seed < Scaled(40); ++seed)
+    ASSERT_EQ(CheckPipeline(seed, false, &saved), "") << "seed " << seed;
+  EXPECT_GT(saved, 40 * 100);
+}
+
+TEST(RandomPipelines, DrawTheSameOnceLinked) {
+  for (uint64_t seed = 0; seed < Scaled(12); ++seed)
+    ASSERT_EQ(CheckPipeline(seed, true), "") << "seed " << seed;
 }
 
 TEST(RandomShaders, ComputeOnVulkan) {

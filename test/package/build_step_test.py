@@ -75,6 +75,29 @@ class BuildStepTest(OutsideTest):
         self.assertNotIn(b"position", module.read_bytes())
         self.assertIn(b"renamed", shader.read_bytes())
 
+    def test_a_linked_and_embedded_permutation_set(self) -> None:
+        source = self.copy_example("permutations")
+        build = self.build(source)
+        sizes = re.findall(r"LIGHTS=(\d) FOG=(\d): (\d+) \+ (\d+)", run(build / "permutations"))
+        self.assertEqual([size[:2] for size in sizes], [(n, fog) for n in "124" for fog in "01"])
+        self.assertEqual(len({size[3] for size in sizes}), 6)
+        self.assertEqual(len({size[2] for size in sizes}), 2)
+        self.assertLess(int(sizes[0][2]), int(sizes[1][2]))
+        self.assertNotRegex(run(CMAKE, "--build", build), "Compiling|Folding")
+
+    def test_names_preshaders_and_a_variants_file(self) -> None:
+        source = self.project("""
+            spvfold_add_shaders(shaders SOURCES wave.frag wave.vert NAMES a b PRESHADER VERIFY)
+            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json)""")
+        for name in "wave.frag", "wave.vert":
+            shutil.copy(EXAMPLES / "preshader" / name, source)
+        (source / "times.json").write_text('[{"time": 1}, {"time": 2}]')
+        folder = self.build(source) / "shaders-spv"
+        self.assertIn("void a_pre_run(", (folder / "a.pre.h").read_text())
+        self.assertIn("void b_pre_run(", (folder / "b.pre.h").read_text())
+        self.assertEqual(len(list(folder.glob("c.*.spv"))), 2)
+        self.assertIn('"values":{"time":2}', (folder / "c.manifest.json").read_text())
+
     def test_a_new_target_is_built_by_name(self) -> None:
         source = self.project("spvfold_add_shaders(shaders SOURCES rotate.vert)")
         shutil.copy(EXAMPLES / "rotate.vert", source)
@@ -93,6 +116,7 @@ class BuildStepTest(OutsideTest):
     def test_mistakes_fail_the_configuration(self) -> None:
         for arguments, message in [("SOURCES a/x.frag b/x.frag", "both named x_frag_spv"),
                                    ("x.frag", "unknown arguments"),
+                                   ("SOURCES x.frag NAMES a b", "one name for each source"),
                                    ("EMBED", "SOURCES is missing")]:
             source = self.project(f"spvfold_add_shaders(shaders {arguments})")
             done = attempt(*self.configure_command(source))

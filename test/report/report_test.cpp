@@ -54,6 +54,20 @@ TEST(Report, IsSilentWhereBakingWouldNotHelpOrIsDone) {
               Not(HasSubstr("Nearly")));
 }
 
+TEST(Report, PutsFirstWhatSavesMost) {
+  const std::string report =
+      ReportOn("d[0] *= GAMMA * 3.0; if (pc.taps > 1) d[1] = sin(d[1]) * cos(d[2]) + tan(d[3]);");
+  EXPECT_THAT(report, testing::ContainsRegex("would save:\n +[0-9]+  pc.taps\n +1  GAMMA\n"));
+  EXPECT_LT(report.find("bake pc.taps"), report.find("bake GAMMA"));
+}
+
+TEST(Report, SaysWhatAPreshaderWouldSaveOrHasTaken) {
+  const char* const body = "d[i] *= exp2(pc.exposure) + sin(pc.exposure);";
+  EXPECT_THAT(ReportOn(body), HasSubstr("A preshader of 4 bytes would save "));
+  EXPECT_THAT(ReportOn(body, {.preshader = {true}}),
+              HasSubstr("Moved to the preshader, 4 bytes at 0.2:\n  OpFAdd, 4 bytes"));
+}
+
 TEST(Report, SaysWhyNot) {
   EXPECT_THAT(ReportOn("float x = -1.0; d[i] = sqrt(x);"), HasSubstr("undefined result (Sqrt"));
   EXPECT_THAT(ReportOn("uint h = 1; for (int k = 0; k < 100000000; ++k) h = h * 3 + 1; d[i] = h;"),
@@ -120,15 +134,19 @@ TEST(Report, JsonOfSchemaOne) {
     return R"({"instructions":6,"scalar_operations":1,"bytes":)" +
            std::to_string(4 * words.size()) + R"(,"machine_estimate":1})";
   };
-  EXPECT_EQ(report, R"({"schema_version":1,"module":"x\n)"
-                    "\xef\xbf\xbd"
-                    R"(.spv","before":)" +
-                        figures(module) + R"(,"after":)" + figures(Fold(module).words) +
-                        R"(,"rules":[],"remarks":[{"file":"a \"b\"\\c.frag","line":12,)"
-                        R"("reason":"undefined","message":"undefined result","names":[],)"
-                        R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1,)"
-                        R"("variable":null,"inlined_at":[]}]})"
-                        "\n");
+  EXPECT_EQ(report,
+            R"({"schema_version":1,"module":"x\n)"
+            "\xef\xbf\xbd"
+            R"(.spv","before":)" +
+                figures(module) + R"(,"after":)" + figures(Fold(module).words) +
+                R"(,"rules":[],"remarks":[{"file":"a \"b\"\\c.frag","line":12,)"
+                R"("reason":"undefined","message":"undefined result","names":[],)"
+                R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1,)"
+                R"("variable":null,"inlined_at":[]}],"bake":[],"preshader":{"made":false,)"
+                R"("set":0,"binding":0,"size":4,"machine_estimate":0,"values":[)"
+                R"({"file":"a \"b\"\\c.frag","line":12,"variable":null,"instruction":"Sqrt",)"
+                R"("bytes":4,"saves":4}]}})"
+                "\n");
 }
 
 }  // namespace

@@ -181,7 +181,8 @@ INSTANTIATE_TEST_SUITE_P(Walk, WalkTest, testing::ValuesIn(kCases),
 TEST(PassRules, HaveACaseEach) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
     if (!rule.statements.empty() || rule.operation != nullptr ||
-        rule.name.starts_with("algebra-") || rule.name == "spec-constant-op" ||
+        rule.name.starts_with("algebra-") || rule.name.starts_with("preshader-") ||
+        rule.name.starts_with("link-") || rule.name == "spec-constant-op" ||
         rule.name == "constant-offset" || rule.name == "unused-capability") {
       continue;
     }

@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(SPIRV-Tools-opt CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
-find_package(Vulkan REQUIRED)
+
 
 add_library(spvfold_test_support STATIC glsl.cpp spirv.cpp vulkan.cpp)
 spvfold_configure_target(spvfold_test_support)
@@ -11,12 +11,8 @@ target_link_libraries(spvfold_test_support PRIVATE
   glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits SPIRV-Tools-opt
   Vulkan::Vulkan)
 
-# The lavapipe that was installed beside the loader, which may not search its own prefix.
-get_filename_component(vulkan_prefix "${Vulkan_INCLUDE_DIR}" DIRECTORY)
-file(GLOB lavapipe "${vulkan_prefix}/share/vulkan/icd.d/lvp_icd*.json")
-if(lavapipe)
-  list(JOIN lavapipe ":" lavapipe)
-  target_compile_definitions(spvfold_test_support PRIVATE SPVFOLD_LAVAPIPE_MANIFEST="${lavapipe}")
+if(SPVFOLD_LAVAPIPE)
+  target_compile_definitions(spvfold_test_support PRIVATE SPVFOLD_LAVAPIPE_MANIFEST="${SPVFOLD_LAVAPIPE}")
 endif()
 
 add_library(spvfold_test_folding STATIC checked_fold.cpp)

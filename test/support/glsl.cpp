@@ -7,20 +7,15 @@
 #include "support/spirv.h"
 
 namespace spvfold::test {
-namespace {
-
-EShLanguage Language(Stage stage) {
-  if (stage == Stage::kVertex) return EShLangVertex;
-  return stage == Stage::kFragment ? EShLangFragment : EShLangCompute;
-}
-
-}  // namespace
+static_assert(static_cast<int>(Stage::kMesh) == EShLangMesh);
 
 Words CompileGlsl(std::string_view source, Stage stage, bool debug) {
   static const bool initialized = glslang::InitializeProcess();
   if (!initialized) throw std::runtime_error("cannot start glslang");
 
-  const EShLanguage language = Language(stage);
+  const auto language = static_cast<EShLanguage>(stage);
+  const bool recent =
+      stage >= Stage::kRayGeneration || source.find("GL_EXT_ray_query") != std::string_view::npos;
   const std::string text(source);
   const char* const strings[] = {text.c_str()};
   glslang::TShader shader(language);
@@ -28,8 +23,10 @@ Words CompileGlsl(std::string_view source, Stage stage, bool debug) {
   shader.setStringsWithLengthsAndNames(strings, nullptr, names, 1);
   shader.setDebugInfo(debug);
   shader.setEnvInput(glslang::EShSourceGlsl, language, glslang::EShClientVulkan, 100);
-  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_1);
-  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_3);
+  shader.setEnvClient(glslang::EShClientVulkan,
+                      recent ? glslang::EShTargetVulkan_1_2 : glslang::EShTargetVulkan_1_1);
+  shader.setEnvTarget(glslang::EShTargetSpv,
+                      recent ? glslang::EShTargetSpv_1_4 : glslang::EShTargetSpv_1_3);
 
   const auto messages =
       static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (debug ? EShMsgDebugInfo : 0));

@@ -1,5 +1,7 @@
 #include "support/spirv.h"
 
+#include <filesystem>
+#include <fstream>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
 #include <stdexcept>
@@ -29,6 +31,13 @@ Words Assemble(std::string_view text, const char* env) {
   if (!tools.Assemble(text.data(), text.size(), &words)) {
     throw std::runtime_error("cannot assemble: " + log + std::string(text));
   }
+  return words;
+}
+
+Words ReadModule(const std::string& path) {
+  Words words(std::filesystem::file_size(path) / sizeof(uint32_t));
+  std::ifstream(path, std::ios::binary)
+      .read(reinterpret_cast<char*>(words.data()), std::ssize(words) * 4);
   return words;
 }
 

@@ -155,7 +155,10 @@ class Run {
     const Mapped pixels = CreateBuffer(result_.pixels.size() * 4, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
     VkImage image = CreateImage();
     VkPipeline pipeline = VK_NULL_HANDLE;
-    result_.pipeline_seconds = Seconds([&] { pipeline = CreateGraphics(vertex, module, area); });
+    result_.pipeline_seconds = Seconds([&] {
+      pipeline =
+          CreateGraphics(job_.vertex_shader.empty() ? vertex : job_.vertex_shader, module, area);
+    });
 
     VkCommandBuffer commands = Begin(VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     Transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED);

@@ -27,6 +27,9 @@ struct Job {
   // Workgroups of a compute shader, or the width and height of a fragment shader's picture.
   std::array<uint32_t, 3> size = {1, 1, 1};
   int repeats = 1;  // Submissions of the dispatch or draw.
+
+  // For RunFragment, in place of its own. It gets three vertices without attributes.
+  Words vertex_shader;
 };
 
 struct JobResult {

@@ -28,7 +28,7 @@ class CheckIncludesTest(unittest.TestCase):
         for layer, header, reason in [("eval", '"ir/module.h"', "a.cpp:1"),
                                       ("eval", '"../ir/module.h"', "paths start"),
                                       ("cli", "<spirv-tools/libspirv.h>", "only interop"),
-                                      ("api", '"verify/compare.h"', "verifier"),
+                                      ("verify", '"api/input.h"', "comes after"),
                                       ("misc", "<vector>", "not a layer")]:
             self.assertIn(reason, complaint(layer, header) or "")
 

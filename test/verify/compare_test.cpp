@@ -227,8 +227,9 @@ TEST(Compare, NeverPassesWhatItCannotRun) {
   const Options brief{.invocations = 64, .step_budget = 1000};
   EXPECT_THAT(Compare(endless, endless, brief), IsNotVerified("step budget"));
   EXPECT_THAT(Compare(plain, endless, brief), IsNotVerified("second module runs past"));
-  const test::Words offset = Fragment("color = interpolateAtOffset(v, vec2(0.25));");
-  EXPECT_THAT(Compare(plain, offset), IsNotVerified("InterpolateAtOffset in the second"));
+  const test::Words clock =
+      Fragment("color = vec4(clock2x32ARB(), 0, 0);", "#extension GL_ARB_shader_clock : require\n");
+  EXPECT_THAT(Compare(plain, clock), IsNotVerified("OpReadClockKHR in the second"));
   const test::Words huge = Compute("uint t[100000000]; t[p.n] = 1; r[0] = t[1];");
   EXPECT_THAT(Compare(huge, huge), IsNotVerified("so much"));
   EXPECT_THAT(Compare(plain, {}), IsNotVerified("cannot read the second"));

@@ -1,0 +1,15 @@
+// The Vulkan that any program needs to draw a triangle. Nothing here knows about preshaders.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { kSide = 64, kPictureBytes = kSide * kSide * 4, kMaxBlocks = 2 };
+
+typedef struct Bytes {
+  const void* data;
+  size_t size;
+} Bytes;
+
+// Block i is the uniform buffer at binding i of set 0. Exits if Vulkan fails.
+void Draw(Bytes vertex, Bytes fragment, const Bytes* blocks, uint32_t block_count, uint8_t* rgba);

@@ -1,0 +1,43 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "draw.h"
+#include "plain.frag.spv.h"
+#include "plain.vert.spv.h"
+#include "wave.frag.spv.h"
+#include "wave.vert.pre.h"
+#include "wave.vert.spv.h"
+
+// As the shaders declare it. Matrices are given column by column.
+typedef struct Scene {
+  float projection[16], view[16], model[16], tint[4], time;
+} Scene;
+
+int main(void) {
+  const Scene scene = {.projection = {2, 0, 0, 0, 0, 2, 0, 0, 0, 0, -1, -1, 0, 0, -0.5F, 0},
+                       .view = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, -2, 1},
+                       .model = {1, 0, 0.25F, 0, 0, 1, 0, 0, -0.25F, 0, 1, 0, 0.125F, 0.125F, 0, 1},
+                       .tint = {1, 0.75F, 0.5F, 0.25F},
+                       .time = 0.7F};
+
+  // Whenever the scene changes: compute the new block, and upload it beside the others.
+  unsigned char computed[wave_vert_pre_SIZE];
+  wave_vert_pre_run(&scene, computed);
+  Bytes blocks[kMaxBlocks] = {{&scene, sizeof scene}};
+  blocks[wave_vert_pre_BINDING] = (Bytes){computed, sizeof computed};
+
+  static uint8_t plain[kPictureBytes], split[kPictureBytes];
+  Draw((Bytes){plain_vert_spv, sizeof plain_vert_spv},
+       (Bytes){plain_frag_spv, sizeof plain_frag_spv}, blocks, 1, plain);
+  Draw((Bytes){wave_vert_spv, sizeof wave_vert_spv}, (Bytes){wave_frag_spv, sizeof wave_frag_spv},
+       blocks, 2, split);
+
+  int covered = 0, largest = 0;
+  for (int i = 0; i < kPictureBytes; ++i) {
+    covered += i % 4 == 3 && plain[i] != 0;
+    if (abs(plain[i] - split[i]) > largest) largest = abs(plain[i] - split[i]);
+  }
+  printf("%u bytes from the preshader; %d pixels drawn; the largest difference is %d of 255\n",
+         wave_vert_pre_SIZE, covered, largest);
+  return covered == 0 || largest > 1;
+}

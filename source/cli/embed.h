@@ -1,0 +1,11 @@
+// --embed: a set of results as one C header. docs/variants.md describes it.
+#pragma once
+
+#include "cli/output_set.h"
+
+namespace spvfold::cli {
+
+Status FormatTable(const Command& command, const bake::VariantSet& variants,
+                   std::span<const OutputSet::Entry> entries, std::string& text);
+
+}  // namespace spvfold::cli
