@@ -1,6 +1,6 @@
 // spvfold does at build time the arithmetic of a SPIR-V module that need not wait for the GPU.
 //
-// Every function is thread-safe and keeps no global state. Only ListRules can throw, and only if
+// Every function is thread-safe, and no call affects another. Only ListRules can throw, and only if
 // memory runs out.
 #pragma once
 
@@ -20,6 +20,11 @@ namespace spvfold {
 enum class FloatMode {
   kModule,  // Whatever the module permits.
   kExact,   // Only rewrites that keep every bit of step-by-step IEEE evaluation.
+};
+
+enum class Effort {
+  kFull,
+  kQuick,  // For run time: it folds, takes branches and removes dead code, and leaves out the rest.
 };
 
 enum class ReportFormat { kNone, kText, kJson };
@@ -60,6 +65,8 @@ struct Options {
 
   // Drops the descriptors and push constants that the result does not use.
   bool remove_unused_resources = false;
+
+  Effort effort = Effort::kFull;
 };
 
 enum class Severity { kWarning, kError };
@@ -125,8 +132,8 @@ struct LinkResult {
   std::vector<Diagnostic> diagnostics;
 };
 
-// A module that has been read once, from which any number of threads may make variants at once. It
-// never changes, keeps its own copy of the words, and is cheap to copy.
+// A module that has been read and folded once, from which any number of threads may make variants
+// at once. It never changes, keeps its own copy of the words, and is cheap to copy.
 class SPVFOLD_API PreparedModule {
  public:
   explicit PreparedModule(std::span<const uint32_t> words) noexcept;

@@ -27,6 +27,8 @@ typedef enum spvfold_float_mode {
   SPVFOLD_FLOAT_MODE_EXACT = 1
 } spvfold_float_mode;
 
+typedef enum spvfold_effort { SPVFOLD_EFFORT_FULL = 0, SPVFOLD_EFFORT_QUICK = 1 } spvfold_effort;
+
 typedef enum spvfold_report_format {
   SPVFOLD_REPORT_NONE = 0,
   SPVFOLD_REPORT_TEXT = 1,
@@ -43,6 +45,7 @@ typedef enum spvfold_severity {
 SPVFOLD_API spvfold_options* spvfold_options_create(void);
 SPVFOLD_API void spvfold_options_destroy(spvfold_options* options);
 SPVFOLD_API void spvfold_options_set_float_mode(spvfold_options* options, spvfold_float_mode mode);
+SPVFOLD_API void spvfold_options_set_effort(spvfold_options* options, spvfold_effort effort);
 SPVFOLD_API void spvfold_options_disable_rule(spvfold_options* options, const char* name);
 SPVFOLD_API void spvfold_options_set_cpu_path(spvfold_options* options, const char* name);
 

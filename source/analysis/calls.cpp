@@ -52,11 +52,11 @@ void Order(const Module& module, CallGraph& graph) {
 }
 
 void SpreadControls(const Module& module, CallGraph& graph) {
-  for (const Id id : module.preamble) {
-    const std::optional<uint32_t> entry = module.FunctionIndex(module.operand(id, 0));
-    if (module[id].op != Op::OpEntryPoint || !entry) continue;
+  for (const auto& [function, controls] : ControlsOfEntryPoints(module)) {
+    const std::optional<uint32_t> entry = module.FunctionIndex(function);
+    if (!entry) continue;
     graph.functions[*entry].entry_point = true;
-    graph.functions[*entry].controls.Include(EntryPointControls(module, module.operand(id, 0)));
+    graph.functions[*entry].controls.Include(controls);
   }
   for (const uint32_t index : graph.order) {
     const ir::Function& function = module.functions[index];

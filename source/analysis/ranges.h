@@ -51,14 +51,16 @@ std::optional<Relation> RelationOf(ir::Value comparison);
 // Each question looks a few instructions back, so no answer is ever stale.
 class Ranges {
  public:
-  explicit Ranges(const ir::Module& module) : module_(module) {}
+  // With `shallow`, it sees only constants.
+  explicit Ranges(const ir::Module& module, bool shallow = false)
+      : module_(module), first_fuel_(shallow ? 0 : kFuel) {}
 
   IntRange Int(ir::Id value, int lane) const {
-    fuel_ = kFuel;
+    fuel_ = first_fuel_;
     return FindInt({module_, value}, lane);
   }
   FloatRange Float(ir::Id value, int lane) const {
-    fuel_ = kFuel;
+    fuel_ = first_fuel_;
     return FindFloat({module_, value}, lane);
   }
   // With `no_nan`, the operands may be taken not to be NaN.
@@ -107,6 +109,7 @@ class Ranges {
   ir::SideTable<uint32_t> latest_;  // In `assumed_`.
   std::vector<IntRange> counters_{1};
   ir::SideTable<uint32_t> counter_of_;
+  int first_fuel_;
   mutable int fuel_ = 0;
 };
 

@@ -101,6 +101,11 @@ void spvfold_options_set_float_mode(spvfold_options* options, spvfold_float_mode
   });
 }
 
+void spvfold_options_set_effort(spvfold_options* options, spvfold_effort effort) {
+  Set(options, effort <= SPVFOLD_EFFORT_QUICK,
+      [&](auto& value) { value.effort = static_cast<spvfold::Effort>(effort); });
+}
+
 void spvfold_options_disable_rule(spvfold_options* options, const char* name) {
   Set(options, name != nullptr, [&](auto& value) { value.disabled_rules.emplace_back(name); });
 }

@@ -10,6 +10,7 @@
 #include "preshader/header.h"
 #include "report/report.h"
 #include "rules/rule.h"
+#include "support/limits.h"
 #include "support/status.h"
 
 namespace spvfold::api {
@@ -112,6 +113,7 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
     return Status::Error(message);
   }
   settings.path = *path;
+  settings.quick = options.effort == Effort::kQuick;
   settings.removes_resources = options.remove_unused_resources;
 
   const std::span<const rules::Rule> table = rules::Table::Get().rules();
@@ -138,6 +140,21 @@ void FinishReport(report::Report& report, Words input, ReportFormat format, Resu
   if (report.preshader.values.empty() || report.preshader.made)
     report.preshader.estimate = report.after.machine_instructions;
   result.report = report::FormatReport(report, format);
+}
+
+Result FoldPrepared(const bake::Prepared& prepared, const Options& options,
+                    const bake::Baking& baking) {
+  rules::Settings settings;
+  if (const Status status = MakeSettings(options, settings); !status.ok())
+    return Failure(status.message());
+  const kernels::DefaultFloatState float_state;
+  // Fresh memory would cost a small variant more than its folding does.
+  thread_local ir::Module kept;
+  ir::Module own;
+  ir::Module& module = prepared.module.size() <= kMaxKeptNodes ? kept : own;
+  module = prepared.module;
+  return Written(module, bake::Specialize(module, prepared.controls, settings, baking), settings,
+                 baking);
 }
 
 Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,

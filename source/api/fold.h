@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bake/baking.h"
+#include "bake/fold.h"
 #include "binary/reader.h"
 #include "report/report.h"
 #include "spvfold/spvfold.h"
@@ -39,6 +40,10 @@ std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words);
 // With `unfinished`, the report is left there for FinishReport.
 Result FoldModule(ir::Module& module, const binary::Reading& reading, const Options& options,
                   const bake::Baking& baking, report::Report* unfinished = nullptr);
+
+// The same as FoldModule, for options without a report or a preshader.
+Result FoldPrepared(const bake::Prepared& prepared, const Options& options,
+                    const bake::Baking& baking);
 
 Status MakeSettings(const Options& options, rules::Settings& settings);
 

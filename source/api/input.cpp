@@ -51,20 +51,41 @@ bool Input::ResolveValues(const Options& options, const Specialization& speciali
   bake::Resolution resolution = Resolve(options, specialization);
   if (!resolution.status.ok()) failure = Failure(resolution.status.message());
   if (options.ignore_unknown_names) resolution.unknown.clear();
-  for (const bake::UnknownName& unknown : resolution.unknown) {
-    failure.diagnostics.push_back({Severity::kError, bake::DescribeUnknown(unknown, constants_)});
-  }
+  for (std::string& message : bake::DescribeUnknown(resolution.unknown, constants_))
+    failure.diagnostics.push_back({Severity::kError, std::move(message)});
   baking = std::move(resolution.baking);
   return failure.diagnostics.empty();
 }
 
 Result Input::Fold(const Options& options, const Specialization& specialization,
-                   report::Report* unfinished) const {
+                   Details* details) const {
   bake::Baking baking;
   Result failure;
   if (!ResolveValues(options, specialization, baking, failure)) return failure;
+  const bool plain = options.report == ReportFormat::kNone && !options.preshader.enabled &&
+                     options.disabled_rules.empty();
+  const bool specializes = !options.preshader.enabled &&
+                           bake::Specializes(module_, baking, options.effort == Effort::kQuick);
+  if (details != nullptr) details->specialized = specializes;
+  if (plain && specializes) return FoldPrepared(PreparedFor(options.float_mode), options, baking);
   ir::Module module = module_;
-  return FoldModule(module, reading_, options, baking, unfinished);
+  return FoldModule(module, reading_, options, baking,
+                    details != nullptr ? details->unfinished : nullptr);
+}
+
+const bake::Prepared& Input::PreparedFor(FloatMode mode) const {
+  const bool exact = mode == FloatMode::kExact;
+  bake::Prepared& prepared = prepared_[exact ? 1 : 0];
+  std::call_once(once_[exact ? 1 : 0], [&] {
+    const kernels::DefaultFloatState float_state;
+    prepared.module = module_;
+    prepared.controls = bake::Prepare(prepared.module, {.exact = exact});
+  });
+  return prepared;
+}
+
+void Input::Prepare() const {
+  if (!constants_.empty() && bake::CanPrepare(module_)) PreparedFor(FloatMode::kModule);
 }
 
 Result Input::Bake(const Options& options) const {

@@ -6,7 +6,9 @@
 #include <span>
 #include <vector>
 
+#include <mutex>
 #include "bake/catalog.h"
+#include "bake/fold.h"
 #include "bake/resolve.h"
 #include "binary/reader.h"
 #include "report/report.h"
@@ -32,7 +34,7 @@ struct SuppliedValues {
   std::vector<Leaf> leaves;
 };
 
-// Never changes once it is made.
+// Any number of threads may use it at once.
 class Input {
  public:
   // Takes words of either byte order.
@@ -48,9 +50,16 @@ class Input {
   // Fails for a module that could not be read, or that holds something unknown.
   Status CanBake() const;
 
-  // See FoldModule for `unfinished`.
+  struct Details {
+    report::Report* unfinished = nullptr;  // See FoldModule.
+    bool specialized = false;  // Set if it came from the prepared form. Two such results with the
+                               // same code have the same words.
+  };
   Result Fold(const Options& options, const Specialization& specialization = {},
-              report::Report* unfinished = nullptr) const;
+              Details* details = nullptr) const;
+
+  // Does now what the first variant would do for all of them.
+  void Prepare() const;
 
   // Bakes the values and folds nothing, so that other passes can come between.
   Result Bake(const Options& options) const;
@@ -68,11 +77,17 @@ class Input {
   bool ResolveValues(const Options& options, const Specialization& specialization,
                      bake::Baking& baking, Result& failure) const;
 
+  const bake::Prepared& PreparedFor(FloatMode mode) const;
+
   std::vector<uint32_t> words_;
   ir::Module module_;  // Refers to `words_`.
   binary::Reading reading_;
   bake::Catalog catalog_;
   std::vector<ConstantInfo> constants_;
+
+  // By float mode, each made on first use.
+  mutable std::array<std::once_flag, 2> once_;
+  mutable std::array<bake::Prepared, 2> prepared_;
 };
 
 }  // namespace spvfold::api

@@ -70,7 +70,8 @@ LinkResult Link(std::span<const NamedInput> inputs, const Options& options) {
   std::vector<bake::LinkStage> stages;
   for (const auto& [input, name] : inputs) {
     alone.report_name = name.empty() ? options.report_name : name;
-    Result& folded = result.stages.emplace_back(input->Fold(alone, {}, &reports[stages.size()]));
+    Input::Details details{&reports[stages.size()]};
+    Result& folded = result.stages.emplace_back(input->Fold(alone, {}, &details));
     if (!folded.ok)
       return Refusal((name.empty() ? "module " + std::to_string(stages.size() + 1) : name) + ": " +
                      folded.diagnostics[0].message);

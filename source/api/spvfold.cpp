@@ -48,7 +48,9 @@ struct PreparedModule::State : api::Input {
 // There is no state if memory ran out, or after a move.
 PreparedModule::PreparedModule(Words words) noexcept {
   api::Guarded([&] {
-    state_ = std::make_shared<State>(words);
+    const auto state = std::make_shared<State>(words);
+    state->Prepare();
+    state_ = state;
     return Result{};
   });
 }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <optional>
 
+#include <map>
 #include "bake/baked_value.h"
 #include "bake/baking.h"
+#include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
@@ -18,31 +20,54 @@ using ir::Module;
 
 struct Access {
   const Baking::Variable* variable = nullptr;
-  Targets targets;
+  const Targets& targets;
+  std::vector<Id> indices;  // One for each dimension.
 };
 
 bool DerivesPointer(Op op) { return ir::IsAccessChain(op) || op == Op::OpCopyObject; }
 
-// None unless the pointer may reach something baked.
-std::optional<Access> Locate(const Module& module, const Baking& baking, Id pointer) {
-  if (module.type_of(pointer).kind != ir::Type::Kind::kPointer) return std::nullopt;
-  std::vector<Id> indices;  // Last first.
-  // The bound only matters to a malformed module, whose pointers may form a cycle.
-  for (uint32_t links = 0; DerivesPointer(module[pointer].op) && links < module.size(); ++links) {
-    for (uint32_t i = module[pointer].id_count; i-- > 1;) {
-      indices.push_back(module.operand(pointer, i));
-    }
-    pointer = module.operand(pointer, 0);
+// Pointers that differ only in run-time indices share their targets.
+class Locator {
+ public:
+  Locator(const Module& module, const Baking& baking) : module_(module) {
+    for (const Baking::Variable& variable : baking.variables) variables_[variable.node] = &variable;
   }
-  const auto variable = std::find_if(baking.variables.begin(), baking.variables.end(),
-                                     [&](const Baking::Variable& v) { return v.node == pointer; });
-  if (variable == baking.variables.end()) return std::nullopt;
-  std::reverse(indices.begin(), indices.end());
-  Targets targets =
-      FindTargets(module, variable->contents, module.type_of(pointer).element, indices);
-  if (!targets.any()) return std::nullopt;
-  return Access{&*variable, std::move(targets)};
-}
+
+  // None unless the pointer may reach something baked.
+  std::optional<Access> Locate(Id pointer) {
+    if (module_.type_of(pointer).kind != ir::Type::Kind::kPointer) return std::nullopt;
+    std::vector<Id> indices;  // Last first.
+    // The bound only matters to a malformed module, whose pointers may form a cycle.
+    for (uint32_t links = 0; DerivesPointer(module_[pointer].op) && links < module_.size();
+         ++links) {
+      for (uint32_t i = module_[pointer].id_count; i-- > 1;)
+        indices.push_back(module_.operand(pointer, i));
+      pointer = module_.operand(pointer, 0);
+    }
+    const auto variable = variables_.find(pointer);
+    if (variable == variables_.end()) return std::nullopt;
+
+    Path path;
+    std::vector<Id> unknown;
+    for (auto index = indices.rbegin(); index != indices.rend(); ++index) {
+      if (!path.emplace_back(IndexValue(module_, module_.canonical(*index))))
+        unknown.push_back(*index);
+    }
+    const auto [found, fresh] = targets_.try_emplace({pointer, path});
+    if (fresh)
+      found->second =
+          FindTargets(module_, variable->second->contents, module_.type_of(pointer).element, path);
+    if (!found->second.any) return std::nullopt;
+    return Access{variable->second, found->second, std::move(unknown)};
+  }
+
+ private:
+  using Path = std::vector<std::optional<uint64_t>>;
+
+  const Module& module_;
+  std::map<Id, const Baking::Variable*> variables_;
+  std::map<std::pair<Id, Path>, Targets> targets_;
+};
 
 // Scopes among the memory operands cannot be shared out between a load and a store.
 bool IsSplittableCopy(const Module& module, Id id) {
@@ -54,7 +79,7 @@ struct Escape {
   const Baking::Variable* variable = nullptr;
 };
 
-Escape FindEscape(const Module& module, const Baking& baking) {
+Escape FindEscape(const Module& module, Locator& locator) {
   Escape escape;
   const auto visit = [&](Id id) {
     const Op op = module[id].op;
@@ -62,7 +87,7 @@ Escape FindEscape(const Module& module, const Baking& baking) {
                           IsSplittableCopy(module, id) || IsNonSemantic(module, id);
     if (followed && !module[id].attributes.has(ir::Attributes::kKeepsId)) return;
     for (const uint32_t operand : module.operand_words(id)) {
-      if (const std::optional<Access> access = Locate(module, baking, {operand})) {
+      if (const std::optional<Access> access = locator.Locate({operand})) {
         escape = {id, access->variable};
       }
     }
@@ -81,10 +106,10 @@ Status Refuse(const Baking::Variable& variable, const std::string& reason) {
 
 class Rewriter {
  public:
-  Rewriter(Module& module, const Baking& baking, ir::Function& function)
+  Rewriter(Module& module, Locator& locator, ir::Function& function)
       : module_(module),
         editor_(module),
-        baking_(baking),
+        locator_(locator),
         function_(function),
         values_(editor_, function) {}
 
@@ -104,7 +129,7 @@ class Rewriter {
       values_.WidenConversion(id);
     if (op != Op::OpLoad && op != Op::OpCopyMemory) return {};
     const std::optional<Access> access =
-        Locate(module_, baking_, module_.operand(id, op == Op::OpLoad ? 0 : 1));
+        locator_.Locate(module_.operand(id, op == Op::OpLoad ? 0 : 1));
     return !access            ? Status()
            : op == Op::OpLoad ? RewriteLoad(*access, id)
                               : RewriteCopy(*access, id);
@@ -118,7 +143,7 @@ class Rewriter {
       return Refuse(*access.variable, "a load from it has the wrong type");
     }
     const Id load = editor_.InsertBefore(id, module_.Copy(id, [](Id operand) { return operand; }));
-    const Id value = values_.Build(access.targets, load, id);
+    const Id value = values_.Build(access.targets, access.indices, load, id);
     if (!value) {
       return Refuse(*access.variable,
                     "it is read whole as a composite of 8- or 16-bit values, which the module "
@@ -150,7 +175,7 @@ class Rewriter {
 
   Module& module_;
   ir::Editor editor_;
-  const Baking& baking_;
+  Locator& locator_;
   ir::Function& function_;
   BakedValueBuilder values_;
 };
@@ -158,7 +183,8 @@ class Rewriter {
 }  // namespace
 
 bool BakedPointerEscapes(const Module& module, const Baking& baking) {
-  return !baking.variables.empty() && FindEscape(module, baking).user;
+  Locator locator(module, baking);
+  return !baking.variables.empty() && FindEscape(module, locator).user;
 }
 
 Status BakeMembers(Module& module, const Baking& baking) {
@@ -168,7 +194,8 @@ Status BakeMembers(Module& module, const Baking& baking) {
       return Refuse(variable, "an operand that is newer than this program may name it");
     }
   }
-  if (const Escape escape = FindEscape(module, baking); escape.user) {
+  Locator locator(module, baking);
+  if (const Escape escape = FindEscape(module, locator); escape.user) {
     const Op op = module[escape.user].op;
     return Refuse(*escape.variable,
                   op == Op::OpFunctionCall
@@ -177,7 +204,7 @@ Status BakeMembers(Module& module, const Baking& baking) {
   }
   for (ir::Function& function : module.functions) {
     if (!function.live || !function.body) continue;
-    Status status = Rewriter(module, baking, function).Run();
+    Status status = Rewriter(module, locator, function).Run();
     if (!status.ok()) return status;
   }
   return {};

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "bake/baking.h"
+#include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
-#include "grammar/first_word.h"
 
 namespace spvfold::bake {
 namespace {
@@ -190,7 +190,8 @@ class SizeCheck {
   bool IsWritten(Id id) const {
     const grammar::OpInfo& info = grammar::Info(module_[id].op);
     if (!info.has_result) return true;
-    for (size_t at = grammar::kHeaderWords; at < words_.size(); at += grammar::WordCount(words_[at])) {
+    for (size_t at = grammar::kHeaderWords; at < words_.size();
+         at += grammar::WordCount(words_[at])) {
       const bool same_op = grammar::OpcodeOf(words_[at]) == module_[id].op;
       if (same_op && words_[at + 1 + info.has_type] == module_.source(id).result) return true;
     }
@@ -208,7 +209,7 @@ class SizeCheck {
 
 Status CheckBakedSizes(const Module& module, const Baking& baking,
                        std::span<const uint32_t> words) {
-  return baking.constants.empty() ? Status() : SizeCheck(module, baking, words).Run();
+  return baking.reshapes ? SizeCheck(module, baking, words).Run() : Status();
 }
 
 }  // namespace spvfold::bake

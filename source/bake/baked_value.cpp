@@ -39,7 +39,7 @@ const BakedPart* Lane(const BakedPart* part, eval::Shape shape, int lane) {
   return shape.rows > 1 ? PartOf(part, lane % shape.rows) : part;
 }
 
-void AddDimension(const Module& module, Id type, Id index, Targets& targets) {
+void AddDimension(const Module& module, Id type, Targets& targets) {
   uint32_t baked = 0;
   for (const BakedPart* part : targets.parts) {
     if (part != nullptr && !part->parts.empty()) {
@@ -50,7 +50,7 @@ void AddDimension(const Module& module, Id type, Id index, Targets& targets) {
   const uint64_t places = uint64_t{baked} + (has_rest ? 1 : 0);
   targets.too_many = targets.parts.size() * places > kMaxTableSize;
   if (targets.too_many) return;
-  targets.dimensions.push_back({index, static_cast<uint32_t>(places), has_rest});
+  targets.dimensions.push_back({static_cast<uint32_t>(places), has_rest});
   std::vector<const BakedPart*> inner;
   for (const BakedPart* part : targets.parts) {
     for (uint32_t i = 0; i < places; ++i) inner.push_back(PartOf(part, i));
@@ -60,21 +60,18 @@ void AddDimension(const Module& module, Id type, Id index, Targets& targets) {
 
 }  // namespace
 
-bool Targets::any() const {
-  return std::any_of(parts.begin(), parts.end(), [](const BakedPart* p) { return p != nullptr; });
-}
-
 Targets FindTargets(const Module& module, const BakedPart& contents, Id type,
-                    std::span<const Id> indices) {
+                    std::span<const std::optional<uint64_t>> indices) {
   Targets targets{.parts = {&contents}};
-  for (const Id index : indices) {
-    if (!targets.any() || targets.too_many) break;
-    const std::optional<uint64_t> known = IndexValue(module, module.canonical(index));
+  for (const std::optional<uint64_t>& known : indices) {
+    if (!targets.any || targets.too_many) break;
     if (known) {
       for (const BakedPart*& part : targets.parts) part = PartOf(part, *known);
     } else {
-      AddDimension(module, type, index, targets);
+      AddDimension(module, type, targets);
     }
+    targets.any =
+        std::ranges::any_of(targets.parts, [](const BakedPart* part) { return part != nullptr; });
     type = PartType(module, type, known.value_or(0));
   }
   targets.type = type;
@@ -87,16 +84,17 @@ Id BakedValueBuilder::Emit(Op op, Id type, std::span<const Id> ids,
   module_[id].origin = module_[load_].origin;
   module_[id].attributes = module_[load_].attributes.only(ir::Attributes::kFeedsPrecise |
                                                           ir::Attributes::kFeedsInvariant);
+  if (making_ != nullptr) making_->nodes.push_back(id);
   return editor_.InsertBefore(anchor_, id);
 }
 
-Id BakedValueBuilder::Place(const Targets::Dimension& dimension) {
-  if (!dimension.has_rest) return dimension.index;
-  const Id type = module_[dimension.index].type;
-  if (dimension.places - 1 > eval::LowBits(module_.type(type).shape.width)) return dimension.index;
+Id BakedValueBuilder::Place(const Targets::Dimension& dimension, Id index) {
+  if (!dimension.has_rest) return index;
+  const Id type = module_[index].type;
+  if (dimension.places - 1 > eval::LowBits(module_.type(type).shape.width)) return index;
   const Id rest = SplatConstant(module_, type, dimension.places - 1);
-  const Id baked = Emit(Op::OpULessThan, BoolType(module_), {dimension.index, rest});
-  return Emit(Op::OpSelect, type, {baked, dimension.index, rest});
+  const Id baked = Emit(Op::OpULessThan, BoolType(module_), {index, rest});
+  return Emit(Op::OpSelect, type, {baked, index, rest});
 }
 
 // The one of the constants that the run-time indices pick.
@@ -123,7 +121,8 @@ Id BakedValueBuilder::Lookup(std::vector<Id> constants) {
     function_.variables.push_back(table);
   }
   std::vector<Id> chain = {table};
-  for (const Targets::Dimension& dimension : dimensions_) chain.push_back(Place(dimension));
+  for (size_t i = 0; i < dimensions_.size(); ++i)
+    chain.push_back(Place(dimensions_[i], making_->indices[i]));
   const Id pointer = PointerType(module_, StorageClass::Function, type);
   return Emit(Op::OpLoad, type, {Emit(Op::OpAccessChain, pointer, chain)});
 }
@@ -216,13 +215,41 @@ Id BakedValueBuilder::Patch(Id type, Parts parts, Id loaded) {
                   : PatchComposite(type, parts, loaded);
 }
 
-Id BakedValueBuilder::Build(const Targets& targets, Id load, Id anchor) {
+Id BakedValueBuilder::Repeat(const Template& first, std::span<const Id> indices) {
+  std::map<Id, Id> copies = {{first.load, load_}};
+  for (size_t i = 0; i < indices.size(); ++i) copies[first.indices[i]] = indices[i];
+  const auto copy_of = [&](Id id) { return copies.contains(id) ? copies[id] : id; };
+  for (const Id node : first.nodes) {
+    std::vector<Id> operands;
+    for (const uint32_t operand : module_.operand_words(node))
+      operands.push_back(copy_of({operand}));
+    const std::vector<uint32_t> literals(module_.literals(node).begin(),
+                                         module_.literals(node).end());
+    copies[node] = Emit(module_[node].op, module_[node].type, operands, literals);
+  }
+  if (wide_.contains(first.value)) wide_[copy_of(first.value)] = copy_of(wide_[first.value]);
+  return copy_of(first.value);
+}
+
+Id BakedValueBuilder::Build(const Targets& targets, std::span<const Id> indices, Id load,
+                            Id anchor) {
   load_ = load;
   dimensions_ = targets.dimensions;
   anchor_ = anchor;
+  std::vector<Id> types;
+  for (const Id index : indices) types.push_back(module_[index].type);
+  const auto [found, fresh] = templates_.try_emplace({&targets, types}, Template{load});
+  Template& first = found->second;
+  if (!fresh) return Repeat(first, indices);
+
+  for (const Id index : indices)
+    first.indices.push_back(Emit(Op::OpCopyObject, module_[index].type, {index}));
+  making_ = &first;
   const Id type = module_[load].type;
-  return module_.type(type).storage_only ? PatchNarrow(type, targets.parts, load)
-                                         : Patch(type, targets.parts, load);
+  first.value = module_.type(type).storage_only ? PatchNarrow(type, targets.parts, load)
+                                                : Patch(type, targets.parts, load);
+  making_ = nullptr;
+  return first.value;
 }
 
 void BakedValueBuilder::WidenConversion(Id conversion) {

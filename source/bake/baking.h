@@ -34,6 +34,7 @@ struct Baking {
 
   std::vector<Constant> constants;
   std::vector<Variable> variables;
+  bool reshapes = false;            // Some constant decides a declaration other than a constant.
   std::vector<ir::Id> frozen_data;  // Specialization constants that are arrays or strings.
 
   bool empty() const { return constants.empty() && variables.empty() && frozen_data.empty(); }

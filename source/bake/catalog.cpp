@@ -57,6 +57,23 @@ void AddVariable(const Module& module, Id id, Catalog& catalog) {
   if (!block.name().empty()) catalog.blocks.push_back(std::move(block));
 }
 
+// The globals on which more depends than instructions and other constants.
+ir::SideTable<bool> FindShaping(const Module& module) {
+  ir::SideTable<bool> shapes;
+  for (const Id id : module.pinned) shapes[id] = true;
+  shapes[module.workgroup_size] = true;
+  for (const std::vector<Id>* section : {&module.preamble, &module.declarations}) {
+    for (auto id = section->rbegin(); id != section->rend(); ++id) {
+      const Op op = module[*id].op;
+      const bool only_passes_on =
+          op == Op::OpSpecConstantOp || op == Op::OpSpecConstantComposite || op == Op::OpExtInst;
+      if (only_passes_on && !shapes.Get(*id)) continue;
+      for (const uint32_t operand : module.operand_words(*id)) shapes[{operand}] = true;
+    }
+  }
+  return shapes;
+}
+
 // An array of structs is listed whole, and then by the members of its first element.
 void ListParts(const Module& module, Id type, const ConstantInfo& place, int depth, size_t& visited,
                std::vector<ConstantInfo>& list) {
@@ -102,6 +119,13 @@ Catalog MakeCatalog(const Module& module) {
     } else if (op == Op::OpVariable) {
       AddVariable(module, id, catalog);
     }
+  }
+  const ir::SideTable<bool> shapes = FindShaping(module);
+  for (size_t i = 0; i < catalog.constants.size(); ++i) {
+    SpecConstant& constant = catalog.constants[i];
+    constant.shapes = shapes.Get(constant.node) || constant.type.storage_only;
+    if (!constant.name.empty()) catalog.by_name.emplace(constant.name, i);
+    if (constant.spec_id) catalog.by_spec_id.emplace(*constant.spec_id, i);
   }
   return catalog;
 }

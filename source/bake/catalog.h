@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "bake/baking.h"
 #include "ir/module.h"
 #include "spvfold/spvfold.h"
@@ -18,6 +19,7 @@ struct SpecConstant {
   std::string name;  // May be empty.
   ir::Type type;
   uint64_t default_bits = 0;
+  bool shapes = false;  // A type, an execution mode or the like depends on it.
 
   std::string number() const { return spec_id ? std::to_string(*spec_id) : ""; }
   // The size of its value in a VkSpecializationInfo.
@@ -41,6 +43,10 @@ struct Block {
 struct Catalog {
   std::vector<SpecConstant> constants;
   std::vector<Block> blocks;
+
+  // Indices of `constants`.
+  std::multimap<std::string, size_t> by_name;
+  std::multimap<uint32_t, size_t> by_spec_id;
 };
 
 // A copy of a module as it was read, with these constants baked and its types described.

@@ -1,8 +1,10 @@
 #include "bake/fold.h"
 
+#include <algorithm>
 #include "binary/capabilities.h"
 #include "binary/writer.h"
 #include "ir/annotations.h"
+#include "ir/constants.h"
 #include "passes/pipeline.h"
 
 namespace spvfold::bake {
@@ -33,6 +35,17 @@ Folded Write(ir::Module& module, const Baking& baking, bool changed) {
   return folded;
 }
 
+Folded WriteFolded(passes::Pipeline& pipeline, const Baking& baking) {
+  rules::Builder& builder = pipeline.builder();
+  if (builder.settings().removes_resources) DispenseWithResources(builder.module());
+  Folded folded = Write(builder.module(), baking, pipeline.changed());
+  if (folded.words && builder.Enabled(rules::PassRule::kUnusedCapability) &&
+      binary::DropUnusedCapabilities(builder.module(), *folded.words)) {
+    builder.Note(rules::PassRule::kUnusedCapability, {});
+  }
+  return folded;
+}
+
 }  // namespace
 
 Folder::Folder(ir::Module& module, const rules::Settings& settings, const Baking& baking)
@@ -46,20 +59,45 @@ Status Folder::Optimize() {
   return status;
 }
 
-Folded Folder::Finish() {
-  if (pipeline_.builder().settings().removes_resources) DispenseWithResources(module_);
-  Folded folded = Write(module_, baking_, pipeline_.changed());
-  if (folded.words && pipeline_.builder().Enabled(rules::PassRule::kUnusedCapability) &&
-      binary::DropUnusedCapabilities(module_, *folded.words)) {
-    pipeline_.builder().Note(rules::PassRule::kUnusedCapability, {});
-  }
-  return folded;
-}
+Folded Folder::Finish() { return WriteFolded(pipeline_, baking_); }
 
 Folded Fold(ir::Module& module, const rules::Settings& settings, const Baking& baking) {
+  if (Specializes(module, baking, settings.quick))
+    return Specialize(module, Prepare(module, settings), settings, baking);
   Folder folder(module, settings, baking);
   const Status status = folder.Optimize();
   return status.ok() ? folder.Finish() : Folded{.status = status};
+}
+
+// An invariant value must fold as far as it does in a module that has it written out.
+bool CanPrepare(const ir::Module& module) {
+  return !module.has_strict && !module.has_sealed &&
+         std::ranges::all_of(module.functions, &ir::Function::structured);
+}
+
+// Baked members are mostly matrices and factors, for which the algebra should wait.
+bool Specializes(const ir::Module& module, const Baking& baking, bool quick) {
+  return !baking.empty() && !baking.reshapes && baking.frozen_data.empty() &&
+         (quick || baking.variables.empty()) && CanPrepare(module);
+}
+
+std::vector<ir::FloatControls> Prepare(ir::Module& module, rules::Settings settings) {
+  settings.quick = false;
+  passes::Pipeline pipeline(module, settings);
+  pipeline.Optimize();
+  for (uint32_t i = 0; i < module.size(); ++i) module[ir::Id{i}].flags &= ~ir::Node::kChanged;
+  return {pipeline.controls().begin(), pipeline.controls().end()};
+}
+
+Folded Specialize(ir::Module& module, std::span<const ir::FloatControls> controls,
+                  const rules::Settings& settings, const Baking& baking) {
+  BakeConstants(module, baking);
+  for (const auto& [node, bits] : baking.constants)
+    module.canonical.Bind(node, SplatConstant(module, module[node].type, bits));
+  passes::Pipeline pipeline(module, settings, controls);
+  if (Status status = BakeMembers(module, baking); !status.ok()) return {.status = status};
+  pipeline.Specialize();
+  return WriteFolded(pipeline, baking);
 }
 
 Folded BakeOnly(ir::Module& module, const Baking& baking) {

@@ -137,10 +137,21 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
 
 std::optional<JsonError> ParseJson(std::string_view text, Json& value,
                                    std::vector<uint32_t>* lines) {
+  // Most values are switches, for which setting up a parser would take most of the time.
+  if (lines == nullptr && (text == "true" || text == "false")) {
+    value = text[0] == 't';
+    return std::nullopt;
+  }
+  if (lines == nullptr && text.size() == 1 && text[0] >= '0' && text[0] <= '9') {
+    value = static_cast<Json::number_unsigned_t>(text[0] - '0');
+    return std::nullopt;
+  }
   return TreeBuilder(text, value, lines).Run();
 }
 
 std::string ToText(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>() ? "true" : "false";
+  if (value.is_number_unsigned()) return std::to_string(value.get<uint64_t>());
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include <map>
+#include <set>
 #include "bake/json.h"
 #include "bake/scalars.h"
 #include "ir/annotations.h"
@@ -72,7 +74,7 @@ std::optional<std::string_view> After(std::string_view name, std::string_view he
 class ConstantResolver {
  public:
   explicit ConstantResolver(const Catalog& catalog)
-      : constants_(catalog.constants), bits_(constants_.size()) {}
+      : catalog_(catalog), constants_(catalog.constants), bits_(constants_.size()) {}
 
   void Freeze() {
     for (size_t i = 0; i < bits_.size(); ++i) bits_[i] = constants_[i].default_bits;
@@ -95,26 +97,27 @@ class ConstantResolver {
 
   // None if no constant has the name.
   std::optional<Status> Set(const Entry& entry) {
-    const std::optional<uint32_t> number = ParseIndex(entry.given->name);
+    if (const std::optional<uint32_t> number = ParseIndex(entry.given->name)) {
+      const auto found = catalog_.by_spec_id.lower_bound(*number);
+      if (found == catalog_.by_spec_id.end() || found->first != *number) return std::nullopt;
+      return Set(entry, found->second);
+    }
     std::optional<Status> status;
-    for (const SpecConstant& constant : constants_) {
-      if (number ? constant.spec_id != number
-                 : constant.name.empty() || constant.name != entry.given->name) {
-        continue;
-      }
-      status = Set(entry, constant);
-      if (number || !status->ok()) break;
+    for (auto [next, end] = catalog_.by_name.equal_range(entry.given->name);
+         next != end && (!status || status->ok()); ++next) {
+      status = Set(entry, next->second);
     }
     return status;
   }
 
-  std::vector<Baking::Constant> Baked() const {
-    std::vector<Baking::Constant> baked;
+  void Fill(Baking& baking) const {
+    baking.constants.reserve(bits_.size());
     for (size_t i = 0; i < bits_.size(); ++i) {
-      if (const std::optional<uint64_t> bits = bits_[i])
-        baked.push_back({constants_[i].node, *bits});
+      const std::optional<uint64_t> bits = bits_[i];
+      if (!bits) continue;
+      baking.constants.push_back({constants_[i].node, *bits});
+      baking.reshapes |= constants_[i].shapes;
     }
-    return baked;
   }
 
  private:
@@ -131,9 +134,9 @@ class ConstantResolver {
                            " bytes of data");
     }
     const char* const bytes = static_cast<const char*>(given.data) + entry.offset;
-    for (size_t i = 0; i < bits_.size(); ++i) {
+    for (auto [next, end] = catalog_.by_spec_id.equal_range(entry.spec_id); next != end; ++next) {
+      const size_t i = next->second;
       const SpecConstant& constant = constants_[i];
-      if (constant.spec_id != entry.spec_id) continue;
       if (entry.size != constant.bytes()) {
         return Status::Error("has " + std::to_string(entry.size) + " bytes, but type " +
                              NumericTypeName(constant.type) + " takes " +
@@ -148,31 +151,65 @@ class ConstantResolver {
   }
 
   // Constants that share a SpecId get the same bits, as they would from the driver.
-  Status Set(const Entry& entry, const SpecConstant& named) {
-    for (size_t i = 0; i < bits_.size(); ++i) {
-      const SpecConstant& constant = constants_[i];
-      if (&constant != &named && (!named.spec_id || constant.spec_id != named.spec_id)) continue;
-      const ir::Type& type = constant.bytes() == named.bytes() ? named.type : constant.type;
-      bits_[i] = ScalarFromJson(entry.value, type);
-      if (bits_[i]) continue;
-      return Mismatch(entry, entry.given->name, NumericTypeName(type), ExpectedScalar(type),
-                      entry.value);
+  Status Set(const Entry& entry, size_t index) {
+    const SpecConstant& named = constants_[index];
+    if (!named.spec_id) return Set(entry, named.type, index);
+    for (auto [next, end] = catalog_.by_spec_id.equal_range(*named.spec_id); next != end; ++next) {
+      const SpecConstant& constant = constants_[next->second];
+      Status status =
+          Set(entry, constant.bytes() == named.bytes() ? named.type : constant.type, next->second);
+      if (!status.ok()) return status;
     }
     return {};
   }
 
+  Status Set(const Entry& entry, const ir::Type& type, size_t index) {
+    bits_[index] = ScalarFromJson(entry.value, type);
+    if (bits_[index]) return {};
+    return Mismatch(entry, entry.given->name, NumericTypeName(type), ExpectedScalar(type),
+                    entry.value);
+  }
+
+  const Catalog& catalog_;
   const std::vector<SpecConstant>& constants_;
   std::vector<std::optional<uint64_t>> bits_;
 };
 
 // --- Members of blocks.
 
+// The members of each struct by name, listed when they are first asked for.
+class MemberIndex {
+ public:
+  explicit MemberIndex(const ir::Module& of) : module(of) {}
+
+  std::optional<uint32_t> Find(Id type, std::string_view name) {
+    const auto [members, fresh] = structs_.try_emplace(type);
+    for (uint32_t i = 0;
+         fresh && module.type(type).kind == Kind::kStruct && i < module.type(type).count; ++i) {
+      members->second.emplace(FindName(module, type, i), i);
+    }
+    const auto found = members->second.find(name);
+    return found != members->second.end() && !name.empty() ? std::optional(found->second)
+                                                           : std::nullopt;
+  }
+
+  const ir::Module& module;
+
+ private:
+  std::map<Id, std::map<std::string, uint32_t, std::less<>>> structs_;
+};
+
 // Resolves one entry against one block.
 class MemberResolver {
  public:
-  MemberResolver(const ir::Module& module, const Block& block, const Entry& entry, Baking& baking,
+  MemberResolver(MemberIndex& members, const Block& block, const Entry& entry, Baking& baking,
                  std::vector<UnknownName>& unknown)
-      : module_(module), block_(block), entry_(entry), baking_(baking), unknown_(unknown) {}
+      : members_(members),
+        module_(members.module),
+        block_(block),
+        entry_(entry),
+        baking_(baking),
+        unknown_(unknown) {}
 
   // `steps` is the part of the entry's name that follows the block's.
   Status Run(std::string_view steps) {
@@ -199,10 +236,8 @@ class MemberResolver {
   }
 
   std::optional<uint32_t> FindMember(Id type, std::string_view name) const {
-    for (uint32_t i = 0; i < module_.type(type).count && !name.empty(); ++i) {
-      if (FindName(module_, type, i) == name) return i;
-    }
-    return ParseIndex(name);
+    const std::optional<uint32_t> named = members_.Find(type, name);
+    return named ? named : ParseIndex(name);
   }
 
   // Takes ".member", ".x", ".2" or "[2]" off the front.
@@ -300,6 +335,7 @@ class MemberResolver {
     return {};
   }
 
+  MemberIndex& members_;
   const ir::Module& module_;
   const Block& block_;
   const Entry& entry_;
@@ -319,26 +355,15 @@ std::optional<std::string> StepsInto(const Block& block, const std::string& name
   return is_bare ? std::optional("." + name) : std::nullopt;
 }
 
-// The blocks with an instance name that have a member which the name starts with.
-std::vector<const Block*> BlocksWithMember(const ir::Module& module, const Catalog& catalog,
-                                           const std::string& name) {
-  std::vector<const Block*> found;
-  for (const Block& block : catalog.blocks) {
-    const ir::Type& type = module.type(block.type);
-    for (uint32_t i = 0; type.kind == Kind::kStruct && i < type.count; ++i) {
-      if (!After(name, FindName(module, block.type, i))) continue;
-      found.push_back(&block);
-      break;
-    }
-  }
-  return found;
-}
-
 // A member may go without its block where nothing else has its name.
-Status SetBareMember(const ir::Module& module, const Catalog& catalog, const Entry& entry,
+Status SetBareMember(MemberIndex& members, const Catalog& catalog, const Entry& entry,
                      Baking& baking, std::vector<UnknownName>& unknown) {
   const std::string& name = entry.given->name;
-  const std::vector<const Block*> blocks = BlocksWithMember(module, catalog, name);
+  std::vector<const Block*> blocks;
+  for (const Block& block : catalog.blocks) {
+    if (members.Find(block.type, name.substr(0, name.find_first_of(".["))))
+      blocks.push_back(&block);
+  }
   if (blocks.empty()) return {};
   if (blocks.size() > 1) {
     return Status::Error(Lead(entry.given->origin) + Ticked(name) + " is ambiguous; write " +
@@ -346,23 +371,23 @@ Status SetBareMember(const ir::Module& module, const Catalog& catalog, const Ent
                          Ticked(blocks[1]->name() + "." + name));
   }
   unknown.clear();
-  return MemberResolver(module, *blocks[0], entry, baking, unknown).Run("." + name);
+  return MemberResolver(members, *blocks[0], entry, baking, unknown).Run("." + name);
 }
 
 // Several blocks may answer to one name, as when each entry point has its own push constants.
-Status SetMembers(const ir::Module& module, const Catalog& catalog, const Entry& entry,
+Status SetMembers(MemberIndex& members, const Catalog& catalog, const Entry& entry,
                   Resolution& resolution) {
   std::vector<UnknownName> unknown = {{entry.given->name, entry.given->origin}};
   for (const Block& block : catalog.blocks) {
     const std::optional<std::string> steps = StepsInto(block, entry.given->name);
     if (!steps) continue;
     std::vector<UnknownName> here;
-    Status status = MemberResolver(module, block, entry, resolution.baking, here).Run(*steps);
+    Status status = MemberResolver(members, block, entry, resolution.baking, here).Run(*steps);
     if (!status.ok()) return status;
     unknown = UnknownToBoth(unknown, here);
   }
   if (unknown.size() == 1 && unknown[0].name == entry.given->name && unknown[0].cause.empty()) {
-    if (Status status = SetBareMember(module, catalog, entry, resolution.baking, unknown);
+    if (Status status = SetBareMember(members, catalog, entry, resolution.baking, unknown);
         !status.ok())
       return status;
   }
@@ -390,14 +415,14 @@ Status ResolveAll(const ir::Module& module, const Catalog& catalog, const Option
     if (status && !status->ok()) return *status;
     if (!status) members.push_back(std::move(entry));
   }
-  resolution.baking.constants = constants.Baked();
+  constants.Fill(resolution.baking);
   if (members.empty()) return {};
 
   // The constants may decide the lengths of arrays in blocks.
   const ir::Module declared = Declared(module, resolution.baking);
+  MemberIndex index(declared);
   for (const Entry& entry : members) {
-    if (Status status = SetMembers(declared, catalog, entry, resolution); !status.ok())
-      return status;
+    if (Status status = SetMembers(index, catalog, entry, resolution); !status.ok()) return status;
   }
   return {};
 }
@@ -408,35 +433,7 @@ size_t NameDistance(std::string_view name, std::string_view known) {
   return std::min(EditDistance(name, known), 1 + EditDistance(last_step(name), last_step(known)));
 }
 
-}  // namespace
-
-Resolution Resolve(const ir::Module& module, const Catalog& catalog, const Options& options,
-                   const Specialization& specialization) {
-  Resolution resolution;
-  resolution.status = ResolveAll(module, catalog, options, specialization, resolution);
-  return resolution;
-}
-
-std::vector<UnknownName> UnknownToBoth(std::span<const UnknownName> first,
-                                       std::span<const UnknownName> second) {
-  std::vector<UnknownName> both;
-  for (const UnknownName& a : first) {
-    for (const UnknownName& b : second) {
-      if (a.name == b.name) {
-        both.push_back(a.cause.empty() ? b : a);
-      } else if (After(a.name, b.name) || After(b.name, a.name)) {
-        both.push_back(a.name.size() > b.name.size() ? a : b);
-      }
-    }
-  }
-  const auto by_name = [](const UnknownName& a, const UnknownName& b) { return a.name < b.name; };
-  const auto same = [](const UnknownName& a, const UnknownName& b) { return a.name == b.name; };
-  std::stable_sort(both.begin(), both.end(), by_name);
-  both.erase(std::unique(both.begin(), both.end(), same), both.end());
-  return both;
-}
-
-std::string DescribeUnknown(const UnknownName& unknown, std::span<const ConstantInfo> known) {
+std::string Suggest(const UnknownName& unknown, std::span<const ConstantInfo> known) {
   constexpr size_t kSuggestions = 3;
   constexpr size_t kSlack = 2;  // Edits by which a suggestion may be worse than the best.
   const std::string message = Lead(unknown.origin) + "unknown name " + Ticked(unknown.name);
@@ -460,6 +457,55 @@ std::string DescribeUnknown(const UnknownName& unknown, std::span<const Constant
   return message + "; did you mean " + names + "?";
 }
 
+}  // namespace
+
+Resolution Resolve(const ir::Module& module, const Catalog& catalog, const Options& options,
+                   const Specialization& specialization) {
+  Resolution resolution;
+  resolution.status = ResolveAll(module, catalog, options, specialization, resolution);
+  return resolution;
+}
+
+std::vector<UnknownName> UnknownToBoth(std::span<const UnknownName> first,
+                                       std::span<const UnknownName> second) {
+  std::vector<UnknownName> both;
+  // Takes each name of which the other side lacks a whole number of steps.
+  const auto take = [&](std::span<const UnknownName> own, std::span<const UnknownName> others) {
+    std::set<std::string_view> lacking;
+    for (const UnknownName& other : others) lacking.insert(other.name);
+    for (const UnknownName& unknown : own) {
+      const std::string_view name = unknown.name;
+      bool found = lacking.contains(name);
+      for (size_t end = name.find_first_of(".["); !found && end != std::string_view::npos;
+           end = name.find_first_of(".[", end + 1)) {
+        found = end != 0 && lacking.contains(name.substr(0, end));
+      }
+      if (found) both.push_back(unknown);
+    }
+  };
+  take(first, second);
+  take(second, first);
+  std::stable_partition(both.begin(), both.end(),
+                        [](const UnknownName& unknown) { return !unknown.cause.empty(); });
+  const auto by_name = [](const UnknownName& a, const UnknownName& b) { return a.name < b.name; };
+  const auto same = [](const UnknownName& a, const UnknownName& b) { return a.name == b.name; };
+  std::stable_sort(both.begin(), both.end(), by_name);
+  both.erase(std::unique(both.begin(), both.end(), same), both.end());
+  return both;
+}
+
+std::vector<std::string> DescribeUnknown(std::span<const UnknownName> unknown,
+                                         std::span<const ConstantInfo> known) {
+  constexpr size_t kDescribed = 20;
+  std::vector<std::string> messages;
+  for (const UnknownName& name : unknown.first(std::min(kDescribed, unknown.size())))
+    messages.push_back(Suggest(name, known));
+  if (unknown.size() > kDescribed)
+    messages.push_back("and " + std::to_string(unknown.size() - kDescribed) +
+                       " more unknown names");
+  return messages;
+}
+
 void UnknownToAll::Add(const std::vector<UnknownName>& unknown,
                        std::span<const ConstantInfo> known) {
   unknown_ = modules_++ == 0 ? unknown : UnknownToBoth(unknown_, unknown);
@@ -467,12 +513,9 @@ void UnknownToAll::Add(const std::vector<UnknownName>& unknown,
 }
 
 std::vector<std::string> UnknownToAll::Messages() const {
-  std::vector<std::string> messages;
-  messages.reserve(unknown_.size());
-  for (const UnknownName& name : unknown_) {
-    messages.push_back(DescribeUnknown(name, known_) +
-                       (modules_ > 1 ? " (no module of the batch has it)" : ""));
-  }
+  std::vector<std::string> messages = DescribeUnknown(unknown_, known_);
+  for (std::string& message : messages)
+    message += modules_ > 1 ? " (no module of the batch has it)" : "";
   return messages;
 }
 

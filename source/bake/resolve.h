@@ -32,8 +32,9 @@ Resolution Resolve(const ir::Module& module, const Catalog& catalog, const Optio
 std::vector<UnknownName> UnknownToBoth(std::span<const UnknownName> first,
                                        std::span<const UnknownName> second);
 
-// The message for a name, with the nearest known ones.
-std::string DescribeUnknown(const UnknownName& unknown, std::span<const ConstantInfo> known);
+// A message for each of the first names, with the nearest known ones, and one for the rest.
+std::vector<std::string> DescribeUnknown(std::span<const UnknownName> unknown,
+                                         std::span<const ConstantInfo> known);
 
 // Gathers the names that none of several modules knows.
 class UnknownToAll {

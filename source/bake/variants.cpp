@@ -110,13 +110,6 @@ Status ParseVariantsFile(std::string_view json, std::string_view file_name,
   return {};
 }
 
-Json ValuesOf(const Variant& variant) {
-  const kernels::DefaultFloatState float_state;
-  Json values = Json::object();
-  for (const NamedValue& value : variant) ParseJson(value.value, values[value.name]);
-  return values;
-}
-
 Status VariantSet::AddAxis(const std::string& name, std::string_view values,
                            const std::string& origin) {
   const kernels::DefaultFloatState float_state;
@@ -134,6 +127,7 @@ Status VariantSet::AddAxis(const std::string& name, std::string_view values,
     return TooMany(combinations_ * list.size(), " or more");
   }
   combinations_ *= list.size();
+  quoted_[name] = ToText(name);
   std::vector<NamedValue>& axis = axes_.emplace_back();
   for (const Json& value : list) axis.push_back({name, ToText(value), origin});
   return {};
@@ -151,6 +145,11 @@ Status VariantSet::SetListed(std::vector<Variant> listed) {
                            axis[0].origin);
     }
   }
+  for (const Variant& variant : listed) {
+    for (const NamedValue& value : variant) {
+      if (!quoted_.contains(value.name)) quoted_[value.name] = ToText(value.name);
+    }
+  }
   listed_ = std::move(listed);
   return {};
 }
@@ -163,6 +162,16 @@ Variant VariantSet::operator[](size_t index) const {
     variant.push_back(axis[index / stride % axis.size()]);
   }
   return variant;
+}
+
+std::string VariantSet::Text(size_t index) const {
+  std::string text = "{";
+  for (const NamedValue& value : (*this)[index])
+    text.append(text.size() == 1 ? "" : ",")
+        .append(quoted_.at(value.name))
+        .append(":")
+        .append(value.value);
+  return text += "}";
 }
 
 std::vector<std::string> VariantSet::Names() const {
@@ -182,6 +191,8 @@ std::vector<std::string> VariantSet::IdleNames(std::span<const size_t> results) 
     size_t index = 0;
     std::map<std::string, uint32_t> values;
   };
+  // Where a name is idle, each result comes at least twice.
+  if (2 * std::set(results.begin(), results.end()).size() > results.size()) return {};
   const std::vector<std::string> names = Names();
   std::map<std::string, Column> columns;
   for (size_t i = 0; i < names.size(); ++i) columns[names[i]].index = i;

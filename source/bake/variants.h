@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bake/json.h"
+#include <map>
 #include "spvfold/spvfold.h"
 #include "support/status.h"
 
@@ -22,9 +22,6 @@ Status ParseValuesFile(std::string_view json, std::string_view file_name,
 Status ParseVariantsFile(std::string_view json, std::string_view file_name,
                          std::vector<Variant>& variants);
 
-// As an object of a variants file.
-Json ValuesOf(const Variant& variant);
-
 // Every listed variant, with every combination of the axes. The last axis changes fastest.
 class VariantSet {
  public:
@@ -35,6 +32,9 @@ class VariantSet {
 
   size_t size() const { return listed_.size() * combinations_; }
   Variant operator[](size_t index) const;
+
+  // As an object of a variants file, on one line.
+  std::string Text(size_t index) const;
 
   // In the order of their first use.
   std::vector<std::string> Names() const;
@@ -47,6 +47,7 @@ class VariantSet {
   std::vector<Variant> listed_{1};
   std::vector<std::vector<NamedValue>> axes_;
   size_t combinations_ = 1;
+  std::map<std::string, std::string> quoted_;  // Each name, as JSON.
 };
 
 }  // namespace spvfold::bake

@@ -27,10 +27,8 @@ FunctionWriter::FunctionWriter(ir::Module& module, Emitter& out)
 
 // Images and samplers must be made in the block that uses them, so they are written at each use.
 // The exception is a bindless one that feeds a phi: it is written once, where it stands.
-bool FunctionWriter::IsRematerialized(Id id) const {
+bool FunctionWriter::IsFreshHandle(Id id) const {
   const Op op = module_[id].op;
-  if (op != Op::OpSampledImage && op != Op::OpLoad && op != Op::OpCopyObject && op != Op::OpImage)
-    return false;
   if (module_.type_of(id).kind != ir::Type::Kind::kHandle || joined_handles_.contains(id))
     return false;
   return op != Op::OpLoad ||

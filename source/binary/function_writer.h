@@ -35,7 +35,13 @@ class FunctionWriter {
     bool straight_end = false;  // The loop's continue construct is one block.
   };
 
-  bool IsRematerialized(ir::Id id) const;
+  bool IsRematerialized(ir::Id id) const {
+    const Op op = module_[id].op;
+    return (op == Op::OpSampledImage || op == Op::OpLoad || op == Op::OpCopyObject ||
+            op == Op::OpImage) &&
+           IsFreshHandle(id);
+  }
+  bool IsFreshHandle(ir::Id id) const;
   Target& TargetOf(ir::LabelId label);
   uint32_t Edge(ir::Exit exit);
   bool HasStraightEnd(ir::Id loop) const;

@@ -51,6 +51,7 @@ class Reader {
   Reading Run() {
     if (ReadInstructions() && in_.ResolveForwardReferences() && AttachAnnotations() &&
         CheckCompleteness()) {
+      IndexMemberAnnotations(module_);
       KeepNamedIds();
       FindRootFunctions();
       BuildBodies();

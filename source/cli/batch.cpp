@@ -146,17 +146,11 @@ std::vector<pthread_t> StartWorkers(Batch& batch, size_t count) {
   return workers;
 }
 
-size_t ThreadCount(const Command& command, size_t tasks) {
-  const size_t wanted =
-      command.threads != 0 ? command.threads : std::thread::hardware_concurrency();
-  return std::max<size_t>(1, std::min(wanted, tasks));
-}
-
 }  // namespace
 
 std::vector<Outcome> RunTasks(const Command& command, const Tasks& tasks) {
   Batch batch(tasks);
-  const size_t count = ThreadCount(command, tasks.count);
+  const size_t count = std::clamp<size_t>(tasks.count, 1, Cores(command));
   if (count > 1 && std::ranges::any_of(command.steps, &Step::is_stock)) {
     batch.WorkInChildren(count);
   } else {

@@ -8,6 +8,7 @@
 #include <map>
 #include <sstream>
 
+#include <thread>
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/jobs.h"
@@ -214,6 +215,10 @@ Status PlanLastFolding(Command& command) {
 
 bool MovesResources(std::string_view flag) {
   return flag.starts_with("--switch-descriptorset") || flag.starts_with("--struct-packing");
+}
+
+size_t Cores(const Command& command) {
+  return command.threads != 0 ? command.threads : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
 bool HasStockFlag(const Command& command, std::string_view flag) {

@@ -86,6 +86,9 @@ struct Command {
 // Whether a stock pass changes where the application puts a resource or a member.
 bool MovesResources(std::string_view flag);
 
+// How many it may keep busy; at least 1.
+size_t Cores(const Command& command);
+
 bool HasStockFlag(const Command& command, std::string_view flag);
 
 // `arguments` leaves out the program's name. An error is bad usage.

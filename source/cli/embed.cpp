@@ -87,7 +87,8 @@ class Table {
  public:
   Table(const Command& command, const bake::VariantSet& variants) : command_(command) {
     std::vector<bake::Json> values;
-    for (size_t i = 0; i < variants.size(); ++i) values.push_back(bake::ValuesOf(variants[i]));
+    for (size_t i = 0; i < variants.size(); ++i)
+      bake::ParseJson(variants.Text(i), values.emplace_back());
     for (const std::string& name : variants.Names())
       columns_.push_back(MakeColumn(name, columns_.size(), values));
   }

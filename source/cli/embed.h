@@ -1,6 +1,7 @@
 // --embed: a set of results as one C header. docs/variants.md describes it.
 #pragma once
 
+#include "bake/json.h"
 #include "cli/output_set.h"
 
 namespace spvfold::cli {

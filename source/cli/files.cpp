@@ -140,7 +140,9 @@ Status ReadText(const std::string& path, std::string& text) {
 Status WriteFile(const std::string& path, std::string_view bytes) {
   if (path == "-") return WriteAll(STDOUT_FILENO, bytes);
   struct stat info {};
-  if (stat(path.c_str(), &info) != 0) {
+  if (lstat(path.c_str(), &info) != 0)
+    return errno == ENOENT ? Replace(path, std::nullopt, bytes) : SystemError();
+  if (S_ISLNK(info.st_mode) && stat(path.c_str(), &info) != 0) {
     return errno == ENOENT ? Replace(FollowLinks(path), std::nullopt, bytes) : SystemError();
   }
   if (IsStandardOutput(info)) return WriteAll(STDOUT_FILENO, bytes);

@@ -103,6 +103,11 @@ void AddFoldingFlags(Group group, Command& command) {
   group
       .Call("--float-mode", "MODE", set_mode, "module: what it permits (default); exact: every bit")
       ->check(CLI::IsMember({"module", "exact"}));
+  const auto set_effort = [&command](const std::string& effort) {
+    command.fold.effort = effort == "quick" ? Effort::kQuick : Effort::kFull;
+  };
+  group.Call("--effort", "EFFORT", set_effort, "full (default), or quick as for run time")
+      ->check(CLI::IsMember({"full", "quick"}));
   group.Format("--list-rules", "Print the rules; =json adds their instructions")
       ->each([&command](const std::string& format) {
         command.action = format == "json" ? Action::kListRulesAsJson : Action::kListRules;

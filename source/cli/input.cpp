@@ -108,7 +108,10 @@ Status ReadAssembly(std::string& text, const Command& command, std::vector<uint3
                        " does not start with an instruction");
 }
 
-Status Validate(const std::vector<uint32_t>& words, const Command& command) {
+}  // namespace
+
+Status ValidateInput(std::span<const uint32_t> words, const Command& command) {
+  if (command.skip_validation) return {};
   const Status status = interop::Validate(words, command.tools);
   if (status.ok()) return {};
   return Status::Error("invalid module: " + status.message() + "\nThe validator is that of " +
@@ -116,9 +119,12 @@ Status Validate(const std::vector<uint32_t>& words, const Command& command) {
                        ". If it is too old for this module, pass --skip-validation.");
 }
 
-}  // namespace
-
 Status LoadModule(const std::string& path, const Command& command, std::vector<uint32_t>& words) {
+  const Status status = ReadModule(path, command, words);
+  return status.ok() ? ValidateInput(words, command) : status;
+}
+
+Status ReadModule(const std::string& path, const Command& command, std::vector<uint32_t>& words) {
   std::string bytes;
   if (Status status = ReadFile(path, bytes); !status.ok()) return status;
   if (bytes.empty()) return Status::Error("the file is empty");
@@ -128,7 +134,6 @@ Status LoadModule(const std::string& path, const Command& command, std::vector<u
                            !command.makes_set() && !command.steps.empty() &&
                            command.steps[0].folds();
   if (status.ok() && !folds_first) status = binary::CheckFraming(words).status;
-  if (status.ok() && !command.skip_validation) status = Validate(words, command);
   return status;
 }
 

@@ -20,24 +20,40 @@ namespace fs = std::filesystem;
 constexpr int kSchemaVersion = 1;
 
 // JSON cannot hold bytes that are not UTF-8, and the path must not turn into another.
-Status CheckPath(const std::string& path) {
-  const std::string quoted = bake::ToText(path);
+Status QuotePath(const std::string& path, std::string& quoted) {
+  quoted = bake::ToText(path);
+  if (quoted.size() == path.size() + 2 && quoted.compare(1, path.size(), path) == 0) return {};
   bake::Json back;
   if (!bake::ParseJson(quoted, back) && back == path) return {};
   return Status::Error("the manifest cannot hold the name " + quoted + ", which is not UTF-8");
 }
 
-// Links are followed, so that ".." leads where the system takes it.
-Status RelativeTo(const fs::path& folder, const fs::path& file, std::string& relative) {
-  std::error_code error;
-  const fs::path way =
-      fs::proximate(fs::absolute(file).parent_path(), fs::absolute(folder / "."), error);
-  if (error) return Status::Error(file.string() + ": " + error.message());
-  relative = (way / file.filename()).lexically_normal().generic_string();
-  return CheckPath(relative);
-}
+// Gives paths as seen from a folder, in JSON. Links are followed, so that ".." leads where the
+// system takes it.
+class Relative {
+ public:
+  explicit Relative(fs::path folder) : folder_(std::move(folder)) {}
+
+  Status Of(const fs::path& file, std::string& relative) {
+    const auto [way, fresh] = ways_.try_emplace(file.parent_path().string());
+    std::error_code error;
+    if (fresh)
+      way->second =
+          fs::proximate(fs::absolute(file).parent_path(), fs::absolute(folder_ / "."), error)
+              .generic_string() +
+          "/";
+    if (error) return Status::Error(file.string() + ": " + error.message());
+    return QuotePath((way->second == "./" ? "" : way->second) + file.filename().string(), relative);
+  }
+
+ private:
+  fs::path folder_;
+  std::map<std::string, std::string> ways_;  // By the file's folder.
+};
 
 Status WriteInFolder(const std::string& path, std::string_view bytes) {
+  // The folder is nearly always there.
+  if (WriteFile(path, bytes).ok()) return {};
   const Status status = MakeFolderOf(path);
   return status.ok() ? WriteOutput(path, bytes) : status;
 }
@@ -49,19 +65,19 @@ Status WriteInFolder(const std::string& path, std::string_view bytes) {
 OutputSet::Files::const_iterator OutputSet::AddFile(Files& files, const std::string& plain_path,
                                                     File file) const {
   if (!command_.varies()) return files.emplace(plain_path, std::move(file)).first;
-  for (std::string hash = HexHash(file.key);; hash = HexHash(hash)) {
+  for (std::string hash = HexHash(file.key());; hash = HexHash(hash)) {
     fs::path path = plain_path;
     path.replace_extension("." + hash + path.extension().string());
     const auto found = files.find(path.string());
     if (found == files.end()) return files.emplace(path.string(), std::move(file)).first;
-    if (found->second.key == file.key) return found;
+    if (found->second.key() == file.key()) return found;
   }
 }
 
 void OutputSet::Add(size_t first_job, size_t variant, std::span<std::string> products) {
   Entry entry{first_job, variant};
   for (const std::string& path : command_.jobs[first_job].preshaders) {
-    entry.preshaders.push_back(AddFile(preshaders_, path, {products.back(), products.back()}));
+    entry.preshaders.push_back(AddFile(preshaders_, path, {.bytes = products.back()}));
   }
   for (; products.size() > kProductCount; products = products.subspan(kProductCount), ++entry.job) {
     entry.module = AddFile(modules_, command_.jobs[entry.job].output,
@@ -86,24 +102,32 @@ std::vector<size_t> OutputSet::NumberResults() const {
 
 // One entry a line, for diff and grep.
 Status OutputSet::FormatManifest(std::string& text) const {
-  const fs::path folder = fs::path(command_.manifest).parent_path();
+  Relative from_manifest(fs::path(command_.manifest).parent_path());
   std::map<std::string_view, std::string> relative;
   for (const Files* files : {&modules_, &preshaders_}) {
     for (const auto& [path, file] : *files) {
-      if (Status status = RelativeTo(folder, path, relative[path]); !status.ok()) return status;
+      if (Status status = from_manifest.Of(path, relative[path]); !status.ok()) return status;
     }
   }
+  std::vector<std::string> inputs;
   for (const Job& job : command_.jobs) {
-    if (Status status = CheckPath(job.input); !status.ok()) return status;
+    if (Status status = QuotePath(job.input, inputs.emplace_back()); !status.ok()) return status;
   }
-  text = R"({"schema_version": )" + std::to_string(kSchemaVersion) + R"(, "variants": [)";
+  // Each part is JSON already. A tree of them all would take longer to make than the variants.
+  text = R"({"schema_version":)" + std::to_string(kSchemaVersion) + R"(,"variants":[)";
   for (const Entry& entry : entries_) {
-    bake::Json json = {{"input", command_.jobs[entry.job].input},
-                       {"values", bake::ValuesOf(variants_[entry.variant])},
-                       {"output", relative[entry.module->first]}};
-    for (const auto& preshader : entry.preshaders)
-      json["preshaders"].push_back(relative[preshader->first]);
-    text += (&entry == entries_.data() ? "\n  " : ",\n  ") + bake::ToText(json);
+    text.append(&entry == entries_.data() ? "\n" : ",\n")
+        .append(R"(  {"input":)")
+        .append(inputs[entry.job]);
+    text.append(R"(,"values":)")
+        .append(variants_.Text(entry.variant))
+        .append(R"(,"output":)")
+        .append(relative[entry.module->first]);
+    for (const auto& preshader : entry.preshaders) {
+      text.append(&preshader == entry.preshaders.data() ? R"(,"preshaders":[)" : ",")
+          .append(relative[preshader->first]);
+    }
+    text += entry.preshaders.empty() ? "}" : "]}";
   }
   text += "\n]}\n";
   return {};

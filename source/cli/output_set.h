@@ -15,8 +15,10 @@ namespace spvfold::cli {
 class OutputSet {
  public:
   struct File {
-    std::string key;  // Equal for equal code.
+    std::string code;  // Empty if the bytes will do.
     std::string bytes;
+
+    const std::string& key() const { return code.empty() ? bytes : code; }  // Equal for equal code.
   };
   using Files = std::map<std::string, File>;  // By path.
 

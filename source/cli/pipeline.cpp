@@ -4,6 +4,7 @@
 #include <new>
 
 #include <filesystem>
+#include <future>
 #include "api/input.h"
 #include "bake/code_key.h"
 #include "cli/blame.h"
@@ -47,10 +48,30 @@ Status Encode(std::span<const uint32_t> words, bool as_assembly, std::string& by
   return {};
 }
 
+// Folding is safe on any module, so on a free core it need not wait for the validator. Stock passes
+// are not, and no thread may run while they fork.
+Status ValidateAndTransform(const Command& command, const Job& job, Unit& unit, Outcome& outcome) {
+  constexpr size_t kWordsWorthAThread = 4096;
+  const bool beside = !command.skip_validation && !command.verify.enabled &&
+                      unit.modules[0].size() >= kWordsWorthAThread &&
+                      2 * command.jobs.size() <= Cores(command) &&
+                      std::ranges::none_of(command.steps, &Step::is_stock);
+  if (!beside) {
+    const Status status = ValidateInput(unit.modules[0], command);
+    return status.ok() ? Transform(command, {&job, 1}, {}, unit, outcome) : status;
+  }
+  std::future<Status> validation =
+      std::async([&command, words = unit.modules[0]] { return ValidateInput(words, command); });
+  const Status folding = Transform(command, {&job, 1}, {}, unit, outcome);
+  const Status status = validation.get();
+  if (!status.ok()) outcome.log.clear();
+  return status.ok() ? folding : status;
+}
+
 Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome) {
   Unit unit;
-  Status status = LoadModule(job.input, command, unit.modules.emplace_back());
-  if (status.ok()) status = Transform(command, {&job, 1}, {}, unit, outcome);
+  Status status = ReadModule(job.input, command, unit.modules.emplace_back());
+  if (status.ok()) status = ValidateAndTransform(command, job, unit, outcome);
   std::string bytes;
   // The module comes last, so that a build tool does not take a run that failed for done.
   for (const std::string& path : job.preshaders) {
@@ -64,13 +85,18 @@ Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome
 Status Make(const Command& command, std::span<const Job> jobs,
             std::span<const api::Input* const> inputs, Outcome& outcome) {
   Unit unit;
-  for (const api::Input* input : inputs) unit.modules.push_back(input->words());
+  // Our own steps take what has been read.
+  const bool needs_words = command.steps[0].is_stock() || command.tools.print_all ||
+                           command.verify.enabled || ValidatesResult(command);
+  for (const api::Input* input : inputs)
+    unit.modules.push_back(needs_words ? input->words() : std::vector<uint32_t>());
   if (Status status = Transform(command, jobs, inputs, unit, outcome); !status.ok()) return status;
   for (const std::vector<uint32_t>& words : unit.modules) {
     if (Status status = Encode(words, command.write_assembly, outcome.products.emplace_back());
         !status.ok())
       return status;
-    outcome.products.emplace_back(command.varies() ? AsBytes(bake::CodeKey(words)) : "");
+    outcome.products.emplace_back(
+        command.varies() && !unit.canonical ? AsBytes(bake::CodeKey(words)) : "");
   }
   outcome.products.emplace_back(AsBytes(unit.preshader));
   return {};

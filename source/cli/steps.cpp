@@ -29,8 +29,9 @@ Status Tell(std::span<const Diagnostic> diagnostics, std::string_view name, std:
 }
 
 Result FoldOrBake(const Step& step, const Options& options, const std::vector<uint32_t>& words,
-                  const api::Input* read) {
-  if (read != nullptr) return step.only_bakes ? read->Bake(options) : read->Fold(options);
+                  const api::Input* read, api::Input::Details* details = nullptr) {
+  if (read != nullptr)
+    return step.only_bakes ? read->Bake(options) : read->Fold(options, {}, details);
   return step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
 }
 
@@ -109,9 +110,11 @@ class Runner {
       if (Status status = Tell(linked.diagnostics, "", log_); !status.ok()) return status;
     }
     for (size_t i = 0; i < jobs_.size(); ++i) {
+      api::Input::Details details;
       Result result = linked.ok ? std::move(linked.stages[i])
                                 : FoldOrBake(step, OptionsOf(step, i), unit_.modules[i],
-                                             read_.empty() ? nullptr : read_[i]);
+                                             read_.empty() ? nullptr : read_[i], &details);
+      unit_.canonical = details.specialized;
       if (const Status status = Take(result, jobs_[i].input, unit_.modules[i], log_); !status.ok())
         return About(jobs_, i, status);
       if (step.finishes) unit_.preshader = std::move(result.preshader);

@@ -14,6 +14,7 @@ namespace spvfold::cli {
 struct Unit {
   std::vector<std::vector<uint32_t>> modules;
   std::vector<uint32_t> preshader;
+  bool canonical = false;  // Another variant with the same code has the same words.
 };
 
 // Warnings and reports are appended to `log`. A failure leaves `words` as they were.

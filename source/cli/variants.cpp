@@ -6,7 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include <nlohmann/json.hpp>
+#include <map>
+#include <set>
 #include "api/input.h"
 #include "bake/json.h"
 #include "cli/batch.h"
@@ -75,7 +76,7 @@ class SetFolder {
   std::string Label(const std::string& input, size_t variant) const {
     if (!command_.varies()) return input;
     return input + (input.empty() ? "variant " : ", variant ") + std::to_string(variant + 1) + " " +
-           bake::ToText(bake::ValuesOf(variants_[variant]));
+           variants_.Text(variant);
   }
 
   Options OptionsOf(size_t variant) const {
@@ -86,8 +87,13 @@ class SetFolder {
 
   // Finds most mistakes at once, rather than after all the variants before them.
   bool CheckValues() const {
+    std::map<std::string, std::set<std::string>> checked;
     for (size_t variant = 0; variant < variants_.size(); ++variant) {
       const Options options = OptionsOf(variant);
+      bool has_new = false;
+      for (const NamedValue& value : options.values)
+        has_new |= checked[value.name].insert(value.value).second;
+      if (!has_new) continue;
       bake::UnknownToAll unknown;
       std::string log;
       for (size_t i = 0; i < inputs_.size() && log.empty() && !options.values.empty(); ++i) {

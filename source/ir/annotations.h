@@ -35,6 +35,9 @@ inline bool IsDecorated(const Module& module, Id id) {
   return AnyDecoration(module, id, [](const Decorated&) { return true; });
 }
 
+// Fills Module::member_annotations, so that asking about each member stays linear.
+void IndexMemberAnnotations(Module& module);
+
 // The decoration's first operand, or 0 if it takes none.
 std::optional<uint32_t> FindDecoration(const Module& module, Id id, Decoration kind,
                                        uint32_t member = kNoMember);

@@ -18,29 +18,15 @@ FloatControls EveryMode(std::initializer_list<eval::Rounding> roundings) {
   return controls;
 }
 
-}  // namespace
-
-bool FloatControls::Include(const FloatControls& other) {
-  const std::array<Permissions, 3> before = defaults;
-  const size_t known = modes.size();
-  for (size_t i = 0; i < defaults.size(); ++i) defaults[i] &= other.defaults[i];
-  for (const Modes& mode : other.modes) {
-    if (std::find(modes.begin(), modes.end(), mode) == modes.end()) modes.push_back(mode);
-  }
-  return defaults != before || modes.size() != known;
-}
-
-FloatControls EntryPointControls(const Module& module, Id function) {
+FloatControls ControlsOf(const Module& module, std::span<const Id> execution_modes) {
   if (module.has_unknown_modes) return UnknownControls();
   FloatControls controls;
   FloatControls::Modes modes{};
   std::optional<std::array<Permissions, 3>> declared;
   controls.defaults.fill(module.is_kernel ? 0 : kFastMath);
-  for (const Id id : module.preamble) {
-    const Op op = module[id].op;
-    if (op != Op::OpExecutionMode && op != Op::OpExecutionModeId) continue;
+  for (const Id id : execution_modes) {
     const std::span<const uint32_t> words = module.instruction(module.source(id).offset);
-    if (module.operand(id, 0) != function || words.size() < 4) continue;
+    if (words.size() < 4) continue;
     const int width = eval::WidthIndex(static_cast<int>(words[3]));
     switch (static_cast<ExecutionMode>(words[2])) {
       case ExecutionMode::SignedZeroInfNanPreserve:
@@ -84,8 +70,33 @@ FloatControls EntryPointControls(const Module& module, Id function) {
   return controls;
 }
 
+}  // namespace
+
+bool FloatControls::Include(const FloatControls& other) {
+  const std::array<Permissions, 3> before = defaults;
+  const size_t known = modes.size();
+  for (size_t i = 0; i < defaults.size(); ++i) defaults[i] &= other.defaults[i];
+  for (const Modes& mode : other.modes) {
+    if (std::find(modes.begin(), modes.end(), mode) == modes.end()) modes.push_back(mode);
+  }
+  return defaults != before || modes.size() != known;
+}
+
+std::map<Id, FloatControls> ControlsOfEntryPoints(const Module& module) {
+  std::map<Id, std::vector<Id>> modes;
+  for (const Id id : module.preamble) {
+    const Op op = module[id].op;
+    if (op == Op::OpEntryPoint) modes[module.operand(id, 0)];
+    if (op == Op::OpExecutionMode || op == Op::OpExecutionModeId)
+      modes[module.operand(id, 0)].push_back(id);
+  }
+  std::map<Id, FloatControls> controls;
+  for (const auto& [function, own] : modes) controls[function] = ControlsOf(module, own);
+  return controls;
+}
+
 FloatControls StrictestControls(const Module& module) {
-  if (module.is_kernel) return EntryPointControls(module, {});
+  if (module.is_kernel) return ControlsOf(module, {});
   return EveryMode({eval::Rounding::kNearestEven, eval::Rounding::kTowardZero});
 }
 

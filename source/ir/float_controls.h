@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include <map>
 #include "eval/evaluate.h"
 #include "ir/module.h"
 
@@ -21,7 +22,8 @@ struct FloatControls {
   bool Include(const FloatControls& other);
 };
 
-FloatControls EntryPointControls(const Module& module, Id function);
+// By their functions.
+std::map<Id, FloatControls> ControlsOfEntryPoints(const Module& module);
 
 // For a function whose callers are unknown.
 FloatControls StrictestControls(const Module& module);

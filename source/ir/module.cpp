@@ -58,6 +58,14 @@ Id Module::AddConstruct(Op op, Id subject, LabelId merge, std::span<const Region
   return id;
 }
 
+uint32_t Module::CaseFor(Id id, uint64_t selector) const {
+  const uint64_t mask = eval::LowBits(type_of(operand(id, 0)).shape.width);
+  for (uint32_t i = 0; i < case_count(id); ++i) {
+    if ((switch_case(id, i).value & mask) == selector) return switch_case(id, i).region;
+  }
+  return literal(id, SwitchCase::kDefaultLiteral);
+}
+
 bool Module::Has(Capability capability) const {
   return std::find(capabilities.begin(), capabilities.end(), capability) != capabilities.end();
 }

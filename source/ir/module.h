@@ -331,6 +331,8 @@ class Module {
     return {literal(id, first) | uint64_t{literal(id, first + 1)} << 32, literal(id, first + 2)};
   }
 
+  uint32_t CaseFor(Id id, uint64_t selector) const;  // The number of its region.
+
   // The index in `functions`, if the node is a function.
   std::optional<uint32_t> FunctionIndex(Id id) const {
     return (*this)[id].op == Op::OpFunction ? std::optional(function_index.Get(id)) : std::nullopt;
@@ -356,6 +358,8 @@ class Module {
   std::span<const uint32_t> words;  // Must outlive the module.
   std::vector<Source> sources;      // By index, for the nodes of the input.
   std::vector<Annotation> annotations;
+  // Those of structs with many members, as target, member and the complement of the index, sorted.
+  std::vector<std::array<uint32_t, 3>> member_annotations;
   std::vector<AddedAnnotation> added_annotations;
   std::vector<Id> added_blocks;  // Every entry point lists them, where the version asks for that.
   std::vector<Capability> capabilities;

@@ -1,5 +1,5 @@
 spvfold_add_layer(passes
-  SOURCES checks.cpp common_arms.cpp dead_stores.cpp globals.cpp hoist.cpp legalize.cpp link.cpp
+  SOURCES checks.cpp common_arms.cpp dead_stores.cpp globals.cpp hoist.cpp known_paths.cpp legalize.cpp link.cpp
           lower_exits.cpp narrow_loads.cpp nest_exits.cpp pipeline.cpp selects.cpp sweep.cpp
           tidy.cpp
   DEPENDS spvfold_algebra spvfold_simplify)

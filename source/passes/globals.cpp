@@ -111,15 +111,24 @@ std::optional<uint32_t> OnlySpecId(const Module& module, Id id) {
 
 ir::FloatControls ControlsOfAllEntryPoints(const Module& module) {
   ir::FloatControls controls;
-  for (const Id id : module.preamble) {
-    if (module[id].op != Op::OpEntryPoint) continue;
-    controls.Include(EntryPointControls(module, module.operand(id, 0)));
-  }
+  for (const auto& [function, own] : ControlsOfEntryPoints(module)) controls.Include(own);
   if (module.Has(Capability::Linkage)) controls.Include(StrictestControls(module));
   return controls;
 }
 
 }  // namespace
+
+void RedeclareExpressions(Builder& builder) {
+  Module& module = builder.module();
+  const ir::FloatControls controls = ControlsOfAllEntryPoints(module);
+  builder.BeginFunction(controls);
+  for (const Id id : module.declarations) {
+    const Op op = module[id].op;
+    if (op == Op::OpSpecConstantOp || op == Op::OpSpecConstantComposite ||
+        op == Op::OpSpecConstantCompositeReplicateEXT)
+      module.canonical.Bind(id, DeclareSpecExpression(builder, id));
+  }
+}
 
 void DeclareGlobals(Builder& builder) {
   Module& module = builder.module();

@@ -8,4 +8,7 @@ namespace spvfold::passes {
 // specialization constant, and says what kind of memory each variable is.
 void DeclareGlobals(rules::Builder& builder);
 
+// Folds the specialization expressions again, once some of their operands have been baked.
+void RedeclareExpressions(rules::Builder& builder);
+
 }  // namespace spvfold::passes

@@ -26,10 +26,19 @@ Pipeline::Pipeline(ir::Module& module, const rules::Settings& settings)
   checks_ = ChecksPasses() && Check(module, ir::Form::kScoped).empty();
 }
 
+Pipeline::Pipeline(ir::Module& module, const rules::Settings& settings,
+                   std::span<const ir::FloatControls> controls)
+    : builder_(module, settings), form_(ir::Form::kWritable) {
+  progress_.controls.assign(controls.begin(), controls.end());
+  RedeclareExpressions(builder_);
+  checks_ = ChecksPasses() && Check(module, form_).empty();
+}
+
 void Pipeline::Expand() { Rebuild(kExpand); }
 
 void Pipeline::Optimize() {
   Rebuild(kExpand);
+  if (builder_.settings().quick && !builder_.module().has_strict) return;
   Run({&kMemory});
   if (builder_.settings().preshader_words != 0) Run({&kGatherUniforms, &kTidy, &kSweep});
   Run({&kAlgebra, &kHoist, &kCommonArms, &kTidy});
@@ -40,6 +49,13 @@ void Pipeline::Optimize() {
     Run({&kMemory, &kTidy});
   }
   if (progress_.has_dead_code) Run({&kSweep});
+}
+
+void Pipeline::Specialize() {
+  Run({&kTidy, &kSweep});
+  const Tidied tidied = progress_.last_tidy;
+  if (!builder_.settings().quick && (tidied.needs_walk || tidied.made_work)) return Optimize();
+  if (tidied.needs_walk) Rebuild(kWalk);
 }
 
 void Pipeline::Rebuild(const Pass& walk) {
@@ -70,7 +86,8 @@ void Declare(Progress& p) {
 
 template <simplify::Stage kStage>
 void Walk(Progress& p) {
-  simplify::Walked walked = simplify::Walk(p.builder, kStage);
+  simplify::Walked walked = simplify::Walk(p.builder, kStage, p.promotes);
+  p.promotes &= !walked.spent;
   p.controls = std::move(walked.controls);
   p.writable = walked.writable;
   p.loads_aggregates = walked.loads_aggregates;
@@ -110,7 +127,7 @@ void RunAlgebra(Progress& p) {
 }
 
 void RunTidy(Progress& p) {
-  const Tidied tidied = Tidy(p.builder, p.controls);
+  const Tidied& tidied = p.last_tidy = Tidy(p.builder, p.controls);
   // Variables that a further walk has left would be left by the next one too.
   p.wants_walk |= tidied.made_constants || (tidied.left_variables && !p.tidied);
   p.tidied = true;
@@ -127,7 +144,9 @@ constexpr Pass kLegalize = {"legalize", RunLegalize, kScoped, kWritable};
 constexpr Pass kMemory = {"memory", RunMemory, kWritable, kWritable};
 constexpr Pass kCommonArms = {"common-arms", RunCommonArms, kWritable, kWritable};
 constexpr Pass kAlgebra = {"algebra", RunAlgebra, kWritable, kWritable};
-constexpr Pass kGatherUniforms = {"gather-uniforms", [](Progress& p) { algebra::GatherUniforms(p.builder, p.controls); }, kWritable, kWritable};
+constexpr Pass kGatherUniforms = {
+    "gather-uniforms", [](Progress& p) { algebra::GatherUniforms(p.builder, p.controls); },
+    kWritable, kWritable};
 constexpr Pass kHoist = {"hoist", [](Progress& p) { HoistRepeats(p.builder); }, kWritable,
                          kWritable};
 constexpr Pass kTidy = {"tidy", RunTidy, kWritable, kWritable};

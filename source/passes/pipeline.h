@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/checker.h"
+#include "passes/tidy.h"
 #include "rules/builder.h"
 
 namespace spvfold::passes {
@@ -21,6 +22,8 @@ struct Progress {
   bool wants_walk = false;
   bool has_dead_code = false;
   bool tidied = false;
+  Tidied last_tidy;
+  bool promotes = true;           // False once a walk has spent its budget for that.
   bool loads_aggregates = false;  // See simplify::Walked.
   bool stores_again = false;
 };
@@ -40,9 +43,14 @@ class Pipeline {
   // Takes a module as it was read, and runs kDeclare.
   Pipeline(ir::Module& module, const rules::Settings& settings);
 
+  // Takes one that has been optimized, with its controls, and into which constants were then baked.
+  Pipeline(ir::Module& module, const rules::Settings& settings,
+           std::span<const ir::FloatControls> controls);
+
   // Each leaves a module that can be written.
-  void Expand();    // Inlines, unrolls and promotes.
-  void Optimize();  // That, and all the rest.
+  void Expand();      // Inlines, unrolls and promotes.
+  void Optimize();    // That, and all the rest.
+  void Specialize();  // Only what the baked values call for.
 
   void Run(std::initializer_list<const Pass*> passes);
   rules::Builder& builder() { return builder_; }

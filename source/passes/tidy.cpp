@@ -5,6 +5,7 @@
 
 #include "analysis/loops.h"
 #include "ir/traits.h"
+#include "passes/known_paths.h"
 #include "passes/selects.h"
 #include "simplify/steady_phi.h"
 
@@ -49,11 +50,14 @@ class Tidier {
   // Gives the node its operands' replacements. Says whether the rules should see it again.
   bool Relink(Id id) {
     map_.Bind(id, id);
+    gained_constant_ = false;
     uint16_t flags = 0;
     for (uint32_t i = 0; i < module_[id].id_count; ++i) {
       const Id operand = module_.operand(id, i);
       flags |= module_[operand].flags;
-      if (Map(operand) != operand) out_.SetOperand(id, i, Map(operand));
+      if (Map(operand) == operand) continue;
+      out_.SetOperand(id, i, Map(operand));
+      gained_constant_ |= module_[Map(operand)].has(Node::kConstant);
     }
     return ((flags | module_[id].flags) & Node::kChanged) != 0;
   }
@@ -61,7 +65,7 @@ class Tidier {
   void VisitRegion(ir::RegionId region, bool is_header, Id condition = {}, bool truth = false) {
     const uint32_t start = out_.position();
     const rules::Builder::Point top = out_.Mark();
-    if (condition) out_.Assume(condition, truth);
+    if (condition && !quick_) out_.Assume(condition, truth);
     if (!is_header) VisitPhis(module_[region].entry);
     Visit(module_[region].nodes);
     module_[region].nodes = out_.Seal(start);
@@ -77,16 +81,39 @@ class Tidier {
         VisitConstruct(id);
         continue;
       }
+      if (quick_ && !gained_constant_ && op != Op::OpCopyObject) {
+        out_.Append(id);
+        continue;
+      }
+      const bool gained_constant = gained_constant_;
       if (op == Op::OpLoad || ir::IsAccessChain(op)) NoteAccess(id);
       // Only the walk knows whether memory changed between two loads or image reads.
       const bool computes = ir::HasTrait(op, ir::kReusable) && !ir::HasTrait(op, ir::kReadsImage);
       // Rules look several instructions back, but not through a load.
       if (changed && computes) module_[id].flags |= Node::kChanged;
       const Id value = changed && computes ? out_.Add(id) : out_.Keep(id);
+      if (gained_constant && value == id) NoteConstant(id);
       if (value == id) continue;
       if (op != Op::OpCopyObject && !module_[value].has(Node::kGlobal))
         module_[value].flags |= Node::kChanged;
       Replace(id, value);
+    }
+  }
+
+  // The instruction stays, with a constant where it had none.
+  void NoteConstant(Id id) {
+    const Op op = module_[id].op;
+    const eval::Shape shape = module_.type_of(id).shape;
+    if (op >= Op::OpIEqual && op <= Op::OpFUnordGreaterThanEqual) {
+      compared_constant_ = true;
+    } else if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain || op == Op::OpFunctionCall ||
+               ir::HasTrait(op, ir::kReadsImage | ir::kWritesLastOperand)) {
+      result_.needs_walk = true;
+    } else if (op == Op::OpStore) {
+      result_.needs_walk |=
+          module_[PointerRoot(module_, module_.operand(id, 0))].has(Node::kLocalMemory);
+    } else {
+      result_.made_work |= module_.type_of(id).numeric && shape.kind == eval::Kind::kFloat;
     }
   }
 
@@ -132,22 +159,52 @@ class Tidier {
     for (const Id phi : module_.ids(module_[header].phis)) map_.Bind(phi, phi);
   }
 
-  void VisitConstruct(Id id) {
+  // Says whether the construct has gone.
+  bool TakeKnownPath(Id id) {
+    const std::optional<KnownPath> path =
+        result_.needs_walk ? std::nullopt : FindKnownPath(out_, map_, id);
+    if (!path) return false;
+    result_.needs_walk = !path->exit.label;
+    if (result_.needs_walk) return false;
     const Construct construct = module_.construct(id);
-    if (module_[id].op == Op::If && out_.Enabled(PassRule::kIfToSelect) && CanSelect(out_, id)) {
+    const auto bind = [&](ir::LabelId label, uint32_t edge) {
+      FilterPhis(label, [&](Id phi) { return Map(module_.operand(phi, edge)); });
+    };
+    out_.Note(module_[id].op == Op::Loop ? PassRule::kUnroll : PassRule::kKnownBranch, id);
+    if (module_[id].op == Op::Loop) bind(module_[construct.region(0)].entry, 0);
+    Visit(path->nodes);
+    bind(construct.merge, path->exit.edge);
+    result_.left_dead_code = true;
+    return true;
+  }
+
+  void VisitConstruct(Id id) {
+    if (TakeKnownPath(id)) return;
+    const Construct construct = module_.construct(id);
+    if (module_[id].op == Op::If && !quick_ && out_.Enabled(PassRule::kIfToSelect) &&
+        CanSelect(out_, id)) {
       return Select(id);
     }
     const bool loop = module_[id].op == Op::Loop;
     const ir::LabelId header = loop ? module_[construct.region(0)].entry : ir::LabelId{};
-    RemoveSteadyPhis(header);
-    if (loop) BoundCounter(id);
+    if (loop && !quick_) {
+      RemoveSteadyPhis(header);
+      BoundCounter(id);
+    }
+    const bool compared_before = std::exchange(compared_constant_, false);
     const Id condition = module_[id].op == Op::If ? module_.operand(id, 0) : Id{};
     for (uint32_t i = 0; i < construct.region_count; ++i)
       VisitRegion(construct.region(i), loop && i == 0, condition, i == 0);
-    for (const Id phi : module_.ids(module_[header].phis)) Relink(phi);
+    for (const Id phi : module_.ids(module_[header].phis)) {
+      Relink(phi);
+      compared_constant_ |= gained_constant_;
+    }
+    if (loop && compared_constant_ && !quick_ && !result_.made_work)
+      result_.made_work = MayPayToUnroll(module_, id);
+    compared_constant_ = compared_before || (compared_constant_ && !loop);
     out_.Append(id);
     VisitPhis(construct.merge);
-    AssumeOtherArm(id);
+    if (!quick_) AssumeOtherArm(id);
   }
 
   // The walk could not see the back edge, so the rules have not known the counter's range.
@@ -201,6 +258,10 @@ class Tidier {
   ir::Substitution map_;
   std::set<Id> indexed_;  // Local variables that have a run-time index.
   Arena<Id> loaded_;      // Local variables, with repeats.
+  const bool quick_ =
+      out_.settings().quick && !module_.has_strict;  // It only follows up what has changed.
+  bool gained_constant_ = false;                     // The node that was last relinked.
+  bool compared_constant_ = false;  // Some comparison has, since the construct began.
   Tidied result_;
 };
 

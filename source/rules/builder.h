@@ -170,7 +170,7 @@ class Builder : public ir::Editor {
   Arena<ir::Id> pending_;
   Arena<Assumption> assumptions_;
   ir::SideTable<Known> truths_;
-  analysis::Ranges ranges_{module_};
+  analysis::Ranges ranges_{module_, settings_.quick};
   ir::ValueTable values_;           // Those that dominate the point of insertion.
   ir::SideTable<uint32_t> placed_;  // When.
   ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.

@@ -25,6 +25,7 @@ struct Event {
 
 struct Settings {
   bool exact = false;          // Only rewrites that keep every bit.
+  bool quick = false;          // Effort::kQuick.
   std::vector<bool> disabled;  // By RuleId; empty if all are on.
   kernels::Path path;
 

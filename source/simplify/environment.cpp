@@ -1,6 +1,26 @@
 #include "simplify/environment.h"
+#include "support/limits.h"
 
 namespace spvfold::simplify {
+
+void Environment::BeginFunction(bool follows, uint64_t input_size) {
+  first_size_ = size_;
+  input_size_ = input_size;
+  work_ = phi_operands_ = 0;
+  given_up_ = !follows;
+}
+
+void Environment::Spend(uint64_t work, uint64_t phi_operands) {
+  work_ += work;
+  phi_operands_ += phi_operands;
+  const uint64_t size = input_size_ + size_ - first_size_;
+  if (given_up_ || (work_ <= kBaseMergeWork + kMergeWorkPerNode * size &&
+                    phi_operands_ <= kBasePhiOperands + kPhiOperandsPerNode * size))
+    return;
+  for (uint32_t slot = 0; slot < slots_.size(); ++slot) Set(slot, {});
+  for (size_t i = 0; i < trail_.size(); ++i) trail_[i].value = {};
+  given_up_ = true;
+}
 
 void Environment::Close() {
   const Mark inner = marks_.back();
@@ -28,8 +48,10 @@ void Environment::Rollback() {
   if (observer_ != nullptr) observer_->RolledBack();
 }
 
-void Environment::ListChanges(uint32_t mark, Arena<Change>& changes) const {
+void Environment::ListChanges(uint32_t mark, Arena<Change>& changes) {
   const Mark since = marks_[mark];
+  Spend(trail_.size() - since.trail);
+  if (given_up_) return;
   for (const Entry& entry : trail_.view().subspan(since.trail)) {
     if (entry.slot < since.slots) changes.push_back({entry.slot, slots_[entry.slot].value});
   }

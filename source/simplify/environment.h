@@ -30,14 +30,25 @@ class Environment {
     ~Observer() = default;
   };
 
-  Environment() { marks_.push_back({}); }
+  // `size` counts the instructions that the walk has written.
+  explicit Environment(const uint64_t& size) : size_(size) { marks_.push_back({}); }
+
+  // Starts the budget of a function of this size. Every slot must be unknown.
+  void BeginFunction(bool follows, uint64_t input_size);
+
+  // Accounts for work on merging values, and for the operands of new phis. Past the budget it
+  // gives up: every slot is unknown from then on, whatever is set or undone.
+  void Spend(uint64_t work, uint64_t phi_operands = 0);
+  bool given_up() const { return given_up_; }
 
   void set_observer(Observer* observer) { observer_ = observer; }
 
   uint32_t size() const { return static_cast<uint32_t>(slots_.size()); }
 
   // The slot lives until the innermost mark is closed. Its phis will have these attributes.
-  void AddSlot(ir::Id value, ir::Attributes attributes) { slots_.push_back({value, attributes}); }
+  void AddSlot(ir::Id value, ir::Attributes attributes) {
+    slots_.push_back({given_up_ ? ir::Id{} : value, attributes});
+  }
 
   // None if the value is unknown and must be loaded.
   ir::Id Get(uint32_t slot) const { return slots_[slot].value; }
@@ -45,7 +56,7 @@ class Environment {
 
   void Set(uint32_t index, ir::Id value) {
     Slot& slot = slots_[index];
-    if (slot.value == value) return;
+    if (slot.value == value || given_up_) return;
     if (index < marks_.back().slots && slot.logged <= marks_.back().trail) {
       trail_.push_back({index, slot.value, slot.logged});
       slot.logged = static_cast<uint32_t>(trail_.size());
@@ -66,7 +77,7 @@ class Environment {
   void Rollback();
 
   // Appends the slots that existed at a mark and have changed since; some more than once.
-  void ListChanges(uint32_t mark, Arena<Change>& changes) const;
+  void ListChanges(uint32_t mark, Arena<Change>& changes);
 
  private:
   struct Slot {
@@ -88,6 +99,13 @@ class Environment {
   Arena<Entry> trail_;
   Arena<Mark> marks_;
   Observer* observer_ = nullptr;
+
+  const uint64_t& size_;
+  uint64_t first_size_ = 0;
+  uint64_t input_size_ = 0;
+  uint64_t work_ = 0;
+  uint64_t phi_operands_ = 0;
+  bool given_up_ = false;
 };
 
 }  // namespace spvfold::simplify

@@ -89,7 +89,8 @@ void Joins::MergeSlots(Join& join) {
     slots_.push_back(change.slot);
   }
   const size_t width = join.edges.size();
-  if (width * slots_.size() > kMaxPhiOperands || width > UINT16_MAX / 4 + 1) {
+  environment_.Spend(width * slots_.size());
+  if (environment_.given_up() || width > UINT16_MAX / 4 + 1) {
     for (const uint32_t slot : slots_.view()) environment_.Set(slot, {});
     return;
   }
@@ -101,9 +102,11 @@ void Joins::MergeSlots(Join& join) {
       table_[row_of_slot_[join.changes[i].slot] * width + edge] = join.changes[i].value;
     }
   }
-  for (size_t row = 0; row < slots_.size(); ++row) {
+  for (size_t row = 0; row < slots_.size() && !environment_.given_up(); ++row) {
+    const size_t phis = phis_.size();
     const std::span<const Id> values = table_.view().subspan(row * width, width);
     environment_.Set(slots_[row], Combine(join, values, environment_.attributes(slots_[row])));
+    if (phis_.size() != phis) environment_.Spend(0, width);
   }
 }
 

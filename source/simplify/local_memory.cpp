@@ -33,14 +33,16 @@ LocalMemory::LocalMemory(rules::Builder& builder, Environment& environment,
       map_(map),
       steps_(steps),
       variables_(facts.roots.size()) {
+  const bool affordable = uint64_t{facts.private_end} * facts.calls.order.size() <= kMaxPrivateWork;
   for (RootId root = 1; root < facts.private_end; ++root) {
     if (module_[facts.roots[root].node].has(Node::kOwnOutput) && !facts.roots[root].loaded)
       continue;
     Track(root, facts.roots[root].node);
+    if (!affordable) variables_[root].leaves = 0;
     if (IsTracked(root))
       AddSlots(variables_[root].type, module_[variables_[root].node].attributes, false);
   }
-  privates_.assign(variables_.begin(), variables_.begin() + facts.private_end);
+  privates_.assign(variables_.begin(), variables_.begin() + (affordable ? facts.private_end : 0));
 }
 
 // The constant that is the only thing ever written to the variable. A load before that write may
@@ -86,7 +88,7 @@ void LocalMemory::BeginFunction(bool entry_point) {
   table_loads_.clear();
   std::copy(privates_.begin(), privates_.end(), variables_.begin());
   if (!entry_point) return;
-  for (RootId root = 1; root < facts_.private_end; ++root) {
+  for (RootId root = 1; root < privates_.size(); ++root) {
     const Variable& variable = variables_[root];
     if (!IsTracked(root)) continue;
     const Id initializer = module_.canonical(module_.operand(variable.node, 0));
@@ -338,6 +340,7 @@ void LocalMemory::Clobber(RootId root) {
 // Visits each tracked variable once. A parameter stands for the variable that it points into.
 template <typename Visit>
 void LocalMemory::ForEachWritten(std::span<const RootId> writes, Visit visit) {
+  if (environment_.given_up()) return;
   ++stamp_;
   const auto once = [&](RootId root) {
     if (IsTracked(root) && std::exchange(variables_[root].stamp, stamp_) != stamp_) visit(root);
@@ -348,7 +351,8 @@ void LocalMemory::ForEachWritten(std::span<const RootId> writes, Visit visit) {
     const Id node = facts_.roots[root].node;
     once(module_[node].op == Op::OpFunctionParameter ? RootOf(map_(node)) : root);
   }
-  for (RootId root = 1; all_privates && root < facts_.private_end; ++root) once(root);
+  if (all_privates) environment_.Spend(privates_.size());
+  for (RootId root = 1; all_privates && root < privates_.size(); ++root) once(root);
 }
 
 void LocalMemory::Clobber(std::span<const RootId> writes) {
@@ -360,7 +364,6 @@ void LocalMemory::ListCarried(std::span<const RootId> writes, std::vector<Carrie
     const Variable& variable = variables_[root];
     const uint32_t end = variable.first_slot + variable.leaves;
     if (variable.leaves > kSmallLeaves || end > environment_.size()) return Clobber(root);
-    steps_ += variable.leaves;
     for (uint32_t slot = variable.first_slot; slot < end; ++slot) {
       if (environment_.Get(slot)) carried.push_back({root, slot, {}});
     }

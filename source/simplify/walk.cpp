@@ -52,7 +52,7 @@ void HideNegativeIndices(rules::Builder& builder, Id chain) {
 
 }  // namespace
 
-Walker::Walker(rules::Builder& builder, Stage stage)
+Walker::Walker(rules::Builder& builder, Stage stage, bool promotes)
     : out_(builder),
       module_(builder.module()),
       stage_(stage),
@@ -64,7 +64,8 @@ Walker::Walker(rules::Builder& builder, Stage stage)
       accesses_(builder),
       memory_(builder, environment_, accesses_, facts_, map_, steps_),
       is_needed_(module_.functions.size()),
-      may_gain_edges_(module_.functions.size()) {
+      may_gain_edges_(module_.functions.size()),
+      promotes_(promotes) {
   if (module_.debug.present()) journal_.emplace(module_, environment_, memory_, map_);
 }
 
@@ -83,6 +84,7 @@ Walked Walker::Run() {
   if (journal_) journal_->Finish();
   out_.Forget();
   Walked walked{joins_.scopes() == 0 && !unwritable_};
+  walked.spent = spent_;
   walked.loads_aggregates = loads_aggregates_;
   walked.stores_again = accesses_.stores_again();
   walked.controls.reserve(facts_.functions.size());
@@ -112,6 +114,7 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   out_.BeginFunction(called.controls);
   function_ = index;
   calls_ = false;
+  environment_.BeginFunction(promotes_, std::min<uint64_t>(facts.size, size_budget_));
   environment_.Open();
   joins_.set_reachable(true);
   accesses_.Clear();
@@ -123,6 +126,7 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   if (journal_) journal_->Enter(index, {});
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
   if (journal_) journal_->Leave();
+  spent_ |= environment_.given_up();
   environment_.Rollback();
   environment_.Close();
   return {function.node,
@@ -459,6 +463,8 @@ void Walker::Return(Id id) {
   joins_.Leave(returns_.back(), std::span(&value, joins_.result_count(returns_.back())));
 }
 
-Walked Walk(rules::Builder& builder, Stage stage) { return Walker(builder, stage).Run(); }
+Walked Walk(rules::Builder& builder, Stage stage, bool promotes) {
+  return Walker(builder, stage, promotes).Run();
+}
 
 }  // namespace spvfold::simplify

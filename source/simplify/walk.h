@@ -15,11 +15,13 @@ enum class Stage {
 struct Walked {
   bool writable = true;                     // It has made nothing that needs legalizing.
   std::vector<ir::FloatControls> controls;  // Of each function.
+  bool spent = false;                       // Promotion has passed its budget in some function.
   bool loads_aggregates = false;
   bool stores_again = false;  // Some memory that stays is written more than once.
 };
 
 // Promotes variables, propagates constants and takes known branches. It leaves dead code behind.
-Walked Walk(rules::Builder& builder, Stage stage);
+// Without `promotes`, variables stay in memory.
+Walked Walk(rules::Builder& builder, Stage stage, bool promotes = true);
 
 }  // namespace spvfold::simplify

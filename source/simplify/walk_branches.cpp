@@ -152,12 +152,7 @@ void Walker::WalkSwitch(Id id) {
 
 void Walker::TakeCase(Id id, uint64_t selector) {
   const Construct construct = module_.construct(id);
-  const uint64_t mask = eval::LowBits(module_.type_of(module_.operand(id, 0)).shape.width);
-  uint32_t taken = module_.literal(id, ir::SwitchCase::kDefaultLiteral);
-  for (uint32_t i = module_.case_count(id); i-- > 0;) {
-    const ir::SwitchCase entry = module_.switch_case(id, i);
-    if ((entry.value & mask) == selector) taken = entry.region;
-  }
+  uint32_t taken = module_.CaseFor(id, selector);
   steps_ += module_.case_count(id);
   for (const Id phi : module_.ids(module_[module_[construct.region(taken)].entry].phis)) {
     Bind(phi, Map(module_.operand(phi, 0)));

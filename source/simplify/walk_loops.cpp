@@ -29,8 +29,8 @@ constexpr uint64_t kFreeFills = 32;
 
 void Walker::WalkLoop(Id id) {
   LoopFacts& facts = FactsOf(id);
-  const bool may_unroll =
-      stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) && facts.failures < kMaxFailures;
+  const bool may_unroll = stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) &&
+                          facts.failures < kMaxFailures && steps_ < step_budget_;
   const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
   const bool promising = may_unroll && forecast != Forecast::kUndecided;
   if ((promising || facts.runs_once) && Unroll(id, facts.runs_once, forecast)) return;
@@ -208,6 +208,8 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   std::vector<LocalMemory::Carried> carried;
   carried.reserve(std::min(facts.writes.size, kSmallLeaves));
   memory_.ListCarried(Writes(facts.writes), carried);
+  environment_.Spend(facts.writes.size, 2 * carried.size());
+  if (environment_.given_up()) carried.clear();
   for (LocalMemory::Carried& leaf : carried) {
     leaf.phi = out_.HeaderPhi(environment_.Get(leaf.slot), environment_.attributes(leaf.slot));
     environment_.Set(leaf.slot, leaf.phi);

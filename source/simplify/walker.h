@@ -20,7 +20,7 @@ using analysis::LoopFacts;
 
 class Walker {
  public:
-  Walker(rules::Builder& builder, Stage stage);
+  Walker(rules::Builder& builder, Stage stage, bool promotes);
 
   Walked Run();
 
@@ -120,7 +120,7 @@ class Walker {
   uint64_t step_budget_;
   uint64_t size_budget_;
   ir::Substitution map_;  // From the nodes that are read to the values that are built.
-  Environment environment_;
+  Environment environment_{size_};
   Joins joins_;
   AccessLog accesses_;
   LocalMemory memory_;
@@ -138,6 +138,8 @@ class Walker {
   bool unwritable_ = false;    // Something other than a Scope needs legalizing.
   bool in_blocks_ = false;
   bool calls_ = false;
+  bool promotes_;
+  bool spent_ = false;
   bool loads_aggregates_ = false;
   Arena<ir::Id> values_;     // Scratch for one edge.
   Arena<uint32_t> control_;  // Scratch for one construct.

@@ -23,7 +23,15 @@ class Arena {
     Append(other.view());
   }
   Arena(Arena&& other) noexcept { swap(other); }
-  Arena& operator=(Arena other) noexcept {
+  // It keeps its memory if that is enough.
+  Arena& operator=(const Arena& other) {
+    if (this == &other) return *this;
+    clear();
+    reserve(other.capacity_);
+    Append(other.view());
+    return *this;
+  }
+  Arena& operator=(Arena&& other) noexcept {
     swap(other);
     return *this;
   }

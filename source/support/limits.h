@@ -64,8 +64,15 @@ inline constexpr uint32_t kSmallLeaves = 128;
 // Leaves in all, so that many large variables cannot exhaust memory.
 inline constexpr uint32_t kMaxSlots = 1 << 20;
 
-// Phi operands at one label. Variables that would need more are left in memory.
-inline constexpr uint64_t kMaxPhiOperands = 1'000'000;
+// What following variables through a function's branches and loops may take: so many, and so many
+// more for each instruction read or written. Past either, its variables stay in memory.
+inline constexpr uint64_t kBaseMergeWork = 500'000;
+inline constexpr uint64_t kMergeWorkPerNode = 64;
+inline constexpr uint64_t kBasePhiOperands = 16'384;
+inline constexpr uint64_t kPhiOperandsPerNode = 4;
+
+// Private variables times functions. Past it, those variables stay in memory.
+inline constexpr uint64_t kMaxPrivateWork = 2'000'000;
 
 // A function that writes more Private variables than this counts as writing them all.
 inline constexpr size_t kMaxListedPrivates = 256;
@@ -85,6 +92,11 @@ inline constexpr size_t kReuseWindow = 64;  // Earlier steps of a plan that are 
 // Passes round loops, after which every lane counts as read, and as changing, respectively.
 inline constexpr int kMaxDemandPasses = 4;
 inline constexpr int kHopefulPasses = 3;
+
+// A thread keeps the memory of a variant for the next one, up to so many nodes.
+inline constexpr uint32_t kMaxKeptNodes = 1 << 17;
+// Instructions on run-time values past which a variant leaves a loop of known length to the driver.
+inline constexpr uint32_t kMaxVaryingInLoop = 8;
 
 // Scalars of one input or output variable. With more, the two stages are not linked.
 inline constexpr size_t kMaxInterfaceLanes = 1024;
