@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(spvfold VERSION 0.1.0 LANGUAGES C CXX
+file(STRINGS include/spvfold/export.h version REGEX "^#define SPVFOLD_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(spvfold VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Does at build time the arithmetic of a SPIR-V module")
 
 option(SPVFOLD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -27,7 +30,9 @@ include(third_party/spirv_tools_source.cmake)
 include(cmake/spvfold-shaders.cmake)
 add_subdirectory(source)
 
-if(SPVFOLD_INSTALL)
+if(SKBUILD)
+  add_subdirectory(python)
+elseif(SPVFOLD_INSTALL)
   include(cmake/install.cmake)
 endif()
 

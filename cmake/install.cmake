@@ -2,6 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include("${CMAKE_CURRENT_LIST_DIR}/bundle.cmake")
 
 option(SPVFOLD_BUNDLE_LIBRARIES "Install private copies of the shared libraries that we need" ON)
 
@@ -29,6 +30,10 @@ endif()
 # pkg-config does not wait for --static to say so.
 get_target_property(library_type spvfold TYPE)
 set(pc_libraries "")
+set(pc_flags "")
+if(WIN32 AND library_type STREQUAL "SHARED_LIBRARY")
+  set(pc_flags " -DSPVFOLD_DLL")
+endif()
 set(unbundled "")
 if(library_type STREQUAL "STATIC_LIBRARY")
   # This folder joins their search path, where the program's SPIRV-Tools must not hide theirs.
@@ -68,17 +73,16 @@ endif()
 install(TARGETS ${installed} EXPORT spvfold-targets ${dependency_set}
         INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 if(dependency_set)
-  # Every machine has the C library and the system's C++ run time. A conda prefix's newer one is
-  # not in a system folder, so it is bundled.
-  install(${dependency_set} DESTINATION "${bundle_dir}"
-          PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|pthread|rt)[.]so"
-          POST_EXCLUDE_REGEXES "^(/usr)?/lib[^/]*/(.*/)?lib(stdc[+][+]|gcc_s)[.]so")
+  spvfold_bundle_libraries("${bundle_dir}")
 endif()
 
 install(DIRECTORY include/spvfold TYPE INCLUDE PATTERN pass.h EXCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(FILES third_party/README.md TYPE DOC RENAME third-party.md)
 install(DIRECTORY docs TYPE DOC)
+if(SPVFOLD_BUNDLE_LIBRARIES)
+  spvfold_install_licences("${CMAKE_INSTALL_DOCDIR}/licences")
+endif()
 install(EXPORT spvfold-targets NAMESPACE spvfold:: DESTINATION "${package_dir}")
 
 # A pass for the parent's own SPIRV-Tools is of no use outside the parent's build.
@@ -102,8 +106,13 @@ file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTAL
 configure_file(cmake/spvfold.pc.in "${staging}/spvfold.pc" @ONLY)
 install(FILES "${staging}/spvfold.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
-if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ)
+# utils/port makes the zip from a project of its own.
+set(archive_format TGZ)
+if(WIN32)
+  set(archive_format ZIP)
+endif()
+if(PROJECT_IS_TOP_LEVEL OR SPVFOLD_ARCHIVE)
+  set(CPACK_GENERATOR ${archive_format})
   set(CPACK_PACKAGE_FILE_NAME
       "spirv-fold-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
   set(CPACK_STRIP_FILES ON)

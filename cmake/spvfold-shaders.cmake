@@ -8,6 +8,8 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
 
+set(SPVFOLD_HOST_PROGRAM "" CACHE FILEPATH "The spirv-fold that a cross build runs")
+
 # The helpers read the variables of spvfold_add_shaders.
 
 function(_spvfold_compile source module)
@@ -65,8 +67,8 @@ function(_spvfold_fold inputs outputs)
   endif()
   add_custom_command(
     OUTPUT ${outputs}
-    COMMAND spvfold::spirv-fold ${flags} ${arg_OPTIONS} --out-dir "${out_dir}" ${inputs}
-    DEPENDS spvfold::spirv-fold ${inputs} ${files}
+    COMMAND ${program} ${flags} ${arg_OPTIONS} --out-dir "${out_dir}" ${inputs}
+    DEPENDS ${program} ${inputs} ${files}
     COMMENT "Folding for ${target}"
     VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
@@ -129,6 +131,11 @@ function(spvfold_add_shaders target)
                         "SOURCES;NAMES;VALUES;VARY;VARIANTS;OPTIONS;GLSLANG_OPTIONS")
   list(LENGTH arg_SOURCES source_count)
   list(LENGTH arg_NAMES name_count)
+  set(program spvfold::spirv-fold)
+  set(imported FALSE)
+  if(TARGET ${program})
+    get_target_property(imported ${program} IMPORTED)
+  endif()
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "spvfold_add_shaders: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   elseif(NOT arg_SOURCES)
@@ -137,6 +144,10 @@ function(spvfold_add_shaders target)
     message(FATAL_ERROR "spvfold_add_shaders: NAMES needs one name for each source")
   elseif(arg_NAMES MATCHES "[/\\]")
     message(FATAL_ERROR "spvfold_add_shaders: NAMES takes file names, without folders")
+  elseif(SPVFOLD_HOST_PROGRAM)
+    set(program "${SPVFOLD_HOST_PROGRAM}")
+  elseif(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR AND NOT imported)
+    message(FATAL_ERROR "spvfold_add_shaders: in a cross build, set SPVFOLD_HOST_PROGRAM")
   elseif(NOT TARGET spvfold::spirv-fold)
     message(FATAL_ERROR "spvfold_add_shaders needs spirv-fold; set SPVFOLD_BUILD_PROGRAM=ON")
   endif()

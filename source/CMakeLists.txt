@@ -11,6 +11,17 @@ function(spvfold_configure_target target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                            -ffp-contract=off $<$<BOOL:${SPVFOLD_WERROR}>:-Werror>)
   endif()
+  if(MSVC)
+    # 5030 is about the [[gnu::...]] attributes, which only tune inlining.
+    target_compile_options(${target} PRIVATE /permissive- /utf-8 /fp:precise /bigobj /wd5030)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^arm")
+    # It notes each use of a calling convention that changed in GCC 7.1.
+    target_compile_options(${target} PRIVATE -Wno-psabi)
+  endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
     # GCC bug 105329: this release sees an overlapping copy in every "text" + std::string.
     target_compile_options(${target} PRIVATE -Wno-restrict)

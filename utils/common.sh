@@ -58,6 +58,28 @@ conda_install() {
   echo "$*" > "$prefix/installed"
 }
 
+# debian_source PACKAGE: prints the folder of a source package, fetching it on the first call.
+debian_source() {
+  local tree=$root/.deps/$1-source list
+  local work=$tree.partial
+  # apt gets lists of its own, so that the machine's configuration stays as it is.
+  local apt=(apt-get -q -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/sources"
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache")
+  if [ ! -d "$tree" ]; then
+    apt_install dpkg-dev >&2
+    rm -rf "$work"
+    mkdir -p "$work"/{lists/partial,cache,sources}
+    for list in /etc/apt/sources.list{,.d/*.list,.d/*.sources}; do
+      if [ -f "$list" ] && grep -qi debian "$list"; then
+        sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$list" > "$work/sources/${list##*/}"
+      fi
+    done
+    (cd "$work" && "${apt[@]}" update && "${apt[@]}" source "$1" && mv "$1"-*/ "$tree") >&2 || return
+    rm -rf "$work"
+  fi
+  echo "$tree"
+}
+
 # build_targets [TARGET...]: sets up and builds, one caller at a time.
 build_targets() {
   mkdir -p "$build"

@@ -19,6 +19,9 @@ target_include_directories(spvfold PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(spvfold PRIVATE $<BUILD_INTERFACE:hwy::hwy> $<BUILD_INTERFACE:spvfold::sleef>)
 target_link_options(spvfold INTERFACE "$<BUILD_INTERFACE:${conda_link_option}>")
 
-if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+if(BUILD_SHARED_LIBS AND WIN32)
+  target_compile_definitions(spvfold_api PRIVATE SPVFOLD_EXPORTS)
+  target_compile_definitions(spvfold INTERFACE SPVFOLD_DLL)
+elseif(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(spvfold PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 endif()

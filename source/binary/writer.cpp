@@ -194,7 +194,9 @@ class Writer {
     written_[id.index] = true;
     if (module_[id].type && !IsFromInput(module_[id].type)) WriteDeclaration(module_[id].type);
     for (const uint32_t operand : module_.operand_words(id)) {
-      if (!IsFromInput({operand})) WriteDeclaration({operand});
+      // A baked constant may have become an equal one that the input declares later.
+      if (!IsFromInput({operand}) || module_[Id{operand}].has(Node::kConstant))
+        WriteDeclaration({operand});
     }
     out_.WriteLine(id);
     out_.Write(id);

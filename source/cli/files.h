@@ -19,9 +19,6 @@ Status ReadFile(const std::string& path, std::string& bytes);
 // ReadFile, then DecodeText.
 Status ReadText(const std::string& path, std::string& text);
 
-// Replaces the file whole or not at all, whenever the process fails or dies.
-Status WriteFile(const std::string& path, std::string_view bytes);
-
 // These two name the path in their errors.
 Status WriteOutput(const std::string& path, std::string_view bytes);
 Status MakeFolderOf(const std::string& path);

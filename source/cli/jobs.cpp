@@ -1,13 +1,12 @@
 #include "cli/jobs.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <map>
 #include <sstream>
 
 #include "cli/files.h"
+#include "cli/system.h"
 #include "cli/text.h"
 
 namespace spvfold::cli {
@@ -170,7 +169,7 @@ Status PlanSingle(Command& command) {
                          "); use --out-dir DIR");
   }
   // Like spirv-opt, read a pipe when no file is named; but never wait on a keyboard.
-  if (command.inputs.empty() && (command.output.empty() || isatty(STDIN_FILENO)))
+  if (command.inputs.empty() && (command.output.empty() || system::IsTerminal(stdin)))
     return Status::Error("no input; see --help");
   if (command.output.empty()) return Status::Error("no output; give -o FILE, or -o - for a pipe");
   command.jobs.push_back(

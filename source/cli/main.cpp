@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "cli/batch.h"
 #include "cli/command.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/system.h"
 #include "cli/values.h"
 #include "cli/variants.h"
 #include "report/report.h"
@@ -22,7 +19,7 @@ ExitCode Fail(ExitCode code, std::string_view path, std::string_view text) {
 }
 
 ExitCode Print(std::string_view text) {
-  const Status status = WriteFile("-", text);
+  const Status status = system::WriteFile("-", text);
   return status.ok() ? ExitCode::kDone
                      : Fail(ExitCode::kBadInput, "standard output", status.message());
 }
@@ -115,10 +112,5 @@ ExitCode Run(const std::vector<std::string>& arguments) {
 }  // namespace spvfold::cli
 
 int main(int argc, char** argv) {
-#ifdef __GLIBC__
-  // What one module has freed, the next one needs. Handing it back would only bring page faults.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-#endif
-  return static_cast<int>(spvfold::cli::Run({argv + std::min(argc, 1), argv + argc}));
+  return static_cast<int>(spvfold::cli::Run(spvfold::cli::system::Start(argc, argv)));
 }

@@ -9,6 +9,7 @@
 #include "cli/embed.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/system.h"
 #include "support/hash.h"
 
 namespace spvfold::cli {
@@ -53,7 +54,7 @@ class Relative {
 
 Status WriteInFolder(const std::string& path, std::string_view bytes) {
   // The folder is nearly always there.
-  if (WriteFile(path, bytes).ok()) return {};
+  if (system::WriteFile(path, bytes).ok()) return {};
   const Status status = MakeFolderOf(path);
   return status.ok() ? WriteOutput(path, bytes) : status;
 }

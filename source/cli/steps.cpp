@@ -6,9 +6,9 @@
 #include <deque>
 #include "api/input.h"
 #include "cli/blame.h"
-#include "cli/child.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/system.h"
 #include "cli/values.h"
 
 namespace spvfold::cli {
@@ -161,15 +161,20 @@ Status RunOwnStep(const Step& step, const Options& options, std::vector<uint32_t
 Status RunStockStep(const Step& step, const interop::Settings& settings,
                     std::vector<uint32_t>& words, std::string& log) {
   enum { kLog, kError, kModule };
-  const auto work = [&] {
+  const auto work = [&](size_t) {
     std::string printed;
-    const Status status = interop::RunStockPasses(step.stock_flags, settings, words, printed);
-    return Child::Reply{printed, status.message(), std::string(AsBytes(words))};
+    std::vector<uint32_t> result = words;
+    const Status status = interop::RunStockPasses(step.stock_flags, settings, result, printed);
+    return system::Reply{printed, status.message(), std::string(AsBytes(result))};
   };
-  Child child;
-  Child::Reply reply;
-  if (Status status = child.Start(work); !status.ok()) return status;
-  if (Status status = child.Finish(reply); !status.ok()) return status;
+  Status ended;
+  system::Reply reply;
+  const auto finish = [&](size_t, const Status& status, system::Reply given) {
+    ended = status;
+    reply = std::move(given);
+  };
+  system::RunApart({.count = 1, .run = work, .finish = finish}, 1);
+  if (!ended.ok()) return ended;
   log += reply[kLog];
   if (!reply[kError].empty()) return Status::Error(reply[kError]);
   words = AsWords(reply[kModule]);

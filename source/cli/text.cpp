@@ -1,6 +1,6 @@
 #include "cli/text.h"
 
-#include <iconv.h>
+#include <filesystem>
 
 #include <cstdint>
 
@@ -8,16 +8,21 @@ namespace spvfold::cli {
 namespace {
 
 Status DecodeUtf16(std::string& bytes) {
-  const iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(decoder) == -1) return Status::Error("iconv cannot read UTF-16");
-  std::string text(bytes.size() / 2 * 3, '\0');  // Two bytes become three at most.
-  char *in = bytes.data(), *out = text.data();
-  size_t unread = bytes.size(), room = text.size();
-  iconv(decoder, &in, &unread, &out, &room);
-  iconv_close(decoder);
-  if (unread != 0) return Status::Error("the text is not well-formed UTF-16");
-  bytes.assign(text.data(), out);
-  return {};
+  const int low = bytes[0] == '\xFF' ? 0 : 1;
+  std::u16string units;
+  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[i + low]) |
+                                   static_cast<unsigned char>(bytes[i + 1 - low]) << 8);
+  }
+  try {
+    const std::u8string text = std::filesystem::path(units).u8string();
+    if (bytes.size() % 2 == 0) {
+      bytes.assign(text.begin(), text.end());
+      return {};
+    }
+  } catch (const std::system_error&) {
+  }
+  return Status::Error("the text is not well-formed UTF-16");
 }
 
 }  // namespace

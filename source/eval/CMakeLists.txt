@@ -5,3 +5,4 @@ spvfold_add_layer(eval
     logical_ops.cpp packing_ops.cpp unrounded.cpp vector_matrix_ops.cpp
   DEPENDS spvfold_grammar spvfold_kernels)
 target_link_libraries(spvfold_eval PRIVATE spvfold::sleef)
+target_include_directories(spvfold_eval SYSTEM PUBLIC "${SPVFOLD_ABSEIL_INCLUDE_DIR}")

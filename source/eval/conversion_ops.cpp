@@ -25,7 +25,9 @@ double RoundToWhole(double x, Rounding rounding) {
 Folded<Int128> ToInteger(const Context& context, double x, Int128 low, Int128 high) {
   if (std::isnan(x)) return context.saturated ? Folded<Int128>(0) : Outcome::kUndefined;
   const double whole = RoundToWhole(x, context.rounding.value_or(Rounding::kTowardZero));
-  const auto value = static_cast<Int128>(std::clamp(whole, -0x1p100, 0x1p100));
+  const Int128 magnitude =
+      std::fabs(whole) < 0x1p64 ? Int128{static_cast<uint64_t>(std::fabs(whole))} : Int128{1} << 64;
+  const Int128 value = whole < 0 ? -magnitude : magnitude;
   if (!context.saturated && (value < low || value > high)) return Outcome::kUndefined;
   return std::clamp(value, low, high);
 }

@@ -70,9 +70,10 @@ std::optional<double> ExactPower(double x, double y) {
   Uint128 power = 1;
   for (int i = 0; i < n && base.odd != 1; ++i) {
     power *= base.odd;
-    if (power >> 53 != 0) return std::nullopt;
+    if ((power >> 53) != 0) return std::nullopt;
   }
-  const double result = std::ldexp(static_cast<double>(power), base.exponent * n);
+  const double result =
+      std::ldexp(static_cast<double>(static_cast<uint64_t>(power)), base.exponent * n);
   return std::isnormal(result) ? std::optional(result) : std::nullopt;
 }
 

@@ -45,19 +45,19 @@ bool HasSignedQuotient(const Integer& type, Int a, Int b) {
 
 Folded<Int128> SDiv(const Integer& type, Int a, Int b) {
   if (!HasSignedQuotient(type, a, b)) return Outcome::kUndefined;
-  return a.s() / b.s();
+  return Int128{static_cast<int64_t>(a.s()) / static_cast<int64_t>(b.s())};
 }
 
 // Takes the sign of the dividend.
 Folded<Int128> SRem(const Integer& type, Int a, Int b) {
   if (!HasSignedQuotient(type, a, b)) return Outcome::kUndefined;
-  return a.s() % b.s();
+  return Int128{static_cast<int64_t>(a.s()) % static_cast<int64_t>(b.s())};
 }
 
 // Takes the sign of the divisor.
 Folded<Int128> SMod(const Integer& type, Int a, Int b) {
   if (!HasSignedQuotient(type, a, b)) return Outcome::kUndefined;
-  const Int128 remainder = a.s() % b.s();
+  const Int128 remainder = static_cast<int64_t>(a.s()) % static_cast<int64_t>(b.s());
   return remainder != 0 && (remainder < 0) != (b.s() < 0) ? remainder + b.s() : remainder;
 }
 
@@ -165,9 +165,11 @@ Outcome Dot(const Context& context, Operands operands, Results results) {
   const auto fits = [&](Int128 x) { return Saturate(type, kReadA, x) == x; };
   Int128 sum = 0;
   for (int i = 0; i < a.shape.rows; ++i) {
-    Int128 term = 0;
-    const bool wrapped = __builtin_mul_overflow((lanewise::Read<Int>(a, i).*kReadA)(),
-                                                (lanewise::Read<Int>(b, i).*kReadB)(), &term);
+    const Int128 x = (lanewise::Read<Int>(a, i).*kReadA)();
+    const Int128 y = (lanewise::Read<Int>(b, i).*kReadB)();
+    // Only the product of two large unsigned lanes can wrap.
+    const auto term = static_cast<Int128>(static_cast<Uint128>(x) * static_cast<Uint128>(y));
+    const bool wrapped = x > 0 && y > 0 && term < 0;
     if (kAccumulate && (wrapped || !fits(term) || !fits(sum + term))) return Outcome::kUndefined;
     sum += kAccumulate ? term : static_cast<uint64_t>(term);
   }

@@ -13,7 +13,7 @@ int BitWidth(Uint128 x) {
 
 Uint128 ShiftRightToOdd(Uint128 x, int count) {
   if (count >= 128) return x != 0 ? 1 : 0;
-  return x >> count | ((x >> count) << count != x ? 1 : 0);
+  return x >> count | (((x >> count) << count) != x ? 1 : 0);
 }
 
 // The same value with `exponent`, rounded to odd if bits are lost.
@@ -55,8 +55,16 @@ Unrounded Product(Unrounded a, Unrounded b) {
 
 Unrounded Quotient(Unrounded a, Unrounded b) {
   a = WithBits(a, 127);
-  const Uint128 quotient = a.significand / b.significand;
-  const bool inexact = quotient * b.significand != a.significand;
+  // Long division, in digits so short that the divisor's 53 bits and one of them fit a word.
+  const auto divisor = static_cast<uint64_t>(b.significand);
+  Uint128 quotient = 0;
+  uint64_t remainder = 0;
+  for (int shift = 120; shift >= 0; shift -= 10) {
+    remainder = remainder << 10 | (static_cast<uint64_t>(a.significand >> shift) & 1023);
+    quotient = quotient << 10 | remainder / divisor;
+    remainder %= divisor;
+  }
+  const bool inexact = remainder != 0;
   return {a.negative != b.negative, quotient | (inexact ? 1 : 0), a.exponent - b.exponent};
 }
 

@@ -1,13 +1,16 @@
 // Arithmetic before its one rounding, done in integers so that it serves every format and mode.
 #pragma once
 
+#include <absl/numeric/int128.h>
 #include "eval/evaluate.h"
 #include "eval/format.h"
 
 namespace spvfold::eval {
 
-using Int128 = __int128_t;
-using Uint128 = __uint128_t;
+// Abseil's, of which only what its headers define is used: no division, and no conversion from a
+// float.
+using Int128 = absl::int128;
+using Uint128 = absl::uint128;
 
 // significand * 2^exponent. An inexact result has at least 62 bits, and the lowest of them is set
 // ("rounded to odd"), so it rounds to 53 bits or fewer just as the exact result would.

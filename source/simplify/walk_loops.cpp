@@ -34,7 +34,8 @@ void Walker::WalkLoop(Id id) {
   const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
   const bool promising = may_unroll && forecast != Forecast::kUndecided;
   if ((promising || facts.runs_once) && Unroll(id, facts.runs_once, forecast)) return;
-  if (attempt_ != nullptr && attempt_->repeats && !attempt_->any_size) {
+  if (attempt_ != nullptr && ((attempt_->repeats && !attempt_->any_size) ||
+                              (steps_ > step_budget_ && !attempt_->forced))) {
     // Copies of an inner loop fold no further, so the loop around this one is better kept.
     attempt_->hopeless = attempt_->too_large = true;
     return;

@@ -32,18 +32,18 @@ TEST(Values, ScalarsKeepEveryBit) {
     NamedValue value;
     const char* expected;
   } cases[] = {
-      {{"COUNT", "-2147483648"}, "%COUNT = OpConstant %int -2147483648"},
-      {{"COUNT", "3.0"}, "%COUNT = OpConstant %int 3"},
-      {{"COUNT", "1e3"}, "%COUNT = OpConstant %int 1000"},
-      {{"0", "0x7f"}, "%COUNT = OpConstant %int 127"},
-      {{"GAIN", "7"}, "%GAIN = OpConstant %float 7"},
-      {{"GAIN", "-0"}, "%GAIN = OpConstant %float -0"},
-      {{"GAIN", ".5"}, "%GAIN = OpConstant %float 0.5"},
-      {{"GAIN", "3.4028235e38"}, "%GAIN = OpConstant %float 3.40282347e+38"},
-      {{"GAIN", "\"-inf\""}, "%GAIN = OpConstant %float -0x1p+128"},
-      {{"SEED", "18446744073709551615"}, "%SEED = OpConstant %ulong 18446744073709551615"},
-      {{"SMALL", "-128"}, "%SMALL = OpConstant %char -128"},
-      {{"HALF", "0.1"}, "%HALF = OpConstant %half 0x1.998p-4"},
+      {{"COUNT", "-2147483648"}, "= OpConstant %int -2147483648\n"},
+      {{"COUNT", "3.0"}, "= OpConstant %int 3\n"},
+      {{"COUNT", "1e3"}, "= OpConstant %int 1000\n"},
+      {{"0", "0x7f"}, "= OpConstant %int 127\n"},
+      {{"GAIN", "7"}, "= OpConstant %float 7\n"},
+      {{"GAIN", "-0"}, "= OpConstant %float -0\n"},
+      {{"GAIN", ".5"}, "= OpConstant %float 0.5\n"},
+      {{"GAIN", "3.4028235e38"}, "= OpConstant %float 3.40282347e+38\n"},
+      {{"GAIN", "\"-inf\""}, "= OpConstant %float -0x1p+128\n"},
+      {{"SEED", "18446744073709551615"}, "= OpConstant %ulong 18446744073709551615\n"},
+      {{"SMALL", "-128"}, "= OpConstant %char -128\n"},
+      {{"HALF", "0.1"}, "= OpConstant %half 0x1.998p-4\n"},
   };
   for (const auto& [value, expected] : cases) {
     EXPECT_THAT(Disassemble(Bake(Shader(), {.values = {value}})), HasSubstr(expected));
@@ -124,8 +124,8 @@ TEST(Values, OnlyFreezingBakesTheRest) {
               testing::AllOf(HasSubstr("%GAIN SpecId 2"), Not(HasSubstr("SpecId 0"))));
   options.freeze_spec_constants = true;
   EXPECT_THAT(Disassemble(Bake(Shader(), options)),
-              testing::AllOf(HasSubstr("%COUNT = OpConstant %int 4"), Not(HasSubstr("Spec")),
-                             HasSubstr("%SMALL = OpConstant %char -1")));
+              testing::AllOf(HasSubstr("= OpConstant %int 4\n"), Not(HasSubstr("Spec")),
+                             HasSubstr("= OpConstant %char -1\n")));
 }
 
 TEST(Values, ListsWhatCanBeBaked) {

@@ -68,7 +68,7 @@ TEST_F(BatchTest, ShowsProgressOnATerminal) {
   std::string shown;
   for (char letter = 0; read(terminal, &letter, 1) == 1;) shown += letter;
   close(terminal);
-  EXPECT_THAT(shown, AllOf(HasSubstr("folded 1/2"), EndsWith("\r\x1b[K")));
+  EXPECT_THAT(shown, AllOf(HasSubstr("folded 1/2"), EndsWith("\r          \r")));
 }
 
 }  // namespace

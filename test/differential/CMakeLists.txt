@@ -20,7 +20,3 @@ target_link_libraries(random_shaders PRIVATE spvfold_test_check spvfold_test_che
 spvfold_add_test(differential SOURCES debug_test.cpp invariance_test.cpp random_test.cpp
   DEPENDS spvfold_test_check spvfold_test_folding spvfold_interop SPIRV-Tools-opt)
 
-# utils/aarch64 builds this for another machine; building it here keeps it compiling.
-add_executable(fold_files portable/fold_files.cpp)
-spvfold_configure_target(fold_files)
-target_link_libraries(fold_files PRIVATE spvfold_api spvfold_verify)

@@ -19,7 +19,18 @@ constexpr uint32_t kInvocations = 64;
 // Returns what went wrong, or nothing.
 std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode mode,
                       bool on_vulkan, CheckResult& result) {
-  const Result folded = Fold(input, {.float_mode = mode, .preshader = {recipe.uniforms}});
+  Options asked{.float_mode = mode, .ignore_unknown_names = true, .preshader = {recipe.uniforms}};
+  std::vector<verify::FixedConstant> constants;
+  std::mt19937_64 random(recipe.seed * 2 + static_cast<int>(mode));
+  for (uint32_t id = 3; id <= 5 && recipe.switches; ++id) {
+    if (random() % 5 == 0) continue;
+    constants.push_back({id, random() % (id == 3 ? 4 : 2)});
+    asked.values.push_back({std::to_string(id), std::to_string(constants.back().bits)});
+    asked.effort = random() % 2 == 0 ? Effort::kFull : Effort::kQuick;
+  }
+  const Result folded = Fold(input, asked);
+  if (recipe.switches && PreparedModule(input).Fold(asked).words != folded.words)
+    return "a prepared module gives other words";
   if (!folded.diagnostics.empty()) return "folding says: " + folded.diagnostics[0].message;
   if (std::string error = Validate(folded.words, "vulkan1.2"); !error.empty()) return error;
 
@@ -28,6 +39,7 @@ std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode 
   options.preshader = folded.preshader;
   if (recipe.uniforms && !Validate(folded.preshader, "vulkan1.0").empty())
     return "the preshader is invalid";
+  options.constants = constants;
   options.seed = recipe.seed;
   options.invocations = kInvocations;
   verify::Options plain = options;
@@ -71,7 +83,8 @@ ShaderRecipe RecipeFor(uint64_t seed) {
 ShaderRecipe AnyRecipeFor(uint64_t seed) {
   if (seed % 3 == 0) return RecipeFor(seed);
   const Stage stage{static_cast<int>(seed / 3 % (static_cast<int>(Stage::kMesh) + 1))};
-  return {seed, stage, seed % 2 == 0, stage == Stage::kCompute && seed % 5 < 3, seed % 3 == 2};
+  return {seed,          stage,        seed % 2 == 0, stage == Stage::kCompute && seed % 5 < 3,
+          seed % 3 == 2, seed % 3 == 1};
 }
 
 Words RunGenerated(const Words& module, const ShaderRecipe& recipe) {

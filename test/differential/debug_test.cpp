@@ -63,6 +63,19 @@ TEST(DebugBuilds, FoldToTheCodeOfReleaseBuilds) {
   EXPECT_GT(compared, 0);
 }
 
+TEST(DebugBuilds, GiveTheVariantsOfReleaseBuilds) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    const Words input = CompileGlsl(GenerateShader({.seed = seed, .switches = true}),
+                                    Stage::kCompute, /*debug=*/true);
+    if (!Validate(input, "vulkan1.1").empty()) continue;
+    const Options options{
+        .values = {{"3", std::to_string(seed % 3)}, {"4", "false"}, {"5", "true"}},
+        .effort = seed % 2 == 0 ? Effort::kFull : Effort::kQuick};
+    ASSERT_EQ(Code(Stripped(FoldValid(input, options))), Code(FoldValid(Stripped(input), options)))
+        << "seed " << seed;
+  }
+}
+
 Words DebugShader(const std::string& rest) {
   return CompileGlsl("#version 450\nlayout(binding = 0) buffer B { uint o[]; };\n" + rest,
                      Stage::kCompute, /*debug=*/true);

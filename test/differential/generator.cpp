@@ -83,6 +83,10 @@ class Generator {
     text_ =
         std::string(kCommonPrelude) + stage_.head + (compute ? kComputePrelude : kPrivatePrelude);
     if (recipe_.uniforms) text_ += kUniformPrelude;
+    if (recipe_.switches)
+      text_ +=
+          "layout(constant_id = 4) const bool kFirst = true;\nlayout(constant_id = 5) const bool "
+          "kSecond = false;\n";
     if (recipe_.references) text_ += kReferencePrelude;
     text_ += recipe_.whole_floats
                  ? "#define REAL_INPUT(i) float((INPUT(i) & 15) - 8)\n"
@@ -244,8 +248,12 @@ class Generator {
     if (dice_.OneIn(jump_odds)) Jump();
   }
 
+  bool Switches() { return recipe_.switches && dice_.OneIn(2); }
+
   void If() {
-    Open(Fill(dice_.Pick({"if ($B)", "if ($B)", "if ($B)", "[[flatten]] if ($B)"})));
+    Open(Fill(Switches() ? dice_.Pick({"if (kFirst)", "if (kSecond)", "if (kSpecial > 1)",
+                                       "if (kFirst != kSecond)", "if (kSecond && $B)"})
+                         : dice_.Pick({"if ($B)", "if ($B)", "if ($B)", "[[flatten]] if ($B)"})));
     Statements(3);
     Close();
     if (dice_.OneIn(2)) return;
@@ -256,7 +264,9 @@ class Generator {
 
   void Switch() {
     const bool was_breakable = std::exchange(in_breakable_, true);
-    Open(Fill(dice_.Pick({"switch ($I & 3)", "switch ($K)", "switch (($I & 7) - 2)"})));
+    Open(Fill(Switches()
+                  ? "switch (kSpecial)"
+                  : dice_.Pick({"switch ($I & 3)", "switch ($K)", "switch (($I & 7) - 2)"})));
     std::vector<std::string> labels = {"default", "case 0", "case 1",
                                        "case 2",  "case 3", "case -1"};
     for (int left = 1 + dice_.Below(5); left > 0; --left) {
@@ -306,6 +316,7 @@ class Generator {
       Line(Fill("int " + trips +
                 dice_.Pick({" = $I & 3;", " = INPUT(6) & 3;", " = min(kSpecial, 4);"})));
     }
+    if (Switches()) trips = "kSpecial";
     const auto spell = [&](std::string_view pattern) {
       std::string text;
       for (char c : pattern) text += c == '@' ? counter : c == '#' ? trips : std::string(1, c);
@@ -355,7 +366,7 @@ class Generator {
     if (roll < 11) return Line(Fill(dice_.Pick({"REAL($I) = $L;", "REAL(0) = $L;"}), kFloat));
     if (roll < 12) return Line(Fill("trace = trace * 33 + $I;"));
     if (roll < 13) {
-      Open(Fill("if ($B)"));
+      Open(Fill(Switches() ? "if (kSecond)" : "if ($B)"));
       Jump();
       return Close();
     }

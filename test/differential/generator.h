@@ -18,6 +18,9 @@ struct ShaderRecipe {
 
   // Most inputs come from a uniform block at binding 4, so that a preshader has work.
   bool uniforms = false;
+
+  // Many branches depend on the specialization constants kSpecial, kFirst and kSecond.
+  bool switches = false;
 };
 
 // Binding 0 holds kGeneratedWords input integers for each invocation. A compute shader has

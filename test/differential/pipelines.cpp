@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <algorithm>
+#include <utility>
 #include "differential/expressions.h"
 #include "spvfold/spvfold.h"
 #include "support/vulkan.h"

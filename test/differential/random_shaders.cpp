@@ -24,13 +24,13 @@ void WriteModule(const std::string& path, const Words& module) {
   if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
-// Every third one is in SSA form. The few that glslang gets wrong are left out.
+// Every fourth one is in SSA form. The few that glslang gets wrong are left out.
 void WriteModules(uint64_t count, const std::string& folder) {
   for (uint64_t seed = 0; seed < count; ++seed) {
-    const ShaderRecipe recipe = RecipeFor(seed);
+    const ShaderRecipe recipe = AnyRecipeFor(seed);
     Words module = CompileGlsl(GenerateShader(recipe), recipe.stage);
     if (!Validate(module).empty()) continue;
-    if (seed % 3 == 0) module = SpirvOpt(module, {"--ssa-rewrite", "--merge-blocks"});
+    if (seed % 4 == 0) module = SpirvOpt(module, {"--ssa-rewrite", "--merge-blocks"});
     WriteModule(folder + "/seed" + std::to_string(seed) + ".spv", module);
   }
 }

@@ -45,7 +45,7 @@ TEST(RandomShaders, WithBufferReferences) {
   });
 }
 
-TEST(RandomShaders, OfEveryStageWithAndWithoutAPreshader) {
+TEST(RandomShaders, OfEveryStageWithPreshadersAndBakedSwitches) {
   CheckAll(Scaled(84), {}, AnyRecipeFor);
 }
 

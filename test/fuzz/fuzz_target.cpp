@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "bake/variants.h"
 #include "differential/mutate.h"
 #include "spvfold/spvfold.h"
 #include "verify/verify.h"
@@ -15,6 +16,31 @@ std::vector<uint32_t> ToWords(const uint8_t* data, size_t size) {
   return words;
 }
 
+// As a values file and as a variants file.
+void ParseText(std::string_view text) {
+  std::vector<spvfold::NamedValue> values;
+  if (!spvfold::ParseValues(text, "", values).ok && !values.empty()) std::abort();
+  std::vector<spvfold::bake::Variant> listed;
+  spvfold::bake::VariantSet variants;
+  if (!spvfold::bake::ParseVariantsFile(text, "", listed).ok() ||
+      !variants.SetListed(std::move(listed)).ok())
+    return;
+  // What the manifest says of a variant is a values file.
+  if (!spvfold::ParseValues(variants.Text(0), "", values).ok) std::abort();
+}
+
+// Linking needs two stages, so the module meets itself in another role.
+void LinkWithNeighbours(const std::vector<uint32_t>& words) {
+  std::vector<uint32_t> other = words;
+  for (size_t at = 5; at + 1 < other.size() && other[at] >> 16 != 0; at += other[at] >> 16) {
+    if ((other[at] & 0xFFFF) == 15)
+      other[at + 1] = other[at + 1] == 4 ? 0 : 4;  // OpEntryPoint: Fragment or Vertex.
+  }
+  const spvfold::PreparedModule stages[] = {spvfold::PreparedModule(words),
+                                            spvfold::PreparedModule(other)};
+  spvfold::Link(stages);
+}
+
 }  // namespace
 
 extern "C" __attribute__((weak)) size_t LLVMFuzzerMutate(uint8_t* data, size_t size,
@@ -24,7 +50,8 @@ extern "C" __attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator
                                                                                  size_t size,
                                                                                  size_t max_size,
                                                                                  unsigned seed) {
-  if (seed % 8 == 0 || size < 24) return LLVMFuzzerMutate(data, size, max_size);
+  if (seed % 8 == 0 || size < 24 || data[0] == '[' || data[0] == '{')
+    return LLVMFuzzerMutate(data, size, max_size);
   std::vector<uint32_t> words = ToWords(data, size);
   spvfold::test::MutateModule(words, seed);
   size = std::min(words.size() * 4, max_size);
@@ -33,13 +60,28 @@ extern "C" __attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  // No module starts with a bracket.
+  if (size != 0 && (data[0] == '[' || data[0] == '{')) {
+    ParseText({reinterpret_cast<const char*>(data), size});
+    return 0;
+  }
   const std::vector<uint32_t> words = ToWords(data, size);
   // Nothing reads the generator's number, so its bits choose what to do.
   const uint32_t choice = words.size() > 2 ? words[2] + static_cast<uint32_t>(words.size()) : 0;
   const auto mode = choice % 2 == 0 ? spvfold::FloatMode::kModule : spvfold::FloatMode::kExact;
   const auto report = choice % 7 == 0 ? spvfold::ReportFormat::kJson : spvfold::ReportFormat::kNone;
   const spvfold::Result result = spvfold::Fold(
-      words, {.float_mode = mode, .freeze_spec_constants = choice % 5 == 0, .report = report});
+      words, {.float_mode = mode,
+              .freeze_spec_constants = choice % 5 == 0,
+              .report = report,
+              .preshader = {choice % 3 == 0},
+              .effort = choice % 11 < 2 ? spvfold::Effort::kQuick : spvfold::Effort::kFull});
+  const spvfold::Preshader preshader(result.preshader.empty() ? words : result.preshader);
+  const std::vector<std::byte> block(1024, std::byte{2});
+  std::vector<std::byte> computed(1024);
+  std::ignore = preshader.Run(
+      std::vector<std::span<const std::byte>>(preshader.sources().size(), block), computed);
+  if (choice % 13 == 0) LinkWithNeighbours(words);
   if (result.ok == result.words.empty() || (!result.ok && result.diagnostics.empty())) std::abort();
   if (choice % 16 < 2) {
     spvfold::verify::Compare(words, result.ok ? result.words : words,

@@ -105,6 +105,15 @@ class BuildStepTest(OutsideTest):
         run(CMAKE, "--build", source / "build", "--target", "shaders")
         self.assert_folded(source / "build" / "shaders-spv" / "rotate.vert.spv")
 
+    def test_a_cross_build_runs_the_program_that_it_is_given(self) -> None:
+        source = self.project("spvfold_add_shaders(shaders SOURCES rotate.vert)")
+        shutil.copy(EXAMPLES / "rotate.vert", source)
+        program = source / "host-fold"
+        program.write_text("#!/bin/sh\necho the host program ran; exit 1\n")
+        program.chmod(0o755)
+        run(*self.configure_command(source), f"-DSPVFOLD_HOST_PROGRAM={program}")
+        self.assertIn("the host program ran", attempt(CMAKE, "--build", source / "build").stdout)
+
     def test_a_broken_shader_fails_the_build(self) -> None:
         source = self.project("spvfold_add_shaders(shaders SOURCES bad.frag)")
         (source / "bad.frag").write_text("#version 450\nvoid main() { nonsense; }\n")

@@ -35,6 +35,10 @@ class InstalledTest(OutsideTest):
         shutil.rmtree("packed")
         (unpacked,) = self.scratch.glob("spirv-fold-*")
         self.check_program(unpacked)
+        for name in "libhwy", "sleef", "libabseil", "nlohmann_json", "spirv-tools", "cli11":
+            self.assertTrue(list(unpacked.glob(f"share/doc/*/licences/{name}/*")), name)
+        for binary in unpacked / "bin/spirv-fold", *unpacked.rglob("*.so*"):
+            self.assertNotIn(b"\0.symtab\0", binary.read_bytes(), f"{binary} is not stripped")
 
     def test_find_package_from_cpp(self) -> None:
         self.install()

@@ -71,7 +71,7 @@ void ExpectTheEvaluatorsResults(const std::string& name, const std::vector<Words
       }
     }
   }
-  EXPECT_GT(compared, shaders.size() * compared_blocks / 2);
+  EXPECT_GT(compared, 500);
 }
 
 std::vector<Words> WithWildBlocks(std::vector<Words> blocks) {
@@ -127,7 +127,7 @@ TEST(PreshaderHeader, ComputesEachOperation) {
 
 TEST(PreshaderHeader, ComputesWhatGeneratedShadersLeaveToIt) {
   std::vector<Words> shaders;
-  for (uint64_t seed = 0; seed < 40; ++seed) {
+  for (uint64_t seed = 0; seed < 80; ++seed) {
     Words shader = CompileGlsl(
         GenerateShader(
             {.seed = seed, .stage = Stage::kFragment, .whole_floats = true, .uniforms = true}),

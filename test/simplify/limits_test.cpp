@@ -54,6 +54,22 @@ TEST(Limits, AHugeNullArrayIsNotSpelledOut) {
   EXPECT_LT(output.size(), 200U);
 }
 
+TEST(Limits, VariablesThatWouldNeedTooManyPhisStayInMemory) {
+  constexpr int kCount = 300;
+  std::string declared, assigned, stored;
+  for (int i = 0; i < kCount; ++i) {
+    const std::string n = std::to_string(i);
+    declared.append("uint x").append(n).append(" = 0u;");
+    assigned.append("x").append(n).append(" = i + 1u; if (a[i] == ").append(n).append("u) break;");
+    stored.append("o[").append(n).append("] = x").append(n).append(";");
+  }
+  const Words input =
+      ComputeShader(declared + "for (uint i = 0u; i < a[9] % 3u; ++i) {" + assigned + "}" + stored);
+  const Words output = FoldValid(input);
+  EXPECT_LT(output.size(), 2 * input.size());
+  EXPECT_EQ(Compare(input, output, {.invocations = 64}).verdict, Verdict::kSame);
+}
+
 TEST(Limits, AnEndlessConstantLoopStaysALoop) {
   const Words output = FoldValid(ComputeShader("uint i = 0u; while (i != 1u) i += 2u; o[0] = i;"));
   EXPECT_EQ(Count(output, "OpLoopMerge"), 1);

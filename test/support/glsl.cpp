@@ -28,8 +28,8 @@ Words CompileGlsl(std::string_view source, Stage stage, bool debug) {
   shader.setEnvTarget(glslang::EShTargetSpv,
                       recent ? glslang::EShTargetSpv_1_4 : glslang::EShTargetSpv_1_3);
 
-  const auto messages =
-      static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | (debug ? EShMsgDebugInfo : 0));
+  const auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules |
+                                                 (debug ? EShMsgDebugInfo : EShMsgDefault));
   if (!shader.parse(GetDefaultResources(), 450, false, messages)) {
     throw std::runtime_error(std::string("cannot compile: ") + shader.getInfoLog() + text);
   }
