@@ -120,8 +120,8 @@ uint64_t Inputs::DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t 
 }
 
 double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
-  constexpr Range<double> kRanges[] = {{0, 1},  {0, 1}, {0, 1},  {-1, 1},
-                                       {-1, 1}, {0, 4}, {-4, 4}, {-16, 16}};
+  constexpr Range<double> kRanges[] = {{0, 1}, {0, 1},  {0, 1},    {-1, 1},    {-1, 1},
+                                       {0, 4}, {-4, 4}, {-16, 16}, {-0.5, 0.5}};
   const Range<double> range =
       options_.float_range.value_or(kRanges[Style(trial_seed, 0, std::size(kRanges))]);
   // Shaders test for these values, which a uniform draw would never hit.

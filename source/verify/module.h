@@ -67,6 +67,7 @@ class Module {
   const std::vector<Instruction>& globals() const { return globals_; }
   const std::vector<Instruction>& execution_modes() const { return execution_modes_; }
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
+  const std::map<Id, SourceFunction>& functions() const { return functions_; }
   const SourceFunction* FindFunction(Id id) const;
 
   // The decoration's first operand, or 0 if it has none.

@@ -1,6 +1,7 @@
 #include "verify/specialization.h"
 
 #include <algorithm>
+#include <set>
 
 #include "verify/difference.h"
 #include "verify/random.h"
@@ -9,6 +10,7 @@ namespace spvfold::verify {
 namespace {
 
 constexpr uint32_t kVariants = 4;
+constexpr size_t kMaxModes = 16;
 
 struct SpecConstant {
   Id id = 0;
@@ -38,6 +40,33 @@ std::map<uint32_t, SpecConstant> SpecConstants(const Module& module) {
     entry.bits = std::max(entry.bits, bits);
   }
   return constants;
+}
+
+// The values that each id is switched on or tested for, which a random choice would seldom hit.
+std::map<Id, std::set<uint64_t>> Modes(const Module& module) {
+  std::map<Id, uint64_t> literals;
+  std::map<Id, std::set<uint64_t>> modes;
+  const auto note_test = [&](Op op, Id a, Id b) {
+    if (op != Op::OpIEqual && op != Op::OpINotEqual) return;
+    if (literals.contains(a)) std::swap(a, b);
+    if (literals.contains(b)) modes[a].insert(literals[b]);
+  };
+  for (const Instruction& in : module.globals()) {
+    if (in.op == Op::OpConstant)
+      literals[in.result] = uint64_t{in.operand(1)} << 32 | in.operand(0);
+    if (in.op == Op::OpSpecConstantOp)
+      note_test(static_cast<Op>(in.operand(0)), in.operand(1), in.operand(2));
+  }
+  for (const auto& [id, function] : module.functions()) {
+    for (const SourceBlock& block : function.blocks) {
+      for (const Instruction& in : block.instructions) {
+        note_test(in.op, in.operand(0), in.operand(1));
+        if (in.op != Op::OpSwitch) continue;
+        for (const SwitchCase& each : module.Cases(in)) modes[in.operand(0)].insert(each.value);
+      }
+    }
+  }
+  return modes;
 }
 
 // Sizes must still fit one another, so most integers stay and the rest stay near.
@@ -84,6 +113,19 @@ std::vector<Specialization> ChooseSpecializations(const Module& first, const Mod
       all[variant][spec_id] = bits;
     }
   }
+  if (free.empty()) return all;
+
+  // Round n gives each constant its nth mode.
+  std::map<Id, std::set<uint64_t>> modes = Modes(first);
+  for (const auto& [spec_id, constant] : free) {
+    size_t round = 1 + kVariants;
+    for (uint64_t bits : modes[constant.id]) {
+      if (bits == constant.bits || round > kVariants + kMaxModes) continue;
+      if (round == all.size()) all.push_back(defaults);
+      all[round++][spec_id] = bits;
+    }
+  }
+
   return all;
 }
 

@@ -197,6 +197,26 @@ TEST(Compare, VariesSpecializationConstants) {
   EXPECT_THAT(Describe(report), HasSubstr("k = 14"));
 }
 
+TEST(Compare, TriesEachModeOfASpecializationConstant) {
+  const std::string mode = "layout(constant_id = 4) const int k = 0;";
+  for (const std::string test : {"if (k == 37)", "switch (k) { case 5: break; case 37:"}) {
+    const auto shader = [&](const std::string& factor) {
+      return Fragment("color = v; " + test + " color *= " + factor + (test[0] == 's' ? ";}" : ";"),
+                      mode);
+    };
+    EXPECT_THAT(Describe(Compare(shader("2.0"), shader("3.0"))), HasSubstr("k = 37")) << test;
+  }
+}
+
+TEST(Compare, ReachesWhatOnlySmallInputsDo) {
+  const std::string block = "layout(binding = 0) uniform U { mat4 p, m; };";
+  const char* const test =
+      "color = v; if (length(p * m * v) < 0.1 && p[0].x * p[0].y < 0.0) color *= ";
+  EXPECT_THAT(Compare(Fragment(std::string(test) + "2.0;", block),
+                      Fragment(std::string(test) + "3.0;", block)),
+              IsDifferent());
+}
+
 TEST(Compare, SeesAConstantThatWasFrozenUnlessThatIsAllowed) {
   const test::Words open = Fragment("color = v * k;", "layout(constant_id = 4) const int k = 7;");
   const test::Words frozen = Fragment("color = v * 7.0;");
