@@ -2,10 +2,10 @@
 
 #include <cinttypes>
 #include <cstdio>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "cli/files.h"
+#include "cli/paths.h"
 #include "support/hash.h"
 #include "support/identifier.h"
 
@@ -98,7 +98,7 @@ class Table {
     std::map<std::string, std::string> owners;
     for (const Job& job : command_.jobs) {
       names.push_back(Identifier(
-          std::filesystem::path(job.output).lexically_relative(command_.out_dir).generic_string(),
+          ToGenericString(ToPath(job.output).lexically_relative(ToPath(command_.out_dir))),
           "module"));
       const auto [first, fresh] = owners.emplace(names.back(), job.input);
       if (!fresh)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/paths.h"
 #include "cli/system.h"
 #include "cli/text.h"
 
@@ -31,10 +32,10 @@ Status WriteOutput(const std::string& path, std::string_view bytes) {
 }
 
 Status MakeFolderOf(const std::string& path) {
-  const fs::path folder = fs::path(path).parent_path();
+  const fs::path folder = ToPath(path).parent_path();
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
-  return error ? Status::Error(folder.string() + ": " + error.message()) : Status();
+  return error ? Status::Error(ToString(folder) + ": " + error.message()) : Status();
 }
 
 std::vector<uint32_t> AsWords(std::string_view bytes) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/files.h"
+#include "cli/paths.h"
 #include "cli/system.h"
 #include "cli/text.h"
 
@@ -24,7 +25,8 @@ bool IsModuleName(const fs::path& path) {
 }
 
 // The same for every way to write it, whether or not the file exists.
-fs::path Place(const fs::path& path) {
+fs::path Place(const std::string& name) {
+  const fs::path path = ToPath(name);
   std::error_code error;
   const fs::path place = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : place.has_filename() ? place : place.parent_path();
@@ -34,14 +36,14 @@ fs::path Place(const fs::path& path) {
 Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs) {
   const size_t first = inputs.size();
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+  for (fs::recursive_directory_iterator entry(ToPath(folder), error), end; !error && entry != end;
        entry.increment(error)) {
     const fs::path& path = entry->path();
     std::error_code ignored;
     if (!entry->is_directory(ignored)) {
       if (IsModuleName(path) && path.stem().extension() != ".pre")
-        inputs.push_back({path.string(), path.lexically_relative(folder)});
-    } else if (!command.out_dir.empty() && fs::equivalent(path, command.out_dir, ignored)) {
+        inputs.push_back({ToString(path), path.lexically_relative(ToPath(folder))});
+    } else if (!command.out_dir.empty() && fs::equivalent(path, ToPath(command.out_dir), ignored)) {
       entry.disable_recursion_pending();
     }
   }
@@ -55,8 +57,8 @@ Status AddFolder(const std::string& folder, const Command& command, std::vector<
 Status AddInput(const std::string& path, const Command& command, std::vector<Found>& inputs) {
   std::error_code error;
   const bool takes_many = !command.out_dir.empty() || command.lists_constants();
-  if (takes_many && fs::is_directory(path, error)) return AddFolder(path, command, inputs);
-  inputs.push_back({path, fs::path(path).filename()});
+  if (takes_many && fs::is_directory(ToPath(path), error)) return AddFolder(path, command, inputs);
+  inputs.push_back({path, ToPath(path).filename()});
   return {};
 }
 
@@ -72,7 +74,12 @@ Status AddList(const std::string& list, const Command& command, std::vector<Foun
     if (line.empty() || line[0] == '#') continue;
     if (line.size() > 2 && line.front() == '"' && line.back() == '"')
       line = line.substr(1, line.size() - 2);
-    if (Status status = AddInput(line, command, inputs); !status.ok()) return status;
+    try {
+      if (Status status = AddInput(line, command, inputs); !status.ok()) return status;
+    } catch (const std::system_error&) {
+      // Only on Windows, whose names are not bytes.
+      return Status::Error("@" + list + " is neither UTF-8 nor UTF-16");
+    }
   }
   return inputs.size() != first ? Status() : Status::Error("@" + list + " lists no input");
 }
@@ -80,7 +87,7 @@ Status AddList(const std::string& list, const Command& command, std::vector<Foun
 Status FindInputs(Command& command, std::vector<Found>& inputs) {
   for (const std::string& input : std::exchange(command.inputs, {})) {
     std::error_code error;
-    const bool is_list = input.starts_with('@') && !fs::exists(input, error);
+    const bool is_list = input.starts_with('@') && !fs::exists(ToPath(input), error);
     if (Status status =
             is_list ? AddList(input.substr(1), command, inputs) : AddInput(input, command, inputs);
         !status.ok())
@@ -101,7 +108,7 @@ std::vector<std::string> PreshadersBeside(fs::path output, const Command& comman
   if (IsModuleName(output)) output.replace_extension();
   std::vector<std::string> paths;
   for (const std::string& given : command.preshaders)
-    paths.push_back(output.string() + ".pre" + given.substr(given.rfind('.')));
+    paths.push_back(ToString(output) + ".pre" + given.substr(given.rfind('.')));
   return paths;
 }
 
@@ -125,7 +132,7 @@ Status CheckOtherOutputs(const Command& command) {
   }
   for (const auto& [what, path] : others) {
     std::error_code error;
-    if (fs::is_directory(path, error) || !fs::path(path).has_filename())
+    if (fs::is_directory(ToPath(path), error) || !ToPath(path).has_filename())
       return Status::Error("the " + what + " needs a file, and " + path + " is a folder");
     const auto [first, fresh] = taken.emplace(Place(path), path);
     if (!fresh) return Status::Error("the " + what + " would be written over " + first->second);
@@ -142,7 +149,7 @@ Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
   for (const auto& [input, name] : inputs) {
     if (input == "-") return Status::Error("standard input has no name for --out-dir; use -o");
     const std::string output =
-        (command.out_dir / OutputName(name, command.write_assembly)).string();
+        ToString(ToPath(command.out_dir) / OutputName(name, command.write_assembly));
     if (const auto [first, fresh] = sources.emplace(output, input); !fresh) {
       std::string both = std::string(first->second) + " and " + input;
       return Status::Error(both.append(" would both be written to ")
@@ -152,8 +159,8 @@ Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
     Job& job = command.jobs.emplace_back(Job{input, output});
     // The stages of a pipeline share one.
     if (command.links && command.jobs.size() > 1) continue;
-    job.preshaders =
-        command.links && !command.varies() ? command.preshaders : PreshadersBeside(output, command);
+    job.preshaders = command.links && !command.varies() ? command.preshaders
+                                                        : PreshadersBeside(ToPath(output), command);
   }
   // A name needs to be known to one module only, which is checked before any is folded.
   command.fold.ignore_unknown_names |= command.jobs.size() > 1;

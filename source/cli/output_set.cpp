@@ -8,6 +8,7 @@
 #include "bake/json.h"
 #include "cli/embed.h"
 #include "cli/files.h"
+#include "cli/paths.h"
 #include "cli/pipeline.h"
 #include "cli/system.h"
 #include "support/hash.h"
@@ -36,15 +37,15 @@ class Relative {
   explicit Relative(fs::path folder) : folder_(std::move(folder)) {}
 
   Status Of(const fs::path& file, std::string& relative) {
-    const auto [way, fresh] = ways_.try_emplace(file.parent_path().string());
+    const auto [way, fresh] = ways_.try_emplace(ToString(file.parent_path()));
     std::error_code error;
     if (fresh)
-      way->second =
-          fs::proximate(fs::absolute(file).parent_path(), fs::absolute(folder_ / "."), error)
-              .generic_string() +
-          "/";
-    if (error) return Status::Error(file.string() + ": " + error.message());
-    return QuotePath((way->second == "./" ? "" : way->second) + file.filename().string(), relative);
+      way->second = ToGenericString(fs::proximate(fs::absolute(file).parent_path(),
+                                                  fs::absolute(folder_ / "."), error)) +
+                    "/";
+    if (error) return Status::Error(ToString(file) + ": " + error.message());
+    return QuotePath((way->second == "./" ? "" : way->second) + ToString(file.filename()),
+                     relative);
   }
 
  private:
@@ -67,10 +68,10 @@ OutputSet::Files::const_iterator OutputSet::AddFile(Files& files, const std::str
                                                     File file) const {
   if (!command_.varies()) return files.emplace(plain_path, std::move(file)).first;
   for (std::string hash = HexHash(file.key());; hash = HexHash(hash)) {
-    fs::path path = plain_path;
-    path.replace_extension("." + hash + path.extension().string());
-    const auto found = files.find(path.string());
-    if (found == files.end()) return files.emplace(path.string(), std::move(file)).first;
+    fs::path path = ToPath(plain_path);
+    path.replace_extension(ToPath("." + hash + ToString(path.extension())));
+    const auto found = files.find(ToString(path));
+    if (found == files.end()) return files.emplace(ToString(path), std::move(file)).first;
     if (found->second.key() == file.key()) return found;
   }
 }
@@ -103,11 +104,12 @@ std::vector<size_t> OutputSet::NumberResults() const {
 
 // One entry a line, for diff and grep.
 Status OutputSet::FormatManifest(std::string& text) const {
-  Relative from_manifest(fs::path(command_.manifest).parent_path());
+  Relative from_manifest(ToPath(command_.manifest).parent_path());
   std::map<std::string_view, std::string> relative;
   for (const Files* files : {&modules_, &preshaders_}) {
     for (const auto& [path, file] : *files) {
-      if (Status status = from_manifest.Of(path, relative[path]); !status.ok()) return status;
+      if (Status status = from_manifest.Of(ToPath(path), relative[path]); !status.ok())
+        return status;
     }
   }
   std::vector<std::string> inputs;

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <new>
 
-#include <filesystem>
 #include <future>
 #include "api/input.h"
 #include "bake/code_key.h"
 #include "cli/blame.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/paths.h"
 #include "cli/steps.h"
 #include "cli/values.h"
 #include "preshader/header.h"
@@ -146,7 +146,7 @@ Status EncodePreshader(std::span<const uint32_t> words, const std::string& path,
   if (!path.ends_with(".h")) return Encode(words, path.ends_with(".spvasm"), bytes);
   preshader::Program program;
   Status status = ReadProgram(words, program);
-  if (status.ok()) bytes = PrintHeader(program, std::filesystem::path(path).stem().string());
+  if (status.ok()) bytes = PrintHeader(program, ToString(ToPath(path).stem()));
   return status;
 }
 

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <clocale>
 #include <filesystem>
 #include <memory>
 #include <system_error>
 #include <thread>
 
+#include "cli/paths.h"
 #include "cli/system.h"
 
 namespace spvfold::cli::system {
@@ -100,19 +100,17 @@ void AppendMatches(const fs::path& argument, std::vector<std::string>& arguments
       if (found.cFileName[0] == L'.' ||
           (fixed && _wcsicmp(name.extension().c_str(), argument.extension().c_str()) != 0))
         continue;
-      arguments.push_back((argument.parent_path() / name).string());
+      arguments.push_back(ToString(argument.parent_path() / name));
     } while (FindNextFileW(search, &found) != 0);
     FindClose(search);
   }
   std::sort(arguments.begin() + static_cast<ptrdiff_t>(first), arguments.end());
-  if (arguments.size() == first) arguments.push_back(argument.string());
+  if (arguments.size() == first) arguments.push_back(ToString(argument));
 }
 
 }  // namespace
 
 std::vector<std::string> Start(int, char**) {
-  // For Microsoft's std::filesystem; MinGW's takes UTF-8 as it is.
-  std::setlocale(LC_CTYPE, ".UTF8");
   static const UINT code_page = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
   std::atexit([] { SetConsoleOutputCP(code_page); });
@@ -135,21 +133,22 @@ bool IsTerminal(std::FILE* stream) {
 
 Status ReadFile(const std::string& path, size_t limit, std::string& bytes, bool& too_large) {
   if (path == "-") return ReadAll(GetStdHandle(STD_INPUT_HANDLE), limit, bytes, too_large);
-  const File file = Open(path, GENERIC_READ, OPEN_EXISTING);
+  const File file = Open(ToPath(path), GENERIC_READ, OPEN_EXISTING);
   return file ? ReadAll(file.get(), limit, bytes, too_large) : SystemError();
 }
 
 Status WriteFile(const std::string& path, std::string_view bytes) {
   if (path == "-") return WriteAll(GetStdHandle(STD_OUTPUT_HANDLE), bytes);
+  const fs::path file = ToPath(path);
   // This also finds out whether the file is read-only, and where a link leads.
-  File old = Open(path, GENERIC_WRITE, OPEN_EXISTING);
-  if (!old) return GetLastError() == ERROR_FILE_NOT_FOUND ? Replace(path, bytes) : SystemError();
+  File old = Open(file, GENERIC_WRITE, OPEN_EXISTING);
+  if (!old) return GetLastError() == ERROR_FILE_NOT_FOUND ? Replace(file, bytes) : SystemError();
   if (GetFileType(old.get()) != FILE_TYPE_DISK) return WriteAll(old.get(), bytes);
   std::wstring target(GetFinalPathNameByHandleW(old.get(), nullptr, 0, 0), L'\0');
   target.resize(
       GetFinalPathNameByHandleW(old.get(), target.data(), static_cast<DWORD>(target.size()), 0));
   old.reset();
-  return Replace(target.empty() ? fs::path(path) : fs::path(target), bytes);
+  return Replace(target.empty() ? file : fs::path(target), bytes);
 }
 
 // The program is linked with the size of every thread's stack.

@@ -1,8 +1,8 @@
 #include "cli/text.h"
 
-#include <filesystem>
-
 #include <cstdint>
+
+#include "cli/paths.h"
 
 namespace spvfold::cli {
 namespace {
@@ -15,9 +15,8 @@ Status DecodeUtf16(std::string& bytes) {
                                    static_cast<unsigned char>(bytes[i + 1 - low]) << 8);
   }
   try {
-    const std::u8string text = std::filesystem::path(units).u8string();
     if (bytes.size() % 2 == 0) {
-      bytes.assign(text.begin(), text.end());
+      bytes = ToString(std::filesystem::path(units));
       return {};
     }
   } catch (const std::system_error&) {

@@ -9,7 +9,6 @@ endif()
 spvfold_add_benchmark(variant SOURCES variant_benchmark.cpp DEPENDS spvfold_api spvfold_test_support)
 spvfold_add_benchmark(pipeline SOURCES pipeline_benchmark.cpp DEPENDS spvfold_api spvfold_test_support)
 
-
 add_executable(machine_code machine_code.cpp)
 spvfold_configure_target(machine_code)
 target_link_libraries(machine_code PRIVATE

@@ -6,7 +6,6 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   set(SPVFOLD_ARCHIVE ON)
   add_subdirectory(../.. spvfold)
-  
 endif()
 
 add_executable(fold_files fold_files.cpp)

@@ -67,6 +67,16 @@ class WindowsTest(unittest.TestCase):
                          "out/影 𝄞.spv")
         self.assertIn("нет.spv: ", self.fold("нет.spv", "-o", "o.spv", status=1).stderr.decode())
 
+        def test_unicode_folders_and_lists(self):
+        self.write("été/影/a.spv", self.module)
+        self.write("list", "été\\影\\a.spv\r\n".encode("utf-16"))
+        self.fold("été", "--out-dir", "ü", "--preshader", "any.h")
+        self.assertEqual(sorted(os.listdir(self.folder / "ü/影")), ["a.pre.h", "a.spv"])
+        self.fold("@list", "--out-dir", "ö")
+        self.assertEqual(self.read("ö/a.spv"), self.expected)
+        self.write("list", "été\\a.spv".encode("cp1252"))
+        self.assertIn(b"@list is neither UTF-8", self.fold("@list", "--out-dir", "ö", status=2).stderr)
+
     def test_standard_streams_are_binary(self):
         self.assertIn(b"\n", self.expected)
         self.assertIn(b"\x1a", self.module)
