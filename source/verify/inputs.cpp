@@ -119,11 +119,13 @@ uint64_t Inputs::DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t 
   return (buffer * 8 + depth + 1) << 32 | (0x1000'0000 + start);
 }
 
-double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
+double Inputs::DrawFloat(InterfaceKey source, uint64_t trial_seed, uint64_t random) const {
   constexpr Range<double> kRanges[] = {{0, 1}, {0, 1},  {0, 1},    {-1, 1},    {-1, 1},
                                        {0, 4}, {-4, 4}, {-16, 16}, {-0.5, 0.5}};
+  // In some trials each block has a range of its own: a large factor beside a small distance.
+  const uint64_t style = Mix(trial_seed, 0) % 3 == 0 ? Mix(trial_seed, ~source.bits()) : trial_seed;
   const Range<double> range =
-      options_.float_range.value_or(kRanges[Style(trial_seed, 0, std::size(kRanges))]);
+      options_.float_range.value_or(kRanges[Style(style, 0, std::size(kRanges))]);
   // Shaders test for these values, which a uniform draw would never hit.
   if (Style(trial_seed, 4, 4) == 0 && random % 4 == 0) {
     const double special[] = {0, 0, 1, 1, 0.5, -1, range.low, range.high};
@@ -134,7 +136,7 @@ double Inputs::DrawFloat(uint64_t trial_seed, uint64_t random) const {
 
 uint64_t Inputs::Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
                       uint64_t random) const {
-  if (scalar.is_float()) return FloatBits(DrawFloat(trial_seed, random), scalar.width);
+  if (scalar.is_float()) return FloatBits(DrawFloat(source, trial_seed, random), scalar.width);
   if (scalar.kind == eval::Kind::kBool) return random & 1;
   const bool may_be_address = has_addresses_ && scalar.width == 64 && !options_.int_range;
   if (scalar.is_address || (may_be_address && Style(trial_seed, 7, 2) == 0)) {

@@ -46,7 +46,7 @@ class Inputs {
   uint64_t DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t random) const;
   uint64_t Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
                 uint64_t random) const;
-  double DrawFloat(uint64_t trial_seed, uint64_t random) const;
+  double DrawFloat(InterfaceKey source, uint64_t trial_seed, uint64_t random) const;
   std::span<const std::byte> RunPreshader(uint64_t trial) const;
 
   const Options& options_;

@@ -67,7 +67,7 @@ class WindowsTest(unittest.TestCase):
                          "out/影 𝄞.spv")
         self.assertIn("нет.spv: ", self.fold("нет.spv", "-o", "o.spv", status=1).stderr.decode())
 
-        def test_unicode_folders_and_lists(self):
+    def test_unicode_folders_and_lists(self):
         self.write("été/影/a.spv", self.module)
         self.write("list", "été\\影\\a.spv\r\n".encode("utf-16"))
         self.fold("été", "--out-dir", "ü", "--preshader", "any.h")

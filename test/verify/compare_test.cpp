@@ -217,6 +217,15 @@ TEST(Compare, ReachesWhatOnlySmallInputsDo) {
               IsDifferent());
 }
 
+TEST(Compare, DrawsLargeAndSmallInputsTogether) {
+  const auto shader = [](const std::string& factor) {
+    return Fragment("color = v; if (gain > 2.0 && length(p * m[0]) < 0.5) color *= " + factor + ";",
+                    "layout(binding = 0) uniform U { mat4 p, m; }; layout(binding = 1) uniform G { "
+                    "float gain; };");
+  };
+  EXPECT_THAT(Compare(shader("2.0"), shader("3.0")), IsDifferent());
+}
+
 TEST(Compare, SeesAConstantThatWasFrozenUnlessThatIsAllowed) {
   const test::Words open = Fragment("color = v * k;", "layout(constant_id = 4) const int k = 7;");
   const test::Words frozen = Fragment("color = v * 7.0;");
