@@ -1,9 +1,9 @@
 // The instructions that exist only to compute one value, and so may die when it is rewritten.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
-#include <functional>
 
 #include "algebra/graph.h"
 #include "algebra/shapes.h"
@@ -22,7 +22,8 @@ class Cone {
   };
 
   // `may_join`, if given, decides in place of the rule that no factor is expanded.
-  explicit Cone(Graph& graph, std::function<bool(ir::Id)> may_join = {}) : graph_(graph), may_join_(std::move(may_join)) {}
+  explicit Cone(Graph& graph, std::function<bool(ir::Id)> may_join = {})
+      : graph_(graph), may_join_(std::move(may_join)) {}
 
   // `roots` are replaced whatever else uses them. `wanted` are the nodes that hold their lanes.
   void Collect(std::span<const ir::Id> roots, std::span<const ir::Id> wanted, size_t limit);
@@ -36,8 +37,8 @@ class Cone {
   // Valid until the next call.
   Member& Touch(ir::Id id);
 
-  // What dies if the roots are replaced by instructions that use `kept`. Only the lanes that are read
-  // count as operations, and not those that a constant makes needless, as a driver sees both.
+  // What dies if the roots are replaced by instructions that use `kept`. Only the lanes that are
+  // read count as operations, and not those that a constant makes needless, as a driver sees both.
   Cost Saving(const Shapes& shapes, std::span<const ir::Id> kept);
 
  private:

@@ -90,7 +90,8 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   vertex.block = block;
   vertex.loop = loop;
   has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
-  if ((op == Op::OpIAdd || op == Op::OpISub || op == Op::OpSNegate) && module_[module_.operand(id, 0)].op == Op::OpIMul)
+  if ((op == Op::OpIAdd || op == Op::OpISub || op == Op::OpSNegate) &&
+      module_[module_.operand(id, 0)].op == Op::OpIMul)
     integer_sums_.push_back(id);
   if (opaque) return;
   vertex.previous = std::exchange(last_, id);

@@ -8,9 +8,9 @@
 
 #include "analysis/cost.h"
 #include "analysis/lanes.h"
+#include "analysis/uniformity.h"
 #include "ir/module.h"
 #include "rules/builder.h"
-#include "analysis/uniformity.h"
 
 namespace spvfold::algebra {
 

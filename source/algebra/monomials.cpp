@@ -2,8 +2,8 @@
 #include "support/limits.h"
 
 #include <algorithm>
-#include <cmath>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace spvfold::algebra {
@@ -27,7 +27,9 @@ Monomial TakeCommon(std::span<Monomial> terms) {
   Monomial common;
   const Monomial first = terms[0];
   for (const Factor factor : first.factors()) {
-    const auto has = [&](const Monomial& t) { return std::ranges::count(t.factors(), factor) != 0; };
+    const auto has = [&](const Monomial& t) {
+      return std::ranges::count(t.factors(), factor) != 0;
+    };
     if (!std::ranges::all_of(terms, has)) continue;
     for (Monomial& term : terms) term.Remove(factor);
     common.Append(factor);
@@ -106,19 +108,24 @@ bool SumSpeller::FactorOnce(std::vector<Monomial>& terms) {
   const auto split = [&](uint64_t members) {
     group.clear();
     rest.clear();
-    for (size_t i = 0; i < terms.size(); ++i) ((members >> i & 1) != 0 ? group : rest).push_back(terms[i]);
+    for (size_t i = 0; i < terms.size(); ++i)
+      ((members >> i & 1) != 0 ? group : rest).push_back(terms[i]);
     return TakeCommon(group);
   };
   const auto consider = [&](size_t first, auto shares) {
     uint64_t members = 0;
     for (size_t i = 0; i < terms.size(); ++i) members |= uint64_t{shares(terms[i])} << i;
-    if (std::has_single_bit(members) || std::cmp_not_equal(std::countr_zero(members), first)) return;
+    if (std::has_single_bit(members) || std::cmp_not_equal(std::countr_zero(members), first))
+      return;
     Monomial outer = split(members);
     // For the price, a factor of the same kind stands for the sum.
     Factor widest;
-    const auto rank = [&](Factor f) { return (plan_.free(f.step) ? 0 : kMaxRows) + plan_.rows(f.step); };
+    const auto rank = [&](Factor f) {
+      return (plan_.free(f.step) ? 0 : kMaxRows) + plan_.rows(f.step);
+    };
     for (const Monomial& term : group) {
-      for (const Factor factor : term.factors()) widest = widest.step == 0 || rank(factor) > rank(widest) ? factor : widest;
+      for (const Factor factor : term.factors())
+        widest = widest.step == 0 || rank(factor) > rank(widest) ? factor : widest;
     }
     if (widest.step == 0 || outer.count == outer.list.size()) return;
     outer.Append(widest);
@@ -172,7 +179,8 @@ SumSpeller::Signed SumSpeller::Product(const Monomial& term) {
   const auto times = [&](StepId product, bool free, bool vector) {
     for (const bool divides : {false, true}) {
       for (const Factor f : term.factors()) {
-        if (f.divides == divides && plan_.free(f.step) == free && (plan_.rows(f.step) > 1) == vector)
+        if (f.divides == divides && plan_.free(f.step) == free &&
+            (plan_.rows(f.step) > 1) == vector)
           product = Multiply(product, f);
       }
     }
@@ -197,7 +205,9 @@ SumSpeller::Signed SumSpeller::Add(Signed a, Signed b) {
   const int rows = std::max(plan_.rows(a.step), plan_.rows(b.step));
   if (a.negative && !b.negative) std::swap(a, b);
   const StepId first = Widen(a.step, rows);
-  return {plan_.Emit(a.negative == b.negative ? OpFAdd : OpFSub, rows, {first, Widen(b.step, rows)}), a.negative};
+  return {
+      plan_.Emit(a.negative == b.negative ? OpFAdd : OpFSub, rows, {first, Widen(b.step, rows)}),
+      a.negative};
 }
 
 // Terms keep their order, but a chain starts from one that is only added, so every product fuses.
@@ -212,10 +222,13 @@ SumSpeller::Signed SumSpeller::Sum(std::vector<Monomial> terms) {
   }
   Signed sum;
   for (std::vector<const Monomial*>& chain : chains) {
-    const auto plain = std::ranges::find_if(chain, [&](auto* term) { return !PriceOf(*term).fuses; });
-    if (plain != chain.end() && plain - chain.begin() <= kMaxWaitingTerms) std::rotate(chain.begin(), plain, plain + 1);
+    const auto plain =
+        std::ranges::find_if(chain, [&](auto* term) { return !PriceOf(*term).fuses; });
+    if (plain != chain.end() && plain - chain.begin() <= kMaxWaitingTerms)
+      std::rotate(chain.begin(), plain, plain + 1);
     // An offset that can wait does, so that it is not lost to terms which cancel.
-    const bool takes_free = !chain.empty() && free.step != 0 && (&chain != chains || plan_.rows(free.step) == 1);
+    const bool takes_free =
+        !chain.empty() && free.step != 0 && (&chain != chains || plan_.rows(free.step) == 1);
     if (takes_free && sum.step == 0 && PriceOf(*chain[0]).fuses) sum = std::exchange(free, {});
     for (const Monomial* term : chain) sum = Add(sum, Product(*term));
     if (takes_free) sum = Add(sum, std::exchange(free, {}));

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-
-
 #include "support/limits.h"
 
 namespace spvfold::algebra {

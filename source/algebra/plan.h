@@ -3,9 +3,9 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
-#include <optional>
 
 #include "algebra/shapes.h"
 
@@ -55,7 +55,8 @@ class Plan {
   std::span<const ir::Id> leaves() const { return leaves_; }
 
   // Inserts those steps, and lists the new nodes in `made`. The result stands before `anchor`. So
-  // that no value lives longer than it did, other steps may stand before the nodes that they replace.
+  // that no value lives longer than it did, other steps may stand before the nodes that they
+  // replace.
   ir::Id Commit(ir::Id anchor, std::span<const ir::Id> replaced, ir::Id scalar_type,
                 std::vector<ir::Id>& made);
 
@@ -93,7 +94,7 @@ class Plan {
   std::vector<Step> steps_;
   std::vector<Numbers> constants_;
   std::vector<uint16_t> uses_;
-  std::vector<ir::Id> anchors_;    // In program order.
+  std::vector<ir::Id> anchors_;   // In program order.
   std::vector<uint32_t> places_;  // Of each step, in `anchors_`.
   std::vector<ir::Id> leaves_;
   std::vector<ir::Id> nodes_;

@@ -72,7 +72,8 @@ bool Plan::Fuses(StepId operand, bool regrouped) const {
   const Step& step = steps_[operand];
   if (uses_[operand] != 1 || step.free) return false;
   if (step.op == OpFNegate) return Fuses(step.operands[0], regrouped);
-  if (step.op == OpMatrixTimesVector) return regrouped && Operations(step) == step.shape.rows * rows(step.operands[1]);
+  if (step.op == OpMatrixTimesVector)
+    return regrouped && Operations(step) == step.shape.rows * rows(step.operands[1]);
   return (step.op == OpFMul || step.op == OpVectorTimesScalar || step.op == OpFDiv) &&
          Operations(step) == step.shape.rows;
 }

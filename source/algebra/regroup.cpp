@@ -34,7 +34,8 @@ class Regrouper {
   bool Run() {
     bool changed = false;
     for (Id id = graph_.last(); id; id = graph_[id].previous) {
-      if (graph_[id].visit == visit_ || graph_[id].role != Role::kArithmetic || graph_.IsDead(id)) continue;
+      if (graph_[id].visit == visit_ || graph_[id].role != Role::kArithmetic || graph_.IsDead(id))
+        continue;
       root_ = id;
       if (IsPromising(graph_.value(id))) changed |= Rewrite(graph_.value(id));
     }
@@ -46,8 +47,8 @@ class Regrouper {
   bool MayRegroup(Value inst) const {
     const ir::Permissions needs = rules::kEveryIdentity | (inst.is(OpFDiv) ? ir::kAllowRecip : 0);
     const int width = inst.shape().width;
-    return inst.type().is(eval::Kind::kFloat) && IsTracked(inst.type()) && inst.shape().columns == 1 &&
-           (width == 32 || (width == 64 && !inst.is(OpFDiv))) &&
+    return inst.type().is(eval::Kind::kFloat) && IsTracked(inst.type()) &&
+           inst.shape().columns == 1 && (width == 32 || (width == 64 && !inst.is(OpFDiv))) &&
            !inst.attributes().has(kUntouchable | Attributes::kRelaxed) && !graph_.IsFree(inst) &&
            (needs & ~builder_.PermissionsOf(inst)) == 0;
   }
@@ -57,7 +58,8 @@ class Regrouper {
     const Vertex& vertex = graph_[inst];
     if (inst.id() == root_) return true;
     return vertex.uses == 1 && vertex.block == graph_[root_].block && vertex.visit != visit_ &&
-           (vertex.role != Role::kOpaque || (inst.is(GlslNormalize) && inst[0].type_id() == inst.type_id())) &&
+           (vertex.role != Role::kOpaque ||
+            (inst.is(GlslNormalize) && inst[0].type_id() == inst.type_id())) &&
            MayRegroup(inst);
   }
 
@@ -78,18 +80,21 @@ class Regrouper {
   }
 
   static double LaneOf(const eval::Value& constant, int lane) {
-    return eval::ToDouble(constant.lanes[lane < constant.shape.rows ? lane : 0], constant.shape.width);
+    return eval::ToDouble(constant.lanes[lane < constant.shape.rows ? lane : 0],
+                          constant.shape.width);
   }
 
   // The scalar or the lane that a vector has in every lane.
   std::optional<OperandLane> SplatOf(Value value) const {
-    if (graph_[value].role != Role::kMove || value.shape().rows == 1 || value.is(OpCopyObject)) return std::nullopt;
+    if (graph_[value].role != Role::kMove || value.shape().rows == 1 || value.is(OpCopyObject))
+      return std::nullopt;
     const OperandLane first = graph_.Source(value, 0);
     for (int lane = 1; lane < value.shape().rows; ++lane) {
       const OperandLane other = graph_.Source(value, lane);
       if (other.node != first.node || other.index != first.index) return std::nullopt;
     }
-    return first.node && graph_.shape(first.node).columns == 1 ? std::optional(first) : std::nullopt;
+    return first.node && graph_.shape(first.node).columns == 1 ? std::optional(first)
+                                                               : std::nullopt;
   }
 
   void Take(Value inst) {
@@ -133,7 +138,8 @@ class Regrouper {
     if (const std::optional<OperandLane> splat = SplatOf(value)) {
       const Value source = graph_.value(splat->node);
       StepId scalar = 0;
-      if (source.shape().rows == 1 && !divides && graph_[value].uses == 1 && graph_[source].uses == static_cast<uint32_t>(rows)) {
+      if (source.shape().rows == 1 && !divides && graph_[value].uses == 1 &&
+          graph_[source].uses == static_cast<uint32_t>(rows)) {
         // Its uses are all the splat's.
         const uint32_t uses = std::exchange(graph_[source].uses, 1);
         scalar = ReadProduct(source, term, room);
@@ -145,7 +151,8 @@ class Regrouper {
       }
       std::array<Pick, kMaxRows> picks;
       picks.fill({1, scalar});
-      return graph_[value].uses == 1 ? plan_.Gather(std::span(picks).first(rows)) : plan_.Whole(value);
+      return graph_[value].uses == 1 ? plan_.Gather(std::span(picks).first(rows))
+                                     : plan_.Whole(value);
     }
     if (!divides && tree_.size() < kLargeCone && IsInner(value)) {
       if (const StepId step = ReadInner(value, term, room)) return step;
@@ -228,8 +235,11 @@ class Regrouper {
         if (!(std::abs(LaneOf(*constant, lane)) <= kSmallOffset)) return true;
       }
     }
-    const auto is_plain = [&](Value value) { return !IsOpen(value) && !(IsSum(Skip(value)) && IsInner(Skip(value))); };
-    return is_plain(sum[0]) && is_plain(sum[1]) && (sum.is(OpFSub) || sum.id() == root_ || !graph_.IsFree(sum[1]));
+    const auto is_plain = [&](Value value) {
+      return !IsOpen(value) && !(IsSum(Skip(value)) && IsInner(Skip(value)));
+    };
+    return is_plain(sum[0]) && is_plain(sum[1]) &&
+           (sum.is(OpFSub) || sum.id() == root_ || !graph_.IsFree(sum[1]));
   }
 
   // Only one operand of a sum is looked into if both hold terms that are only added.
@@ -240,11 +250,14 @@ class Regrouper {
       Take(value);
       const size_t end = terms_.size() + room;
       const StepId first = ReadSum(value[0], sign, true, room - 1);
-      return Mirror(value, first, ReadSum(value[1], value.is(OpFSub) ? -sign : sign, open[0] || open[1], end - terms_.size()));
+      return Mirror(value, first,
+                    ReadSum(value[1], value.is(OpFSub) ? -sign : sign, open[0] || open[1],
+                            end - terms_.size()));
     }
     Monomial term;
     term.scale.fill(sign);
-    if (value.is(OpMatrixTimesVector) && room >= kMaxRows && value.id() != root_ && IsInner(value)) {
+    if (value.is(OpMatrixTimesVector) && room >= kMaxRows && value.id() != root_ &&
+        IsInner(value)) {
       Take(value);
       const StepId matrix = plan_.Whole(value[0]);
       const StepId vector = plan_.Whole(value[1]);
@@ -277,7 +290,9 @@ class Regrouper {
     Cost before = plan_.Finish(standing);
     before.instructions += (divides_by_constant_ ? 1 : 0) - spelled_out_;
     const Cost after = plan_.Finish(SumSpeller(plan_, root.shape().rows).Spell(terms_));
-    if (std::tie(after.operations, after.instructions) >= std::tie(before.operations, before.instructions)) return false;
+    if (std::tie(after.operations, after.instructions) >=
+        std::tie(before.operations, before.instructions))
+      return false;
     builder_.Note(PassRule::kRegroup, root);
     builder_.Replacing(root, rules::kEveryIdentity);
     for (const Id id : tree_) {
@@ -336,7 +351,8 @@ void FactorIntegers(Graph& graph) {
     for (uint32_t i = 0; i < 4 && (sum.is(OpIAdd) || sum.is(OpISub)) && is_product(sum[1]); ++i) {
       const Value common = sum[0][i / 2];
       // A product with a constant is a shift or a part of an address, and nearly free.
-      if (common == sum[1][i % 2] && !common.constant()) replace(common, {sum[0][1 - i / 2], sum[1][1 - i % 2]});
+      if (common == sum[1][i % 2] && !common.constant())
+        replace(common, {sum[0][1 - i / 2], sum[1][1 - i % 2]});
     }
   }
 }

@@ -17,8 +17,6 @@ using ir::Attributes;
 using ir::Id;
 using rules::PassRule;
 
-
-
 constexpr int kBypassBonus = 2;
 
 bool IsRelaxed(const Graph& graph, Id id) {
@@ -158,7 +156,8 @@ void Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
   // move, but no operation.
   Cost bypassed;
   for (const Id id : forms_.shared()) bypassed += graph_.CostOf(id);
-  if (bypassed.operations > kMaxRows && graph_[forms_.shared().front()].uses == 2) limit_ += kBypassBonus;
+  if (bypassed.operations > kMaxRows && graph_[forms_.shared().front()].uses == 2)
+    limit_ += kBypassBonus;
   Search(roots, anchor);
 }
 
@@ -210,7 +209,8 @@ Cost Resynthesis::Spell(Style style) {
   int packing = shape_.columns > 1 && demanded_ != AllLanes(shape_) ? 1 : 0;
   std::array<StepId, kMaxRows> columns{};
   for (int i = 0; i < shape_.columns; ++i) columns[i] = SpellColumn(i, packing);
-  Cost cost = trial_.Finish(trial_.Matrix(std::span(columns).first(shape_.columns)), means_.factoring);
+  Cost cost =
+      trial_.Finish(trial_.Matrix(std::span(columns).first(shape_.columns)), means_.factoring);
   cost.instructions = std::max(cost.instructions - packing, 0);
   return cost;
 }
@@ -254,7 +254,8 @@ void Resynthesis::Commit(const Nodes& roots, Id anchor) {
   }
 
   made_.clear();
-  const Id result = best_.Commit(anchor, cone_.nodes(),  ScalarType(module, module[root_].type), made_);
+  const Id result =
+      best_.Commit(anchor, cone_.nodes(), ScalarType(module, module[root_].type), made_);
   for (const Id id : made_) {
     shapes_.Describe(id);
     // A vector that is gathered to be an operand is a value to rewrite in its turn.

@@ -92,8 +92,7 @@ class Synthesizer {
 
   // Adding layers up.
   bool IsUnit(const Layer& layer) const;
-  
-  
+
   void FactorProducts();
   Signed Gather(const Picks& picks);
   Signed Add(Signed a, Signed b);

@@ -62,7 +62,8 @@ class Coefficients {
   Index Intern(Entry entry) {
     extreme_ |= entry.number != 0 && !kMovableScales.Hold(entry.number);
     const auto next = static_cast<Index>(entries_.size());
-    const auto [found, fresh] = known_.try_emplace({entry.op, entry.number, entry.a, entry.b}, next);
+    const auto [found, fresh] =
+        known_.try_emplace({entry.op, entry.number, entry.a, entry.b}, next);
     if (fresh) entries_.push_back(entry);
     return found->second;
   }
@@ -98,8 +99,8 @@ class Collapser {
  private:
   bool Varies(Atom atom) const { return atom && !graph_.IsFree(atom.node()); }
 
-  // A sum of values that nothing has rounded, such as `p - camera`, may cancel exactly, and one with
-  // a large constant may be there to round. Nothing is distributed over either.
+  // A sum of values that nothing has rounded, such as `p - camera`, may cancel exactly, and one
+  // with a large constant may be there to round. Nothing is distributed over either.
   bool IsSealed(const Summands& sum) const {
     int plain = 0;
     bool rounded = false;
@@ -116,8 +117,10 @@ class Collapser {
 
   bool IsLinear(Id id) const {
     const ir::Value inst = graph_.value(id);
-    if (inst.shape().width != 32 || inst.attributes().has(kUntouchable | ir::Attributes::kRelaxed)) return false;
-    for (int lane = 0; graph_[id].role == Role::kArithmetic && lane < inst.shape().lanes(); ++lane) {
+    if (inst.shape().width != 32 || inst.attributes().has(kUntouchable | ir::Attributes::kRelaxed))
+      return false;
+    for (int lane = 0; graph_[id].role == Role::kArithmetic && lane < inst.shape().lanes();
+         ++lane) {
       const Summands sum = shapes_.Expand(id, lane);
       const auto is_product = [&](const Term& term) { return Varies(term.x) && Varies(term.y); };
       if (!sum.valid || std::ranges::any_of(sum.span(), is_product) || IsSealed(sum)) return false;
@@ -131,9 +134,11 @@ class Collapser {
     if (term.y) scale = coefficients_.Product(scale, coefficients_.Lane(term.y));
     const Affine& part = FormOf(term.x);
     for (const auto& [atom, coefficient] : part.terms)
-      form.terms[atom] = coefficients_.Sum(form.terms[atom], coefficients_.Product(coefficient, scale));
+      form.terms[atom] =
+          coefficients_.Sum(form.terms[atom], coefficients_.Product(coefficient, scale));
     form.offset = coefficients_.Sum(form.offset, coefficients_.Product(part.offset, scale));
-    std::erase_if(form.terms, [](const auto& entry) { return entry.second == Coefficients::kZero; });
+    std::erase_if(form.terms,
+                  [](const auto& entry) { return entry.second == Coefficients::kZero; });
     too_long_ |= form.terms.size() > kMaxUniformTerms;
   }
 
@@ -177,8 +182,10 @@ class Collapser {
     }
     std::erase_if(words, [&](Coefficients::Index i) { return !coefficients_.IsComputed(i); });
     const int gain = cone_.Saving(shapes_, kept).operations - operations;
-    if (too_long_ || coefficients_.extreme() || words.empty() || std::cmp_greater(words.size(), room) ||
-        std::cmp_less(gain * kWordsPerInstruction, words.size()) || std::ranges::count(kept, root_) != 0) {
+    if (too_long_ || coefficients_.extreme() || words.empty() ||
+        std::cmp_greater(words.size(), room) ||
+        std::cmp_less(gain * kWordsPerInstruction, words.size()) ||
+        std::ranges::count(kept, root_) != 0) {
       return;
     }
     room -= std::ssize(words);
@@ -198,14 +205,17 @@ class Collapser {
     }
     scalar_ = ScalarType(graph_.module(), graph_.module()[root_].type);
     made_.clear();
-    const auto is_like_first = [&](const Affine& form) { return form.terms.size() == lanes[0].terms.size(); };
+    const auto is_like_first = [&](const Affine& form) {
+      return form.terms.size() == lanes[0].terms.size();
+    };
     if (std::ranges::all_of(lanes, is_like_first)) return graph_.Replace(root_, Chain(lanes));
     std::vector<Id> parts(lanes.size());
     for (size_t i = 0; i < lanes.size(); ++i) parts[i] = Chain({&lanes[i], 1});
     graph_.Replace(root_, Gather(parts));
   }
 
-  // The lanes have equally many terms. The sum starts from what is only added, so each product fuses.
+  // The lanes have equally many terms. The sum starts from what is only added, so each product
+  // fuses.
   Id Chain(std::span<const Affine> lanes) {
     const auto each = [&](auto part) {
       std::vector<Id> parts;
@@ -219,7 +229,9 @@ class Collapser {
       sum = each([&](const Affine& form) { return Realize(form.offset); });
     for (const bool plain : {true, false}) {
       for (size_t i = 0; i < count; ++i) {
-        const auto term = [&](const Affine& form) { return *std::next(form.terms.begin(), static_cast<int>(i)); };
+        const auto term = [&](const Affine& form) {
+          return *std::next(form.terms.begin(), static_cast<int>(i));
+        };
         if (IsUnit(term(lanes[0]).second) != plain) continue;
         const Id atoms = each([&](const Affine& form) { return Extract(term(form).first); });
         const Id scales = each([&](const Affine& form) { return Realize(term(form).second); });
@@ -232,7 +244,9 @@ class Collapser {
   }
 
   Id Gather(std::span<const Id> parts) {
-    return parts.size() == 1 ? parts[0] : graph_.Insert(root_, OpCompositeConstruct, graph_.module()[root_].type, parts);
+    return parts.size() == 1
+               ? parts[0]
+               : graph_.Insert(root_, OpCompositeConstruct, graph_.module()[root_].type, parts);
   }
 
   Id Extract(Atom atom) {
@@ -241,7 +255,8 @@ class Collapser {
     if (shape.lanes() == 1) return whole;
     const auto lane = static_cast<uint32_t>(atom.lane());
     const uint32_t path[] = {lane / shape.rows, lane % shape.rows};
-    return graph_.Insert(root_, OpCompositeExtract, scalar_, {&whole, 1}, std::span(path).last(shape.columns > 1 ? 2 : 1));
+    return graph_.Insert(root_, OpCompositeExtract, scalar_, {&whole, 1},
+                         std::span(path).last(shape.columns > 1 ? 2 : 1));
   }
 
   Id Realize(Coefficients::Index i) {
@@ -249,7 +264,8 @@ class Collapser {
     const Coefficients::Entry& entry = coefficients_[i];
     if (entry.op == OpConstant) return graph_.builder().Float(scalar_, entry.number);
     const Id id = entry.op == OpNop ? Extract({entry.a})
-                                    : graph_.Insert(root_, entry.op, scalar_, {Realize(entry.a), Realize(entry.b)});
+                                    : graph_.Insert(root_, entry.op, scalar_,
+                                                    {Realize(entry.a), Realize(entry.b)});
     return made_[i] = id;
   }
 

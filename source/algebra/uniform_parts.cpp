@@ -1,5 +1,5 @@
-#include <numbers>
 #include <algorithm>
+#include <numbers>
 
 #include "algebra/roles.h"
 #include "algebra/uniform_forms.h"
@@ -25,10 +25,12 @@ class Exposer {
       case OpFDiv:
         return IsComputed(b) ? Divide(a, b) : Id{};
       case OpFMod:
-        return IsComputed(b) ? Make(OpFSub, {a, Make(OpFMul, {b, Make(GlslFloor, {Divide(a, b)})})}) : Id{};
+        return IsComputed(b) ? Make(OpFSub, {a, Make(OpFMul, {b, Make(GlslFloor, {Divide(a, b)})})})
+                             : Id{};
       case GlslSmoothStep:
         if (!AreComputed(a, b)) return {};
-        return Make(GlslSmoothStep, {Number(0), Number(1), Divide(Make(OpFSub, {c, a}), Make(OpFSub, {b, a}, true))});
+        return Make(GlslSmoothStep, {Number(0), Number(1),
+                                     Divide(Make(OpFSub, {c, a}), Make(OpFSub, {b, a}, true))});
       case GlslFMix:
         return Mix(a, b, c);
       case GlslPow:
@@ -49,8 +51,8 @@ class Exposer {
 
   Id Number(double value) const { return graph_.builder().Float(inst_.type_id(), value); }
 
-  // With `by_lane`, gathered operands are taken apart, so that lanes that are constant or equal fold
-  // and take no room.
+  // With `by_lane`, gathered operands are taken apart, so that lanes that are constant or equal
+  // fold and take no room.
   Id Make(Op op, std::initializer_list<Id> operands, bool by_lane = false) const {
     const auto is_gathered = [&](Id id) { return graph_[id].role == Role::kMove; };
     const uint32_t rows = inst_.shape().rows;
@@ -59,19 +61,24 @@ class Exposer {
     std::vector<Id> lanes;
     for (uint32_t lane = 0; lane < rows; ++lane) {
       std::vector<Id> parts;
-      for (const Id operand : operands) parts.push_back(graph_.InsertSwizzle(inst_, operand, {&lane, 1}));
+      for (const Id operand : operands)
+        parts.push_back(graph_.InsertSwizzle(inst_, operand, {&lane, 1}));
       lanes.push_back(graph_.Insert(inst_, op, inst_.type().element, parts));
     }
     return graph_.Insert(inst_, OpCompositeConstruct, inst_.type_id(), lanes);
   }
 
-  Id Divide(Id x, Id uniform) const { return Make(OpFMul, {x, Make(OpFDiv, {Number(1), uniform}, true)}); }
+  Id Divide(Id x, Id uniform) const {
+    return Make(OpFMul, {x, Make(OpFDiv, {Number(1), uniform}, true)});
+  }
 
   Id Mix(Value a, Value b, Value weight) const {
-    if (AreComputed(a, b)) return Make(OpFAdd, {a, Make(OpFMul, {weight, Make(OpFSub, {b, a}, true)})});
+    if (AreComputed(a, b))
+      return Make(OpFAdd, {a, Make(OpFMul, {weight, Make(OpFSub, {b, a}, true)})});
     if (!IsComputed(weight) || (!graph_.IsFree(a) && !graph_.IsFree(b))) return {};
     const Id rest = Make(OpFSub, {Number(1), weight}, true);
-    return Make(OpFAdd, {Make(OpFMul, {a, rest}, graph_.IsFree(a)), Make(OpFMul, {b, weight}, graph_.IsFree(b))});
+    return Make(OpFAdd, {Make(OpFMul, {a, rest}, graph_.IsFree(a)),
+                         Make(OpFMul, {b, weight}, graph_.IsFree(b))});
   }
 
   Graph& graph_;

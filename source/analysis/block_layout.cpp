@@ -19,7 +19,9 @@ constexpr size_t kMaxIndices = 16;
 bool IsUsable(uint64_t bytes) { return bytes < kMaxBytes && bytes % 4 == 0; }
 
 bool EnterMember(const Module& module, uint32_t member, BlockPlace& place) {
-  const auto find = [&](Decoration kind) { return FindDecoration(module, place.type, kind, member); };
+  const auto find = [&](Decoration kind) {
+    return FindDecoration(module, place.type, kind, member);
+  };
   const uint32_t offset = find(Decoration::Offset).value_or(1);
   const uint32_t stride = find(Decoration::MatrixStride).value_or(0);
   const bool row_major = stride != 0 && find(Decoration::RowMajor);
@@ -36,9 +38,11 @@ bool Enter(const Module& module, Id index, BlockPlace& place) {
   if (type.kind == Kind::kStruct) {
     if (!known || !EnterMember(module, static_cast<uint32_t>(*known), place)) return false;
   } else {
-    const uint32_t stride = type.kind == Kind::kVector   ? place.row_stride
-                            : type.kind == Kind::kMatrix ? place.column_stride
-                            : FindDecoration(module, place.type, Decoration::ArrayStride).value_or(0);
+    const uint32_t stride =
+        type.kind == Kind::kVector ? place.row_stride
+        : type.kind == Kind::kMatrix
+            ? place.column_stride
+            : FindDecoration(module, place.type, Decoration::ArrayStride).value_or(0);
     if (stride == 0 || !IsUsable(stride) || !IsUsable(uint64_t{stride} * type.count)) return false;
     place.offset += static_cast<uint32_t>(known.value_or(0)) * stride;
     if (!known) place.indices.push_back({index, stride, type.count});
@@ -50,17 +54,20 @@ bool Enter(const Module& module, Id index, BlockPlace& place) {
 }  // namespace
 
 bool IsParameterBlock(const Module& module, Id variable) {
-  if (module[variable].op != Op::OpVariable || !module[variable].has(ir::Node::kReadOnly)) return false;
+  if (module[variable].op != Op::OpVariable || !module[variable].has(ir::Node::kReadOnly))
+    return false;
   const ir::Type& pointer = module.type_of(variable);
   if (!FindDecoration(module, pointer.element, Decoration::Block)) return false;
   return pointer.storage == StorageClass::PushConstant ||
-         (pointer.storage == StorageClass::Uniform && FindDecoration(module, variable, Decoration::Binding));
+         (pointer.storage == StorageClass::Uniform &&
+          FindDecoration(module, variable, Decoration::Binding));
 }
 
 std::optional<BlockPlace> LocateInBlock(const Module& module, Id pointer) {
   std::vector<Id> indices;  // Last first.
   for (size_t links = 0; ir::IsAccessChain(module[pointer].op) && links < kMaxIndices; ++links) {
-    for (uint32_t i = module[pointer].id_count; i-- > 1;) indices.push_back(module.operand(pointer, i));
+    for (uint32_t i = module[pointer].id_count; i-- > 1;)
+      indices.push_back(module.operand(pointer, i));
     pointer = module.operand(pointer, 0);
   }
   if (indices.size() > kMaxIndices || !IsParameterBlock(module, pointer)) return std::nullopt;

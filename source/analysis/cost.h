@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+
 #include "eval/value.h"
 #include "grammar/grammar.h"
 #include "ir/module.h"

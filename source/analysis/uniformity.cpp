@@ -24,13 +24,17 @@ constexpr unsigned kStays = Attributes::kNoContraction | Attributes::kFeedsPreci
 
 bool FitsPreshader(const ir::Type& type) {
   const eval::Shape shape = type.shape;
-  const bool word = shape.width == 32 && (shape.kind == eval::Kind::kInt || shape.kind == eval::Kind::kFloat);
-  return type.numeric && shape.rows <= 4 && shape.columns <= 4 && (word || shape.kind == eval::Kind::kBool);
+  const bool word =
+      shape.width == 32 && (shape.kind == eval::Kind::kInt || shape.kind == eval::Kind::kFloat);
+  return type.numeric && shape.rows <= 4 && shape.columns <= 4 &&
+         (word || shape.kind == eval::Kind::kBool);
 }
 
 bool IsAmong(Op op, Op first, Op last) { return op >= first && op <= last; }
 
-bool IsAmong(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
+bool IsAmong(Op op, std::initializer_list<Op> ops) {
+  return std::ranges::find(ops, op) != ops.end();
+}
 
 // Every machine that follows IEEE 754 gives these the same bits.
 bool IsSingleStep(Op op) {
@@ -60,7 +64,8 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
 
   bool Run() {
     VisitConstruct(construct_);
-    for (const Id phi : module_.ids(module_[module_.construct(construct_).merge].phis)) VisitPhi(phi);
+    for (const Id phi : module_.ids(module_[module_.construct(construct_).merge].phis))
+      VisitPhi(phi);
     for (const Id id : seen_) holds_ &= module_[id].op != OpPhi || owner_.OperandsAreUniform(id);
     for (const Id id : seen_) owner_.entries_[id] = holds_ ? Entry{construct_, {}, true} : Entry{};
     return holds_;
@@ -71,7 +76,9 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
   }
 
   void VisitNode(Id id) {
-    if (holds_) Take(id, module_[id].op == Exit ? labels_.contains(module_.exit(id).label) : owner_.Holds(id));
+    if (holds_)
+      Take(id,
+           module_[id].op == Exit ? labels_.contains(module_.exit(id).label) : owner_.Holds(id));
   }
 
   void VisitConstruct(Id id) {
@@ -81,7 +88,8 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
     if (!holds_) return;
     const ir::Construct construct = module_.construct(id);
     labels_.insert(construct.merge);
-    for (uint32_t i = 0; i < construct.region_count; ++i) labels_.insert(module_[construct.region(i)].entry);
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      labels_.insert(module_[construct.region(i)].entry);
     VisitRegionsOf(id);
     trips_ = outer;
   }
@@ -97,7 +105,8 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
   bool IsInvariant(Id id, int& fuel) const {
     if (owner_.IsUniform(id)) return true;
     return module_[id].op != OpPhi && --fuel > 0 &&
-           std::ranges::all_of(module_.operand_words(id), [&](uint32_t word) { return IsInvariant({word}, fuel); });
+           std::ranges::all_of(module_.operand_words(id),
+                               [&](uint32_t word) { return IsInvariant({word}, fuel); });
   }
 
   bool Ends(Id loop) {
@@ -109,7 +118,8 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
     if (bound == counter->phi) return false;
     int fuel = 16;
     // A counter that steps by one cannot jump over a strict bound.
-    if (certain_ && test.kind == Relation::Kind::kLess && std::abs(counter->step) == 1) return IsInvariant(bound, fuel);
+    if (certain_ && test.kind == Relation::Kind::kLess && std::abs(counter->step) == 1)
+      return IsInvariant(bound, fuel);
 
     // Nor can one wrap round that stays this far from the ends of its type.
     const bool is_signed = test.domain == Relation::Domain::kSigned;
@@ -137,7 +147,8 @@ class Uniformity::Trial : public ir::Visitor<Trial> {
 
 class Uniformity::Scanner : public ir::Visitor<Scanner> {
  public:
-  Scanner(Uniformity& owner, bool certain) : Visitor(owner.module_), owner_(owner), certain_(certain) {}
+  Scanner(Uniformity& owner, bool certain)
+      : Visitor(owner.module_), owner_(owner), certain_(certain) {}
 
   void VisitPhi(Id) {}
 
@@ -154,9 +165,13 @@ class Uniformity::Scanner : public ir::Visitor<Scanner> {
     VisitRegionsOf(id);
     --depth_;
     const ir::Construct construct = module_.construct(id);
-    if (module_[id].op != If || module_[construct.merge].edges != 2 || !owner_.OperandsAreUniform(id)) return;
+    if (module_[id].op != If || module_[construct.merge].edges != 2 ||
+        !owner_.OperandsAreUniform(id))
+      return;
     for (const Id phi : module_.ids(module_[construct.merge].phis)) {
-      if (!FitsPreshader(module_.type_of(phi)) || module_[phi].attributes.has(kStays) || !owner_.OperandsAreUniform(phi)) continue;
+      if (!FitsPreshader(module_.type_of(phi)) || module_[phi].attributes.has(kStays) ||
+          !owner_.OperandsAreUniform(phi))
+        continue;
       owner_.entries_[phi] = {{}, id, true};
       owner_.owners_.push_back(phi);
     }
@@ -179,12 +194,14 @@ void Uniformity::Analyze(const ir::Function& function, const ir::FloatControls& 
 
 bool Uniformity::IsUniform(Id id) const {
   const ir::Node& node = module_[id];
-  if (node.has(ir::Node::kConstant) || node.op == OpUndef) return FitsPreshader(module_.type_of(id));
+  if (node.has(ir::Node::kConstant) || node.op == OpUndef)
+    return FitsPreshader(module_.type_of(id));
   return node.op == OpVariable ? IsParameterBlock(module_, id) : entries_.Get(id).uniform;
 }
 
 bool Uniformity::OperandsAreUniform(Id id) const {
-  return std::ranges::all_of(module_.operand_words(id), [&](uint32_t word) { return IsUniform({word}); });
+  return std::ranges::all_of(module_.operand_words(id),
+                             [&](uint32_t word) { return IsUniform({word}); });
 }
 
 bool Uniformity::Holds(Id id) const {
@@ -195,9 +212,11 @@ bool Uniformity::Holds(Id id) const {
   const Id first = module_.operand(id, 0);
   if (node.op == OpLoad) return IsRemovable(module_, id) && LocateInBlock(module_, first);
   if (!module_.type_of(first).numeric) return false;
-  const bool floats = module_.type_of(id).is(eval::Kind::kFloat) || module_.type_of(first).is(eval::Kind::kFloat);
+  const bool floats =
+      module_.type_of(id).is(eval::Kind::kFloat) || module_.type_of(first).is(eval::Kind::kFloat);
   if (floats && !plain_floats_ && !ir::HasTrait(node.op, ir::kMove)) return false;
-  return IsSingleStep(node.op) || (IsApproximate(node.op) && (editor_.PermissionsOf(id) & ir::kAllowReassoc) != 0);
+  return IsSingleStep(node.op) ||
+         (IsApproximate(node.op) && (editor_.PermissionsOf(id) & ir::kAllowReassoc) != 0);
 }
 
 }  // namespace spvfold::analysis

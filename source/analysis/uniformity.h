@@ -12,8 +12,8 @@ namespace spvfold::analysis {
 // that a preshader has, in 32 bits, and if nothing asks for the GPU's own rounding of it. Branches
 // around it do not count: `u * 2` is uniform under any condition.
 //
-// A construct is uniform if all that it holds is, nothing leaves it early, and its loops are certain
-// to end. Inside one, a value is uniform in each iteration.
+// A construct is uniform if all that it holds is, nothing leaves it early, and its loops are
+// certain to end. Inside one, a value is uniform in each iteration.
 class Uniformity {
  public:
   explicit Uniformity(const ir::Editor& editor) : editor_(editor), module_(editor.module()) {}

@@ -1,6 +1,6 @@
+#include <algorithm>
 #include <exception>
 
-#include <algorithm>
 #include "api/fold.h"
 #include "spvfold/spvfold.h"
 #include "spvfold/spvfold_c.h"

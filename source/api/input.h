@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <mutex>
 #include "bake/catalog.h"
 #include "bake/fold.h"
 #include "bake/resolve.h"

@@ -25,7 +25,9 @@ std::string_view Preshader::error() const noexcept {
   return state_ ? std::string_view(state_->status.message()) : api::kOutOfMemory;
 }
 
-DescriptorBinding Preshader::binding() const noexcept { return state_ ? state_->program.binding : DescriptorBinding{}; }
+DescriptorBinding Preshader::binding() const noexcept {
+  return state_ ? state_->program.binding : DescriptorBinding{};
+}
 
 uint32_t Preshader::size() const noexcept { return state_ ? state_->program.size : 0; }
 
@@ -33,11 +35,14 @@ std::span<const PreshaderSource> Preshader::sources() const noexcept {
   return state_ ? state_->program.sources : std::span<const PreshaderSource>();
 }
 
-bool Preshader::Run(std::span<const std::span<const std::byte>> blocks, std::span<std::byte> result) const noexcept {
+bool Preshader::Run(std::span<const std::span<const std::byte>> blocks,
+                    std::span<std::byte> result) const noexcept {
   if (!error().empty() || blocks.size() != sources().size() || result.size() < size()) return false;
   return api::Guarded([&] {
-    return Result{.ok = preshader::Run(state_->program, blocks, result) <= preshader::Ran::kUndefined};
-  }).ok;
+           return Result{.ok = preshader::Run(state_->program, blocks, result) <=
+                               preshader::Ran::kUndefined};
+         })
+      .ok;
 }
 
 }  // namespace spvfold

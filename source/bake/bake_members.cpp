@@ -2,9 +2,9 @@
 // parts over its result; where those are all of it, the sweep removes the read.
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
-#include <map>
 #include "bake/baked_value.h"
 #include "bake/baking.h"
 #include "ir/constants.h"

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <map>
 #include "bake/baking.h"
 #include "ir/module.h"
 #include "spvfold/spvfold.h"

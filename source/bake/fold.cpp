@@ -1,6 +1,7 @@
 #include "bake/fold.h"
 
 #include <algorithm>
+
 #include "binary/capabilities.h"
 #include "binary/writer.h"
 #include "ir/annotations.h"

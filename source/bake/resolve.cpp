@@ -1,14 +1,15 @@
 #include "bake/resolve.h"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <nlohmann/json.hpp>
+#include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
-#include <map>
-#include <set>
 #include "bake/json.h"
 #include "bake/scalars.h"
 #include "ir/annotations.h"

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <map>
 #include "spvfold/spvfold.h"
 #include "support/status.h"
 

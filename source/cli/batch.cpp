@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <mutex>
 #include <utility>
+
 #include "cli/system.h"
 
 namespace spvfold::cli {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 #include <sstream>
-
 #include <thread>
+
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/jobs.h"

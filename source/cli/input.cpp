@@ -1,11 +1,11 @@
 #include "cli/input.h"
 
 #include <algorithm>
+#include <optional>
+#include <sstream>
 #include <string_view>
 #include <utility>
 
-#include <optional>
-#include <sstream>
 #include "binary/framing.h"
 #include "cli/files.h"
 #include "cli/text.h"

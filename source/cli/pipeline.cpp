@@ -1,9 +1,9 @@
 #include "cli/pipeline.h"
 
 #include <algorithm>
+#include <future>
 #include <new>
 
-#include <future>
 #include "api/input.h"
 #include "bake/code_key.h"
 #include "cli/blame.h"

@@ -1,9 +1,9 @@
 #include "cli/steps.h"
 
-#include <utility>
-
 #include <chrono>
 #include <deque>
+#include <utility>
+
 #include "api/input.h"
 #include "cli/blame.h"
 #include "cli/files.h"

@@ -1,11 +1,11 @@
 // Text as editors and shells save it.
 #pragma once
 
-#include <string>
-
 #include <charconv>
 #include <cmath>
+#include <string>
 #include <string_view>
+
 #include "support/status.h"
 
 namespace spvfold::cli {

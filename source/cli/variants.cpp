@@ -4,10 +4,9 @@
 #include <cstdio>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 
-#include <map>
-#include <set>
 #include "api/input.h"
 #include "bake/json.h"
 #include "cli/batch.h"

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
-
 #include <map>
+
 #include "api/compare.h"
 #include "api/input.h"
 #include "cli/cause.h"

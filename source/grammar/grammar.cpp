@@ -148,7 +148,8 @@ Match ClassifyOperands(Op op, std::span<const uint32_t> operands, std::vector<Wo
 
 std::vector<uint32_t> StringWords(std::string_view text) {
   std::vector<uint32_t> words(text.size() / 4 + 1);
-  for (size_t i = 0; i < text.size(); ++i) words[i / 4] |= uint32_t{static_cast<uint8_t>(text[i])} << i % 4 * 8;
+  for (size_t i = 0; i < text.size(); ++i)
+    words[i / 4] |= uint32_t{static_cast<uint8_t>(text[i])} << i % 4 * 8;
   return words;
 }
 

@@ -1,6 +1,7 @@
 #include "ir/annotations.h"
 
 #include <algorithm>
+
 #include "grammar/first_word.h"
 
 namespace spvfold::ir {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
-#include <map>
 #include "eval/evaluate.h"
 #include "ir/module.h"
 

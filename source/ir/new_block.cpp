@@ -27,15 +27,20 @@ Id AddBlock(Module& module, const NewBlock& block) {
   const Id type = AddType(module, Op::OpTypeStruct, types);
   Decorate(module, type, block.kind);
   for (uint32_t i = 0; i < types.size(); ++i) {
-    module.added_annotations.push_back({type, Op::OpMemberDecorate, {i, static_cast<uint32_t>(Decoration::Offset), block.members[i].offset}});
+    module.added_annotations.push_back(
+        {type,
+         Op::OpMemberDecorate,
+         {i, static_cast<uint32_t>(Decoration::Offset), block.members[i].offset}});
   }
-  const Id variable = module.Add(Op::OpVariable, PointerType(module, block.storage, type), {}, {static_cast<uint32_t>(block.storage)});
+  const Id variable = module.Add(Op::OpVariable, PointerType(module, block.storage, type), {},
+                                 {static_cast<uint32_t>(block.storage)});
   module[variable].flags = Node::kGlobal | (block.kind == Decoration::Block ? Node::kReadOnly : 0);
   if (block.storage != StorageClass::PushConstant) {
     Decorate(module, variable, Decoration::DescriptorSet, {block.set});
     Decorate(module, variable, Decoration::Binding, {block.binding});
   }
-  if (!block.name.empty()) module.added_annotations.push_back({variable, Op::OpName, grammar::StringWords(block.name)});
+  if (!block.name.empty())
+    module.added_annotations.push_back({variable, Op::OpName, grammar::StringWords(block.name)});
   module.added_blocks.push_back(variable);
   return variable;
 }

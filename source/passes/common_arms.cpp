@@ -76,8 +76,8 @@ class Sharer {
     return std::ranges::equal(module_.literals(a), module_.literals(b));
   }
 
-  // A subgroup operation is not, since more invocations would take part in it. Nor is a texel, which
-  // would hold registers through the whole arm.
+  // A subgroup operation is not, since more invocations would take part in it. Nor is a texel,
+  // which would hold registers through the whole arm.
   bool IsMovable(Id id) const {
     const Node& node = module_[id];
     if (!out_.MayMerge(id) || node.attributes.has(Attributes::kFeedsInvariant) ||

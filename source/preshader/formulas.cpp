@@ -19,10 +19,14 @@ Kind Formulas::KindOf(eval::Shape shape) {
 }
 
 Id Formulas::Type(Kind kind) const {
-  return kind == kFloat ? MakeType(module_, OpTypeFloat, {}, {32}) : kind == kWord ? IndexType(module_) : BoolType(module_);
+  return kind == kFloat  ? MakeType(module_, OpTypeFloat, {}, {32})
+         : kind == kWord ? IndexType(module_)
+                         : BoolType(module_);
 }
 
-Id Formulas::Constant(Kind kind, uint64_t bits) const { return SplatConstant(module_, Type(kind), bits); }
+Id Formulas::Constant(Kind kind, uint64_t bits) const {
+  return SplatConstant(module_, Type(kind), bits);
+}
 
 Id Formulas::Float(float value) const { return Constant(kFloat, std::bit_cast<uint32_t>(value)); }
 
@@ -33,12 +37,14 @@ Id Formulas::Emit(Op op, Id type, std::initializer_list<Id> operands) {
 Id Formulas::Convert(Id value, Kind kind) {
   const Kind own = KindOf(module_.type_of(value).shape);
   if (own == kind) return value;
-  return own == kBool ? Select(value, Constant(kind, 1), Constant(kind, 0)) : Emit(OpBitcast, kind, {value});
+  return own == kBool ? Select(value, Constant(kind, 1), Constant(kind, 0))
+                      : Emit(OpBitcast, kind, {value});
 }
 
 Lanes Formulas::Apply(Op op, eval::Shape shape, std::span<const Lanes> operands) {
   Lanes result{shape};
-  for (int lane = 0; lane < shape.lanes(); ++lane) result.ids.push_back(Lane(op, shape, operands, lane));
+  for (int lane = 0; lane < shape.lanes(); ++lane)
+    result.ids.push_back(Lane(op, shape, operands, lane));
   return result;
 }
 
@@ -103,8 +109,9 @@ Id Formulas::Lane(Op op, eval::Shape shape, std::span<const Lanes> operands, siz
     case OpVectorExtractDynamic: {
       Id value = a[0];
       for (size_t i = 1; i < a.size(); ++i) {
-        value = op == OpVectorExtractDynamic ? Select(Emit(OpIEqual, kBool, {b[0], Constant(kWord, i)}), a[i], value)
-                                             : Emit(op == OpAny ? OpLogicalOr : OpLogicalAnd, kBool, {value, a[i]});
+        value = op == OpVectorExtractDynamic
+                    ? Select(Emit(OpIEqual, kBool, {b[0], Constant(kWord, i)}), a[i], value)
+                    : Emit(op == OpAny ? OpLogicalOr : OpLogicalAnd, kBool, {value, a[i]});
       }
       return value;
     }
@@ -116,7 +123,9 @@ Id Formulas::Lane(Op op, eval::Shape shape, std::span<const Lanes> operands, siz
 // Of the product of `a`, taken to have so many rows, and `b`.
 Id Formulas::Product(const Lanes& a, const Lanes& b, size_t rows, size_t lane) {
   const size_t inner = a.size() / rows;
-  const auto term = [&](size_t k) { return Mul(a[k * rows + lane % rows], b[lane / rows * inner + k]); };
+  const auto term = [&](size_t k) {
+    return Mul(a[k * rows + lane % rows], b[lane / rows * inner + k]);
+  };
   Id sum = term(0);
   for (size_t k = 1; k < inner; ++k) sum = Add(sum, term(k));
   return sum;
@@ -139,7 +148,9 @@ Id Formulas::Minor(const Lanes& matrix, unsigned rows, unsigned columns) {
 // The shader may have guarded a division that would trap.
 Id Formulas::Divide(Op op, Id a, Id b) {
   const Id zero = Constant(kWord, 0);
-  const auto equals = [&](Id value, uint32_t bits) { return Emit(OpIEqual, kBool, {value, Constant(kWord, bits)}); };
+  const auto equals = [&](Id value, uint32_t bits) {
+    return Emit(OpIEqual, kBool, {value, Constant(kWord, bits)});
+  };
   Id traps = equals(b, 0);
   if (op != OpUDiv && op != OpUMod) {
     const Id overflows = Emit(OpLogicalAnd, kBool, {equals(a, 1U << 31), equals(b, ~0U)});
@@ -202,7 +213,9 @@ Id Formulas::Lanewise(Op op, Kind kind, Id a, Id b, Id c) {
     default: {
       const Operation* const operation = FindOperation(op, kind);
       const size_t arity = operation != nullptr ? operation->kinds.size() - 1 : 1;
-      return arity == 1 ? Emit(op, kind, {a}) : arity == 2 ? Emit(op, kind, {a, b}) : Emit(op, kind, {a, b, c});
+      return arity == 1   ? Emit(op, kind, {a})
+             : arity == 2 ? Emit(op, kind, {a, b})
+                          : Emit(op, kind, {a, b, c});
     }
   }
 }

@@ -28,8 +28,12 @@ class Formulas {
   ir::Id Type(Kind kind) const;
   ir::Id Constant(Kind kind, uint64_t bits) const;
   ir::Id Emit(Op op, ir::Id type, std::initializer_list<ir::Id> operands);
-  ir::Id Emit(Op op, Kind kind, std::initializer_list<ir::Id> operands) { return Emit(op, Type(kind), operands); }
-  ir::Id Select(ir::Id condition, ir::Id a, ir::Id b) { return Emit(Op::OpSelect, module_[a].type, {condition, a, b}); }
+  ir::Id Emit(Op op, Kind kind, std::initializer_list<ir::Id> operands) {
+    return Emit(op, Type(kind), operands);
+  }
+  ir::Id Select(ir::Id condition, ir::Id a, ir::Id b) {
+    return Emit(Op::OpSelect, module_[a].type, {condition, a, b});
+  }
   ir::Id Convert(ir::Id value, Kind kind);  // Keeps its bits. A boolean becomes 0 or 1.
 
   // Any instruction that analysis::Uniformity accepts, other than a move or a load.

@@ -28,11 +28,15 @@ class Reader {
       in_ = words_.subspan(at, grammar::WordCount(words_[at]));
       const Op op = grammar::OpcodeOf(in_[0]);
       if (op == OpSourceExtension && grammar::ReadString(in_.subspan(1)) != kFormat)
-        return Status::Error("it is no preshader, or one of a newer format than this library reads");
+        return Status::Error(
+            "it is no preshader, or one of a newer format than this library reads");
       const bool taken = program_.blocks.empty() && op != OpLabel ? Declare(op) : Compute(op);
-      if (!taken || !ok_) return Status::Error(std::string("no preshader has this ") + grammar::Info(op).name + binary::At(at));
+      if (!taken || !ok_)
+        return Status::Error(std::string("no preshader has this ") + grammar::Info(op).name +
+                             binary::At(at));
     }
-    if (result_ == 0 || program_.blocks.empty() || !Connect()) return Status::Error("it is no preshader");
+    if (result_ == 0 || program_.blocks.empty() || !Connect())
+      return Status::Error("it is no preshader");
     return {};
   }
 
@@ -109,9 +113,10 @@ class Reader {
     }
   }
 
-  static constexpr Op kIgnored[] = {OpCapability, OpMemoryModel, OpEntryPoint, OpExecutionMode,
-                                    OpSourceExtension, OpMemberDecorate, OpTypeVoid, OpTypeVector,
-                                    OpTypeFunction, OpFunction, OpModuleProcessed};
+  static constexpr Op kIgnored[] = {OpCapability,    OpMemoryModel,     OpEntryPoint,
+                                    OpExecutionMode, OpSourceExtension, OpMemberDecorate,
+                                    OpTypeVoid,      OpTypeVector,      OpTypeFunction,
+                                    OpFunction,      OpModuleProcessed};
 
   bool DeclareBlock() {
     Meaning& variable = ids_[Define(OpVariable)];
@@ -154,7 +159,8 @@ class Reader {
         return true;
       case OpPhi:
         for (size_t i = 3; i < in_.size(); i += 2)
-          copies_[{Checked(Word(i + 1)), program_.blocks.size() - 1}].push_back({Checked(Word(2)), Word(i)});
+          copies_[{Checked(Word(i + 1)), program_.blocks.size() - 1}].push_back(
+              {Checked(Word(2)), Word(i)});
         [[fallthrough]];
       case OpAccessChain:
       case OpVariable:
@@ -173,7 +179,8 @@ class Reader {
 
   bool Apply(Op op, size_t first, Program::Block& block) {
     Program::Step step{op, Define(op), {}, FindOperation(op, At(1).kind), eval::FindOperation(op)};
-    if (step.operation == nullptr || in_.size() + 1 != first + step.operation->kinds.size()) return false;
+    if (step.operation == nullptr || in_.size() + 1 != first + step.operation->kinds.size())
+      return false;
     for (size_t i = first; i < in_.size(); ++i)
       step.operands[i - first] = Use(in_[i], Kind{step.operation->kinds[i - first + 1]});
     block.steps.push_back(step);
@@ -185,20 +192,26 @@ class Reader {
     if (pointer.op == OpVariable) {
       const Kind kind = program_.values[made[2]].kind;
       const uint32_t ends[] = {made[2], Use(value, kind)};
-      block.steps.push_back({OpCopyObject, ends[op == OpLoad ? 1 : 0], {ends[op == OpLoad ? 0 : 1]}, FindOperation(OpCopyObject, kind)});
+      block.steps.push_back({OpCopyObject,
+                             ends[op == OpLoad ? 1 : 0],
+                             {ends[op == OpLoad ? 0 : 1]},
+                             FindOperation(OpCopyObject, kind)});
       return true;
     }
     if (pointer.op != OpAccessChain || made.size() != (op == OpLoad ? 7 : 6)) return false;
     const Meaning& variable = ids_[Checked(made[3])];
     const Program::Value row = program_.values[Use(made[5], Kind::kWord)];
-    if (variable.op != OpVariable || row.bits >= variable.rows || (made[3] == result_) != (op == OpStore)) return false;
+    if (variable.op != OpVariable || row.bits >= variable.rows ||
+        (made[3] == result_) != (op == OpStore))
+      return false;
     if (op == OpStore) {
       program_.size = std::max(program_.size, 4 * row.bits + 4);
       block.steps.push_back({op, 0, {row.bits, Use(value, Kind::kWord)}});
       return row.constant && program_.size <= kMaxPreshaderBytes;
     }
     const Program::Value word = program_.values[Use(made[6], Kind::kWord)];
-    const uint32_t end = 16 * (row.constant ? row.bits : variable.rows - 1) + 4 * (word.constant ? word.bits : 3) + 4;
+    const uint32_t end = 16 * (row.constant ? row.bits : variable.rows - 1) +
+                         4 * (word.constant ? word.bits : 3) + 4;
     if (variable.number >= program_.sources.size()) return false;
     uint32_t& size = program_.sources[variable.number].size;
     size = std::max(size, end);
@@ -229,7 +242,8 @@ class Reader {
   Words in_;
   std::vector<Meaning> ids_;
   std::map<uint32_t, std::string> names_;
-  std::map<std::pair<uint32_t, size_t>, std::vector<Program::Copy>> copies_;  // From a label to a block.
+  std::map<std::pair<uint32_t, size_t>, std::vector<Program::Copy>>
+      copies_;  // From a label to a block.
   uint32_t result_ = 0;
   size_t connected_ = 0;
   bool ok_ = true;
@@ -240,7 +254,8 @@ class Reader {
 Status ReadProgram(Words words, Program& program) {
   const binary::Framing framing = binary::CheckFraming(words);
   if (!framing.status.ok()) return framing.status;
-  if (framing.first_unknown != 0 || words[3] == 0 || words[3] > words.size()) return Status::Error("it is no preshader");
+  if (framing.first_unknown != 0 || words[3] == 0 || words[3] > words.size())
+    return Status::Error("it is no preshader");
   return Reader(words, program).Run();
 }
 

@@ -1,4 +1,5 @@
-// A saved preshader, read into the form that is run and printed. docs/preshaders.md gives the format.
+// A saved preshader, read into the form that is run and printed. docs/preshaders.md gives the
+// format.
 #pragma once
 
 #include <array>
@@ -69,6 +70,7 @@ enum class Ran {
 };
 
 // There is one span for each source, and `result` has room for `program.size` bytes.
-Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources, std::span<std::byte> result);
+Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources,
+        std::span<std::byte> result);
 
 }  // namespace spvfold::preshader

@@ -1,7 +1,7 @@
 #include "preshader/scalarize.h"
 
-#include <map>
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -56,8 +56,10 @@ std::vector<uint32_t> EmptyShader() {
 // Folding may evaluate and share, but must bring in no instruction that a preshader lacks.
 rules::Settings OnlyEvaluation() {
   rules::Settings settings{.exact = true};
-  for (const rules::Rule& rule : rules::Table::Get().rules()) settings.disabled.push_back(rule.operation == nullptr);
-  for (const rules::PassRule rule : {rules::PassRule::kReuse, rules::PassRule::kPromote, rules::PassRule::kKnownBranch})
+  for (const rules::Rule& rule : rules::Table::Get().rules())
+    settings.disabled.push_back(rule.operation == nullptr);
+  for (const rules::PassRule rule :
+       {rules::PassRule::kReuse, rules::PassRule::kPromote, rules::PassRule::kKnownBranch})
     settings.disabled[static_cast<rules::RuleId>(rule)] = false;
   return settings;
 }
@@ -70,20 +72,29 @@ class Sources {
   // `extent` is past the last byte that `offset` may reach.
   Id Load(const Module& shader, Id variable, Id offset, uint32_t extent) {
     const StorageClass storage = shader.type_of(variable).storage;
-    const auto find = [&](Decoration kind) { return FindDecoration(shader, variable, kind).value_or(0); };
-    Source& source = sources_[{storage == StorageClass::Uniform, find(Decoration::DescriptorSet), find(Decoration::Binding)}];
+    const auto find = [&](Decoration kind) {
+      return FindDecoration(shader, variable, kind).value_or(0);
+    };
+    Source& source = sources_[{storage == StorageClass::Uniform, find(Decoration::DescriptorSet),
+                               find(Decoration::Binding)}];
     if (!source.variable) {
       std::string name = FindName(shader, variable);
       if (name.empty()) name = FindName(shader, shader.type_of(variable).element);
       source.array = AddArrayType(module_, VectorType(module_, out_.Type(kWord), 4), 1, 16);
-      source.variable = AddBlock(module_, {storage, Decoration::Block, find(Decoration::DescriptorSet), find(Decoration::Binding), name, {{source.array}}});
+      source.variable = AddBlock(module_, {storage,
+                                           Decoration::Block,
+                                           find(Decoration::DescriptorSet),
+                                           find(Decoration::Binding),
+                                           name,
+                                           {{source.array}}});
     }
     source.rows = std::max(source.rows, (extent + 15) / 16);
     module_.set_operand(source.array, 1, Word(source.rows));
     const Id row = out_.Emit(OpShiftRightLogical, kWord, {offset, Word(4)});
     const Id word = out_.Emit(OpBitFieldUExtract, kWord, {offset, Word(2), Word(2)});
     const Id pointer = PointerType(module_, storage, out_.Type(kWord));
-    return out_.Emit(OpLoad, kWord, {out_.Emit(OpAccessChain, pointer, {source.variable, Word(0), row, word})});
+    return out_.Emit(OpLoad, kWord,
+                     {out_.Emit(OpAccessChain, pointer, {source.variable, Word(0), row, word})});
   }
 
  private:
@@ -104,12 +115,17 @@ class Sources {
 class Copier {
  public:
   Copier(const Stage& stage, Module& module, Formulas& out, Sources& sources)
-      : from_(stage.editor.module()), uniformity_(stage.uniformity), to_(module), out_(out), sources_(sources) {}
+      : from_(stage.editor.module()),
+        uniformity_(stage.uniformity),
+        to_(module),
+        out_(out),
+        sources_(sources) {}
 
   void CopyAll(std::span<const Id> values) {
     ir::SideTable<bool> needed;
     const auto need_operands = [&](Id id) {
-      for (const uint32_t operand : from_.operand_words(id)) needed[uniformity_.Owner({operand})] = true;
+      for (const uint32_t operand : from_.operand_words(id))
+        needed[uniformity_.Owner({operand})] = true;
     };
     for (const Id value : values) needed[uniformity_.Owner(value)] = true;
     const std::vector<Id>& owners = uniformity_.owners();
@@ -119,7 +135,8 @@ class Copier {
       need_operands(uniformity_.Chooser(*id));
       if (!ir::IsConstruct(from_[*id].op)) continue;
       const ir::Construct construct = from_.construct(*id);
-      for (uint32_t i = 0; i < construct.region_count; ++i) ForEachNode(from_, construct.region(i), need_operands);
+      for (uint32_t i = 0; i < construct.region_count; ++i)
+        ForEachNode(from_, construct.region(i), need_operands);
       for (const Id phi : from_.ids(from_[construct.merge].phis)) need_operands(phi);
     }
     for (const Id id : owners) {
@@ -135,7 +152,8 @@ class Copier {
     ReadConstant(from_, id, constant);
     found->second.shape = constant.shape;
     for (int lane = 0; lane < std::max(constant.shape.lanes(), 1); ++lane)
-      found->second.ids.push_back(out_.Constant(Formulas::KindOf(constant.shape), constant.lanes[lane]));
+      found->second.ids.push_back(
+          out_.Constant(Formulas::KindOf(constant.shape), constant.lanes[lane]));
     return found->second;
   }
 
@@ -143,9 +161,14 @@ class Copier {
   void Copy(Id id) {
     const Op op = from_[id].op;
     if (ir::IsConstruct(op)) return CopyConstruct(id);
-    if (op == Exit) return out_.nodes.push_back(to_.AddExit({labels_.at(from_.exit(id).label), from_.exit(id).edge}));
+    if (op == Exit)
+      return out_.nodes.push_back(
+          to_.AddExit({labels_.at(from_.exit(id).label), from_.exit(id).edge}));
     if (ir::IsAccessChain(op)) return;
-    Lanes lanes = op == OpLoad ? Load(id) : op == OpPhi ? Choose(id) : op >= OpVectorShuffle && op <= OpTranspose ? Move(id) : Compute(id);
+    Lanes lanes = op == OpLoad                                 ? Load(id)
+                  : op == OpPhi                                ? Choose(id)
+                  : op >= OpVectorShuffle && op <= OpTranspose ? Move(id)
+                                                               : Compute(id);
     values_[id] = std::move(lanes);
   }
 
@@ -159,14 +182,18 @@ class Copier {
     Lanes lanes{from_.type_of(id).shape};
     for (int lane = 0; lane < lanes.shape.lanes(); ++lane) {
       const analysis::OperandLane source = analysis::LaneSource({from_, id}, lane);
-      lanes.ids.push_back(source.node ? Of(source.node)[source.index] : out_.Constant(Formulas::KindOf(lanes.shape), 0));
+      lanes.ids.push_back(source.node ? Of(source.node)[source.index]
+                                      : out_.Constant(Formulas::KindOf(lanes.shape), 0));
     }
     return lanes;
   }
 
   Lanes Choose(Id phi) {
     const Id branch = uniformity_.Chooser(phi);
-    const auto from_arm = [&](uint32_t arm) { return Of(from_.operand(phi, from_.exit(from_.last(from_.construct(branch).region(arm))).edge)); };
+    const auto from_arm = [&](uint32_t arm) {
+      return Of(
+          from_.operand(phi, from_.exit(from_.last(from_.construct(branch).region(arm))).edge));
+    };
     const Lanes operands[] = {Of(from_.operand(branch, 0)), from_arm(0), from_arm(1)};
     return out_.Apply(OpSelect, from_.type_of(phi).shape, operands);
   }
@@ -201,7 +228,8 @@ class Copier {
       Lanes& lanes = values_[phi] = {from_.type_of(phi).shape};
       const Id zero = out_.Constant(Formulas::KindOf(lanes.shape), 0);
       for (int lane = 0; lane < lanes.shape.lanes(); ++lane)
-        lanes.ids.push_back(phis.emplace_back(to_.Add(OpPhi, to_[zero].type, std::vector(from_[phi].id_count, zero))));
+        lanes.ids.push_back(phis.emplace_back(
+            to_.Add(OpPhi, to_[zero].type, std::vector(from_[phi].id_count, zero))));
     }
     const ir::LabelId copy = labels_[label] = to_.AddLabel();
     to_[copy] = {to_.AddRange(phis), from_[label].edges};
@@ -212,7 +240,8 @@ class Copier {
     for (const Id phi : from_.ids(from_[label].phis)) {
       const Lanes& lanes = Of(phi);
       for (uint32_t edge = 0; edge < from_[phi].id_count; ++edge) {
-        for (size_t lane = 0; lane < lanes.size(); ++lane) to_.set_operand(lanes[lane], edge, Of(from_.operand(phi, edge))[lane]);
+        for (size_t lane = 0; lane < lanes.size(); ++lane)
+          to_.set_operand(lanes[lane], edge, Of(from_.operand(phi, edge))[lane]);
       }
     }
   }
@@ -221,7 +250,8 @@ class Copier {
     const ir::Construct construct = from_.construct(id);
     const ir::LabelId merge = OpenLabel(construct.merge);
     std::vector<ir::Region> regions(construct.region_count);
-    for (uint32_t i = 0; i < regions.size(); ++i) regions[i].entry = OpenLabel(from_[construct.region(i)].entry);
+    for (uint32_t i = 0; i < regions.size(); ++i)
+      regions[i].entry = OpenLabel(from_[construct.region(i)].entry);
     std::vector<Id> outer = std::exchange(out_.nodes, {});
     for (uint32_t i = 0; i < regions.size(); ++i) {
       for (const Id node : from_.ids(from_[construct.region(i)].nodes)) Copy(node);
@@ -233,9 +263,11 @@ class Copier {
     // Hints are dropped, since they may need a later version.
     std::vector<uint32_t> control = {0};
     if (from_[id].op == Switch)
-      std::ranges::copy(from_.literals(id).subspan(ir::SwitchCase::kDefaultLiteral), std::back_inserter(control));
+      std::ranges::copy(from_.literals(id).subspan(ir::SwitchCase::kDefaultLiteral),
+                        std::back_inserter(control));
     const Id subject = from_.operand(id, 0);
-    out_.nodes.push_back(to_.AddConstruct(from_[id].op, subject ? Of(subject)[0] : Id{}, merge, regions, control));
+    out_.nodes.push_back(
+        to_.AddConstruct(from_[id].op, subject ? Of(subject)[0] : Id{}, merge, regions, control));
   }
 
   const Module& from_;
@@ -249,7 +281,9 @@ class Copier {
 
 }  // namespace
 
-std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages, const Selection& selection, DescriptorBinding binding) {
+std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
+                                                  const Selection& selection,
+                                                  DescriptorBinding binding) {
   const std::vector<uint32_t> empty = EmptyShader();
   Module module;
   if (!Read(empty, binary::Bodies::kRegions, module).status.ok()) return std::nullopt;
@@ -258,7 +292,12 @@ std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
   Formulas out(module);
   Sources sources(module, out);
   const Id array = AddArrayType(module, out.Type(kWord), std::max(selection.size / 4, 1U), 4);
-  const Id result = AddBlock(module, {StorageClass::Uniform, Decoration::BufferBlock, binding.set, binding.binding, "result", {{array}}});
+  const Id result = AddBlock(module, {StorageClass::Uniform,
+                                      Decoration::BufferBlock,
+                                      binding.set,
+                                      binding.binding,
+                                      "result",
+                                      {{array}}});
   const Id pointer = PointerType(module, StorageClass::Uniform, out.Type(kWord));
   module.pinned.push_back(result);
 
@@ -273,7 +312,9 @@ std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
       if (moved.stage != stage) continue;
       for (const auto& [lanes, offset] : moved.members) {
         for (size_t i = 0; i < lanes.size(); ++i) {
-          const Id place = out.Emit(OpAccessChain, pointer, {result, out.Constant(kWord, 0), out.Constant(kWord, offset / 4 + i)});
+          const Id place =
+              out.Emit(OpAccessChain, pointer,
+                       {result, out.Constant(kWord, 0), out.Constant(kWord, offset / 4 + i)});
           out.Emit(OpStore, Id{}, {place, out.Convert(copier.Of(moved.value)[lanes[i]], kWord)});
         }
       }

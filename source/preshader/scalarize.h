@@ -9,6 +9,8 @@
 namespace spvfold::preshader {
 
 // None past one of SPIR-V's limits.
-std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages, const Selection& selection, DescriptorBinding binding);
+std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
+                                                  const Selection& selection,
+                                                  DescriptorBinding binding);
 
 }  // namespace spvfold::preshader

@@ -27,7 +27,8 @@ bool MovesLanes(Op op) { return op >= OpVectorShuffle && op <= OpTranspose; }
 // The savings of one stage's values, and which of their lanes are read.
 class Appraisal {
  public:
-  explicit Appraisal(const Stage& stage) : module_(stage.editor.module()), uniformity_(stage.uniformity) {
+  explicit Appraisal(const Stage& stage)
+      : module_(stage.editor.module()), uniformity_(stage.uniformity) {
     for (const ir::Function& function : module_.functions) {
       if (!function.live || !function.structured) continue;
       const analysis::FusedWork work(module_, function);
@@ -52,7 +53,8 @@ class Appraisal {
   bool IsFree(Id id) const {
     const Op op = module_[id].op;
     return uniformity_.Owner(id) == id &&
-           (MovesLanes(op) || ir::IsAccessChain(op) || op == OpLoad || op == OpFNegate || op == GlslFAbs || op == OpBitcast || op == OpLogicalNot);
+           (MovesLanes(op) || ir::IsAccessChain(op) || op == OpLoad || op == OpFNegate ||
+            op == GlslFAbs || op == OpBitcast || op == OpLogicalNot);
   }
 
   // Those that the shader still computes if it computes this value.
@@ -75,7 +77,9 @@ class Appraisal {
     bool output = false;
   };
 
-  bool IsComputed(Id id) const { return uniformity_.IsUniform(id) && !module_[id].has(ir::Node::kGlobal); }
+  bool IsComputed(Id id) const {
+    return uniformity_.IsUniform(id) && !module_[id].has(ir::Node::kGlobal);
+  }
 
   template <typename Visit>
   void ForEachMember(Id owner, const Visit& visit) const {
@@ -83,7 +87,8 @@ class Appraisal {
     if (const Id branch = uniformity_.Chooser(owner)) visit(branch);
     if (!ir::IsConstruct(module_[owner].op)) return;
     const ir::Construct construct = module_.construct(owner);
-    for (uint32_t i = 0; i < construct.region_count; ++i) ForEachNode(module_, construct.region(i), visit);
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      ForEachNode(module_, construct.region(i), visit);
     for (const Id phi : module_.ids(module_[construct.merge].phis)) visit(phi);
   }
 
@@ -91,7 +96,8 @@ class Appraisal {
   bool IsScalarWork(Id id) const {
     const Op op = module_[id].op;
     const auto is_float = [&](Id value) { return module_.type_of(value).is(eval::Kind::kFloat); };
-    return op == OpSelect || (!is_float(id) && !is_float(module_.operand(id, 0)) && (op < OpUDiv || op > OpSMod));
+    return op == OpSelect ||
+           (!is_float(id) && !is_float(module_.operand(id, 0)) && (op < OpUDiv || op > OpSMod));
   }
 
   void Note(Id id, const analysis::FusedWork& work) {
@@ -113,7 +119,8 @@ class Appraisal {
     double saving = facts_[owner].saving;
     if (module_[owner].op == Loop) {
       const std::optional<analysis::Counter> counter = analysis::FindCounter(module_, owner);
-      saving = (saving + 1) * static_cast<double>(TripCount(module_, *counter).value_or(kAssumedTrips));
+      saving =
+          (saving + 1) * static_cast<double>(TripCount(module_, *counter).value_or(kAssumedTrips));
     }
     for (const Id operand : Operands(owner)) {
       const Facts facts = facts_.Get(uniformity_.Owner(operand));
@@ -123,9 +130,11 @@ class Appraisal {
   }
 
   void PassLanes(Id id) {
-    for (int lane = 0; MovesLanes(module_[id].op) && lane < module_.type_of(id).shape.lanes(); ++lane) {
+    for (int lane = 0; MovesLanes(module_[id].op) && lane < module_.type_of(id).shape.lanes();
+         ++lane) {
       const analysis::OperandLane source = analysis::LaneSource({module_, id}, lane);
-      if ((Lanes(id) >> lane & 1) != 0 && source.index < module_.type_of(source.node).shape.lanes() && source.index >= 0)
+      if ((Lanes(id) >> lane & 1) != 0 &&
+          source.index < module_.type_of(source.node).shape.lanes() && source.index >= 0)
         facts_[source.node].lanes |= 1U << source.index;
     }
   }
@@ -149,7 +158,9 @@ std::vector<Moved::Member> MembersOf(eval::Shape shape, uint16_t lanes) {
 using Counts = std::array<uint32_t, 5>;
 
 // By the rules of std140, with a scalar after each vec3 for as long as there are any.
-uint32_t SizeOf(const Counts& n) { return 16 * (n[4] + n[3]) + 8 * n[2] + 4 * (n[1] - std::min(n[1], n[3])); }
+uint32_t SizeOf(const Counts& n) {
+  return 16 * (n[4] + n[3]) + 8 * n[2] + 4 * (n[1] - std::min(n[1], n[3]));
+}
 
 void Pack(const Counts& n, Selection& selection) {
   const uint32_t pairs = 16 * (n[4] + n[3]);
@@ -205,7 +216,8 @@ Selection Select(std::span<const Stage> stages, uint32_t max_size) {
     const auto [worth, stage, id] = offers.top();
     offers.pop();
     const Appraisal& appraisal = appraisals[stage];
-    Moved moved{stage, id, appraisal.Saving(id), MembersOf(stages[stage].editor.module().type_of(id).shape, appraisal.Lanes(id))};
+    Moved moved{stage, id, appraisal.Saving(id),
+                MembersOf(stages[stage].editor.module().type_of(id).shape, appraisal.Lanes(id))};
     Counts more = counts;
     for (const Moved::Member& member : moved.members) ++more[member.lanes.size()];
     if (SizeOf(more) <= max_size) {

@@ -26,8 +26,10 @@ class Splitter {
       for (const auto& [lanes, offset] : moved.members)
         types[offset] = VectorType(module_, scalar, static_cast<uint32_t>(lanes.size()));
     }
-    const bool has_names = std::ranges::any_of(module_.declarations, [&](Id id) { return !FindName(module_, id).empty(); });
-    ir::NewBlock block{.set = binding.set, .binding = binding.binding, .name = has_names ? "preshader" : ""};
+    const bool has_names = std::ranges::any_of(
+        module_.declarations, [&](Id id) { return !FindName(module_, id).empty(); });
+    ir::NewBlock block{
+        .set = binding.set, .binding = binding.binding, .name = has_names ? "preshader" : ""};
     for (const auto& [offset, type] : types) {
       indices_[offset] = static_cast<uint32_t>(block.members.size());
       block.members.push_back({type, offset});
@@ -73,7 +75,8 @@ class Splitter {
     const eval::Shape shape = module_.type(type).shape;
     const Id column = shape.columns > 1 ? module_.type(type).element : type;
     std::vector<Id> columns(shape.columns, SplatConstant(module_, column, 0));
-    for (const Moved::Member& member : moved.members) columns[member.lanes[0] / shape.rows] = LoadColumn(member, column);
+    for (const Moved::Member& member : moved.members)
+      columns[member.lanes[0] / shape.rows] = LoadColumn(member, column);
     return shape.columns > 1 ? Insert(OpCompositeConstruct, type, columns) : columns[0];
   }
 
@@ -82,7 +85,8 @@ class Splitter {
     const uint32_t index = indices_.at(member.offset);
     const Id stored = PartType(module_, module_.type_of(block_).element, index);
     const Id path[] = {block_, IndexConstant(module_, index)};
-    const Id pointer = Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored), path);
+    const Id pointer =
+        Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored), path);
     Id value = Insert(OpLoad, stored, {&pointer, 1});
     const Id scalar = ScalarType(module_, column);
     const auto count = static_cast<uint32_t>(member.lanes.size());
@@ -94,7 +98,8 @@ class Splitter {
     if (count == rows) return value;
     std::vector<Id> lanes(rows, SplatConstant(module_, scalar, 0));
     for (uint32_t i = 0; i < count; ++i)
-      lanes[member.lanes[i] % rows] = count == 1 ? value : Insert(OpCompositeExtract, scalar, {&value, 1}, {&i, 1});
+      lanes[member.lanes[i] % rows] =
+          count == 1 ? value : Insert(OpCompositeExtract, scalar, {&value, 1}, {&i, 1});
     return Insert(OpCompositeConstruct, column, lanes);
   }
 

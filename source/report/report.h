@@ -1,10 +1,10 @@
 // The report, as docs/report.md describes it, and the list of rules.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "preshader/fold.h"
 #include "report/measure.h"
 #include "report/remarks.h"

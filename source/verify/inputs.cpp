@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <cstring>
+
 #include "verify/random.h"
 
 namespace spvfold::verify {

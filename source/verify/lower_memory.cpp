@@ -1,5 +1,6 @@
 // Loads, stores and atomics.
 #include <algorithm>
+
 #include "verify/lowerer.h"
 
 namespace spvfold::verify {

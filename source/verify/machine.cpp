@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "verify/random.h"
 
 namespace spvfold::verify {

@@ -1,10 +1,10 @@
 #include "verify/verify.h"
 
 #include <algorithm>
-#include <utility>
-
 #include <deque>
 #include <memory>
+#include <utility>
+
 #include "kernels/path.h"
 #include "verify/comparison.h"
 #include "verify/specialization.h"

@@ -132,13 +132,13 @@ bool MayGainEdges(const std::string& instruction) {
     OpBranch %loop
     %loop = OpLabel
     %pointer = )" + instruction +
-                     R"(
+                                    R"(
     OpLoopMerge %end %loop None
     OpBranchConditional %c %loop %end
     %end = OpLabel
     OpStore %pointer %a
     OpReturnValue %a)",
-                 "%finder = OpTypeFunction %workgroup", R"(
+                                "%finder = OpTypeFunction %workgroup", R"(
     %find = OpFunction %workgroup None %finder
     %begin = OpLabel
     OpUnreachable

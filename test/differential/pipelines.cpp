@@ -1,9 +1,9 @@
 #include "differential/pipelines.h"
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 #include <utility>
+
 #include "differential/expressions.h"
 #include "spvfold/spvfold.h"
 #include "support/vulkan.h"
