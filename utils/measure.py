@@ -207,7 +207,8 @@ def link(bench: Bench) -> str:
     for path, vertex in copies.items():
         fragment = copies.get(path.with_name(path.name.replace(".vert.", ".frag.")), vertex)
         if fragment != vertex and not subprocess.run(bench.batch(
-                [vertex, fragment], "linked", "--link"), capture_output=True, check=False).returncode:
+                [vertex, fragment], "linked", "--link"),
+                capture_output=True, check=False).returncode:
             names += [vertex.name, fragment.name]
     if not names:
         return "No pair of stages.\n"

@@ -17,11 +17,13 @@ Statistics = dict[str, int]
 def unpack(folder: Path) -> None:
     """Takes the driver from the machine's Debian mirror, and changes nothing outside the folder."""
     (folder / "lists/partial").mkdir(parents=True, exist_ok=True)
-    mirror = subprocess.run(["apt-get", "indextargets", "--format=$(REPO_URI)", "Codename: bookworm"],
-                            capture_output=True, text=True, check=True).stdout.split()[0]
+    mirror = subprocess.run(
+        ["apt-get", "indextargets", "--format=$(REPO_URI)", "Codename: bookworm"],
+        capture_output=True, text=True, check=True).stdout.split()[0]
     (folder / "sources").write_text(f"deb {mirror} {SUITE} main\n")
-    apt = ["apt-get", "-qq", f"-oDir::Etc::SourceList={folder}/sources", "-oDir::Etc::SourceParts=-",
-           f"-oDir::State::Lists={folder}/lists", f"-oDir::Cache={folder}"]
+    apt = ["apt-get", "-qq", f"-oDir::Etc::SourceList={folder}/sources",
+           "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={folder}/lists",
+           f"-oDir::Cache={folder}"]
     subprocess.run([*apt, "update"], check=True)
     subprocess.run([*apt, "download", *(f"{name}/{SUITE}" for name in PACKAGES)], cwd=folder,
                    check=True)
@@ -50,6 +52,7 @@ def compile_modules(program: Path, variables: dict[str, str],
                               capture_output=True, check=True).stdout.splitlines()
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        lines = [line for some in pool.map(compile_some, range(0, len(modules), 16)) for line in some]
+        batches = pool.map(compile_some, range(0, len(modules), 16))
+        lines = [line for batch in batches for line in batch]
     return {module.name: json.loads(line) for module, line in zip(modules, lines, strict=True)
             if line != "{}"}

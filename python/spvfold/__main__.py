@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def main() -> int:
-    program = Path(__file__).with_name("spirv-fold")
+    program = str(Path(__file__).with_name("spirv-fold"))
     if os.name == "posix":
         os.execv(program, [program, *sys.argv[1:]])
     return subprocess.call([program, *sys.argv[1:]])

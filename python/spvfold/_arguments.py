@@ -42,7 +42,7 @@ def as_bytes(data: "Buffer") -> bytes:
     return data if isinstance(data, bytes) else memoryview(data).tobytes()
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

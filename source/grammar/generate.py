@@ -57,7 +57,8 @@ NEWER_NAMES = {
     "Capability": {"FloatControls2": 6029},
     "Decoration": {"SaturatedToLargestFloat8NormalConversionEXT": 4216},
     "ExecutionMode": {"FPFastMathDefault": 6028},
-    "FPFastMathMode": {"AllowContract": 0x10000, "AllowReassoc": 0x20000, "AllowTransform": 0x40000},
+    "FPFastMathMode": {"AllowContract": 0x10000, "AllowReassoc": 0x20000,
+                       "AllowTransform": 0x40000},
 }
 
 QUANTIFIERS = {"": "kOne", "?": "kOptional", "*": "kAny"}

@@ -75,7 +75,8 @@ class WindowsTest(unittest.TestCase):
         self.fold("@list", "--out-dir", "ö")
         self.assertEqual(self.read("ö/a.spv"), self.expected)
         self.write("list", "été\\a.spv".encode("cp1252"))
-        self.assertIn(b"@list is neither UTF-8", self.fold("@list", "--out-dir", "ö", status=2).stderr)
+        self.assertIn(b"@list is neither UTF-8",
+                      self.fold("@list", "--out-dir", "ö", status=2).stderr)
 
     def test_standard_streams_are_binary(self):
         self.assertIn(b"\n", self.expected)
@@ -110,7 +111,8 @@ class WindowsTest(unittest.TestCase):
 
     def test_text_as_powershell_saves_it(self):
         self.write("in.spvasm", EXAMPLE.read_text().replace("\n", "\r\n").encode("utf-16"))
-        self.assertEqual(self.fold("--float-mode=exact", "in.spvasm", "-o", "-").stdout, self.module)
+        self.assertEqual(self.fold("--float-mode=exact", "in.spvasm", "-o", "-").stdout,
+                         self.module)
 
     def test_the_deepest_module_folds_on_any_thread(self):
         for name in "a.spvasm", "b.spvasm":
