@@ -94,9 +94,9 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kVersion:
       return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
     case Action::kListRules:
-      return Print(report::FormatRules(ReportFormat::kText));
+      return Print(report::FormatRules(ListRules(), ReportFormat::kText));
     case Action::kListRulesAsJson:
-      return Print(report::FormatRules(ReportFormat::kJson));
+      return Print(report::FormatRules(ListRules(), ReportFormat::kJson));
     case Action::kCompare:
       return Compare(command);
     case Action::kListConstants:

@@ -208,8 +208,7 @@ std::string FormatReport(const Report& report, ReportFormat format) {
   return format == ReportFormat::kJson ? bake::ToText(JsonOf(report)) + "\n" : TextOf(report);
 }
 
-std::string FormatRules(ReportFormat format) {
-  const std::vector<RuleInfo> rules = ListRules();
+std::string FormatRules(const std::vector<RuleInfo>& rules, ReportFormat format) {
   size_t width = 0;
   for (const RuleInfo& rule : rules) width = std::max(width, rule.name.size());
   std::string text;

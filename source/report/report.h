@@ -50,6 +50,6 @@ std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
 std::string FormatReport(const Report& report, ReportFormat format);
 
 // One rule a line, name first, so that grep and cut work on it.
-std::string FormatRules(ReportFormat format);
+std::string FormatRules(const std::vector<RuleInfo>& rules, ReportFormat format);
 
 }  // namespace spvfold::report
