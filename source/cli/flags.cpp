@@ -12,7 +12,6 @@ constexpr char kUsage[] = R"(spirv-fold does at build time the arithmetic of a S
 Usage:
   spirv-fold [options] IN -o OUT               "-" is standard input or output
   spirv-fold [options] --out-dir DIR IN...     many modules, or folders, at once
-  
   spirv-fold [options] --compare A B           do they compute the same?
 
 IN is a module as binary, assembly or hexadecimal text; @FILE lists inputs.

@@ -148,16 +148,18 @@ TEST_F(Sets, APreshaderAvoidsABindingThatAnEarlierPassDrops) {
 }
 
 TEST_F(Sets, BadPreshaderFlags) {
-  for (const auto& [flags, message] :
-       {std::pair("--preshader p.txt", "ends in .h"),
-        {"--preshader o.spv", "written over"},
-        {"--preshader p.h --preshader-binding 3", "SET.BINDING"},
-        {"--preshader-size 8", "need --preshader"},
-        {"--preshader p.h --preshader-size 99999", "16384"},
-        {"--preshader p.h --fold --switch-descriptorset=0:1", "before --fold"}}) {
+  for (const auto& [flags, message] : {std::pair("--preshader p.txt", "ends in .h"),
+                                       {"--preshader o.spv", "written over"},
+                                       {"--preshader p.h --preshader-binding 3", "SET.BINDING"},
+                                       {"--preshader-size 8", "need --preshader"},
+                                       {"--preshader p.h --preshader-size 99999", "16384"}}) {
     EXPECT_THAT(Shell(std::string("spirv-fold a.vert.spv -o o.spv ") + flags),
                 FailsWith(2, message));
   }
+  // SPIRV-Tools 2023.1 lacks the pass.
+  EXPECT_THAT(
+      Shell("spirv-fold a.vert.spv -o o.spv --preshader p.h --fold --switch-descriptorset=0:1"),
+      testing::AnyOf(FailsWith(2, "before --fold"), FailsWith(2, "v2023.1 refuses")));
   EXPECT_THAT(Shell("spirv-fold a.vert.spv -o o.spv --preshader p.h --preshader-binding 0.0"),
               FailsWith(1, "which the shader uses"));
 }

@@ -51,6 +51,7 @@ std::string Code(const Words& module) {
 }
 
 TEST(DebugBuilds, FoldToTheCodeOfReleaseBuilds) {
+  if (DebugBuildsMayCrash()) GTEST_SKIP() << "glslang is too old";
   int compared = 0;
   for (uint64_t seed = 0; seed < 24; ++seed) {
     const ShaderRecipe recipe = RecipeFor(seed);
@@ -64,6 +65,7 @@ TEST(DebugBuilds, FoldToTheCodeOfReleaseBuilds) {
 }
 
 TEST(DebugBuilds, GiveTheVariantsOfReleaseBuilds) {
+  if (DebugBuildsMayCrash()) GTEST_SKIP() << "glslang is too old";
   for (uint64_t seed = 0; seed < 12; ++seed) {
     const Words input = CompileGlsl(GenerateShader({.seed = seed, .switches = true}),
                                     Stage::kCompute, /*debug=*/true);

@@ -78,11 +78,11 @@ class InstalledTest(OutsideTest):
         run(self.build(source) / "host", EXAMPLES / "rotate.spvasm", "out.spv")
         self.assert_folded(Path("out.spv"))
 
-    def test_the_library_holds_the_folder_alone(self) -> None:
+    def test_the_library_needs_no_spirv_tools(self) -> None:
         self.install()
         (library,) = (path for path in (self.prefix / LIBDIR).glob("libspvfold.*")
                       if not path.is_symlink())
-        self.assertNotRegex(run("nm", "--demangle", library), r"spvtools::| spv[A-Z]|::verify::")
+        self.assertNotRegex(run("nm", "--demangle", library), r"spvtools::| spv[A-Z]")
         if library.suffix != ".a":
             exported = run("nm", "--demangle", "--dynamic", "--defined-only", library)
             self.assertIn("spvfold::Fold(", exported)

@@ -195,8 +195,21 @@ class Checker {
       return a == b || (type.is(Kind::kFloat) && MayStandFor(a, b, type.shape.width, largest));
     };
     if (after && std::ranges::equal(*before, *after, same)) return;
+    if (after && IsCloseCall(id, sample, largest)) return;
     Report("values differ: " + t_.Text(id) + " gives " + testing::PrintToString(before) + ", " +
            t_.Text(replacement) + " gives " + testing::PrintToString(after));
+  }
+
+  // Whether it orders two floats that another rounding, where one is allowed, may order otherwise.
+  bool IsCloseCall(Id id, Sample& sample, double largest) {
+    const Op op = t_.module[id].op;
+    if (op < OpFOrdLessThan || op > OpFUnordGreaterThanEqual || !Has(ir::kAllowTransform))
+      return false;
+    const Id left = t_.module.operand(id, 0);
+    const std::optional<Lanes> a = t_.Evaluate(left, sample);
+    const std::optional<Lanes> b = t_.Evaluate(t_.module.operand(id, 1), sample);
+    return a && b && a->size() == 1 &&
+           MayStandFor((*a)[0], (*b)[0], t_.module.type_of(left).shape.width, largest);
   }
 
   bool MayStandFor(uint64_t a, uint64_t b, int width, double largest) const {

@@ -9,6 +9,8 @@
 namespace spvfold::test {
 static_assert(static_cast<int>(Stage::kMesh) == EShLangMesh);
 
+bool DebugBuildsMayCrash() { return glslang::GetVersion().major < 13; }
+
 Words CompileGlsl(std::string_view source, Stage stage, bool debug) {
   static const bool initialized = glslang::InitializeProcess();
   if (!initialized) throw std::runtime_error("cannot start glslang");

@@ -48,5 +48,7 @@ enum class Stage {
 // Unoptimized SPIR-V 1.3 for Vulkan 1.1.
 // With `debug`, it has full debug information, as from glslang -gV.
 Words CompileGlsl(std::string_view source, Stage stage = Stage::kCompute, bool debug = false);
+// Debian 12's glslang crashes on many generated shaders when it writes debug information.
+bool DebugBuildsMayCrash();
 
 }  // namespace spvfold::test

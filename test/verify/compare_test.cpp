@@ -209,7 +209,7 @@ TEST(Compare, TriesEachModeOfASpecializationConstant) {
 }
 
 TEST(Compare, ReachesWhatOnlySmallInputsDo) {
-  const std::string block = "layout(binding = 0) uniform U { mat4 p, m; };";
+  const std::string block = "layout(binding = 3) uniform M { mat4 p, m; };";
   const char* const test =
       "color = v; if (length(p * m * v) < 0.1 && p[0].x * p[0].y < 0.0) color *= ";
   EXPECT_THAT(Compare(Fragment(std::string(test) + "2.0;", block),
@@ -220,7 +220,7 @@ TEST(Compare, ReachesWhatOnlySmallInputsDo) {
 TEST(Compare, DrawsLargeAndSmallInputsTogether) {
   const auto shader = [](const std::string& factor) {
     return Fragment("color = v; if (gain > 2.0 && length(p * m[0]) < 0.5) color *= " + factor + ";",
-                    "layout(binding = 0) uniform U { mat4 p, m; }; layout(binding = 1) uniform G { "
+                    "layout(binding = 3) uniform M { mat4 p, m; }; layout(binding = 4) uniform G { "
                     "float gain; };");
   };
   EXPECT_THAT(Compare(shader("2.0"), shader("3.0")), IsDifferent());
