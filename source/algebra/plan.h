@@ -84,7 +84,7 @@ class Plan {
   StepId Insert(std::span<const Pick> picks);
   StepId Construct(std::span<const Pick> picks);
   bool IsConstant(const Step& step) const;
-  std::optional<double> Entry(StepId step, int column, int row) const;
+  std::optional<double> Entry(StepId id, int column, int row) const;
   int Operations(const Step& step) const;
   bool Fuses(StepId operand, bool regrouped) const;
   void Place(ir::Id anchor, std::span<const ir::Id> replaced);

@@ -35,11 +35,12 @@ std::span<const PreshaderSource> Preshader::sources() const noexcept {
   return state_ ? state_->program.sources : std::span<const PreshaderSource>();
 }
 
-bool Preshader::Run(std::span<const std::span<const std::byte>> blocks,
+bool Preshader::Run(std::span<const std::span<const std::byte>> sources,
                     std::span<std::byte> result) const noexcept {
-  if (!error().empty() || blocks.size() != sources().size() || result.size() < size()) return false;
+  if (!error().empty() || sources.size() != this->sources().size() || result.size() < size())
+    return false;
   return api::Guarded([&] {
-           return Result{.ok = preshader::Run(state_->program, blocks, result) <=
+           return Result{.ok = preshader::Run(state_->program, sources, result) <=
                                preshader::Ran::kUndefined};
          })
       .ok;

@@ -167,8 +167,8 @@ class SizeCheck {
         const auto [offset, member] = offsets[i - 1];
         if (offset + BytesOf(module_.operand(id, member)) <= offsets[i].first) continue;
         const std::string name = FindName(module_, id, member);
-        return "member " + (name.empty() ? std::to_string(member) : "`" + name + "`") +
-               " of a block would overlap the next" + with;
+        const std::string what = name.empty() ? std::to_string(member) : "`" + name + "`";
+        return ("member " + what).append(" of a block would overlap the next").append(with);
       }
     }
     const Id type = module_[id].type;

@@ -321,9 +321,10 @@ class MemberResolver {
     }
     for (const auto& [key, item] : value.items()) {
       const std::optional<uint32_t> member = FindMember(type, key);
+      const std::string inner = (name + ".").append(key);
       if (!member || *member >= module_.type(type).count) {
-        Unknown(name + "." + key);
-      } else if (Status status = AssignPart(type, *member, name + "." + key, item); !status.ok()) {
+        Unknown(inner);
+      } else if (Status status = AssignPart(type, *member, inner, item); !status.ok()) {
         return status;
       }
     }

@@ -133,7 +133,7 @@ Status CheckOtherOutputs(const Command& command) {
   for (const auto& [what, path] : others) {
     std::error_code error;
     if (fs::is_directory(ToPath(path), error) || !ToPath(path).has_filename())
-      return Status::Error("the " + what + " needs a file, and " + path + " is a folder");
+      return Status::Error(("the " + what).append(" needs a file, and " + path + " is a folder"));
     const auto [first, fresh] = taken.emplace(Place(path), path);
     if (!fresh) return Status::Error("the " + what + " would be written over " + first->second);
   }

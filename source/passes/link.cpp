@@ -288,9 +288,9 @@ Status CheckFit(const Side& out, const Side& in) {
     const std::string given =
         source == out.traffic.end() ? "no output" : Describe(out.module(), *source->second.lane);
     if (wanted == given) continue;
-    return Status::Error("location " + std::to_string(key / 4) + ", component " +
-                         std::to_string(key % 4) + ": the input is " + wanted +
-                         ", but the stage before has " + given + " there");
+    std::string message = "location " + std::to_string(key / 4) + ", component " +
+                          std::to_string(key % 4) + ": the input is " + wanted;
+    return Status::Error(message.append(", but the stage before has " + given + " there"));
   }
   return {};
 }

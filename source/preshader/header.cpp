@@ -131,7 +131,7 @@ class Printer {
         named[edge.target] = named[edge.target] || !FallsThrough(i, edge);
     }
     for (size_t i = 0; i < named.size(); ++i) {
-      if (named[i]) Line("block", std::to_string(i), ":");
+      if (named[i]) Line("block", std::to_string(i), ":;");
       for (const Program::Step& step : program_.blocks[i].steps) PrintStep(step);
       PrintEdges(i);
     }
@@ -173,7 +173,7 @@ class Printer {
 
   void PrintEdges(size_t index) {
     const Program::Block& block = program_.blocks[index];
-    if (block.edges.empty()) Line("  return;");
+    if (block.edges.empty() && index + 1 < program_.blocks.size()) Line("  return;");
     for (const Program::Edge& edge : block.edges) {
       std::string taken;
       std::string given;

@@ -15,6 +15,7 @@ struct SourceLine {
   uint32_t line = 0;     // 0 where the module does not say.
   std::string function;  // Only from full debug information.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the implied comparison with 0.
   std::strong_ordering operator<=>(const SourceLine&) const = default;
 };
 

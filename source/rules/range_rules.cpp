@@ -9,7 +9,6 @@ namespace spvfold::rules {
 namespace {
 
 using namespace notation;
-using analysis::FloatRange;
 using analysis::IntRange;
 using analysis::Relation;
 using ir::Id;

@@ -85,7 +85,7 @@ class Walker {
   void Need(uint32_t function);
   void Call(ir::Id id);
   bool ShouldInline(ir::Id call, uint32_t callee);
-  void Inline(ir::Id call, uint32_t callee);
+  void Inline(ir::Id call, uint32_t index);
   void Return(ir::Id id);
 
   // Branches.

@@ -74,16 +74,18 @@ class Arena {
   [[gnu::noinline]] void reserve(size_t capacity) {
     if (capacity <= capacity_) return;
     T* const data = std::allocator<T>().allocate(capacity);
-    if (size_ != 0) std::memcpy(data, data_, size_ * sizeof(T));
+    if (size_ != 0) std::memcpy(data, data_, size_ * kItemBytes);
     std::allocator<T>().deallocate(std::exchange(data_, data), std::exchange(capacity_, capacity));
   }
 
  private:
   // Each allocation costs as much as filling this many bytes.
   static constexpr size_t kFirstBytes = 512;
+  static constexpr size_t kItemBytes =
+      sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 
   [[gnu::noinline, gnu::cold]] void Grow(size_t count) {
-    reserve(std::max({2 * capacity_, size_ + count, kFirstBytes / sizeof(T)}));
+    reserve(std::max({2 * capacity_, size_ + count, kFirstBytes / kItemBytes}));
   }
 
   void swap(Arena& other) noexcept {

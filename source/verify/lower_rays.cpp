@@ -6,7 +6,7 @@
 namespace spvfold::verify {
 
 Slots Lowerer::Reply(Id type, uint32_t question, Slot call) {
-  const Slots words = out_.AllocateSlots(types_[type].words);
+  Slots words = out_.AllocateSlots(types_[type].words);
   if (out_.failed()) return words;
   types_.ForEachScalar({type}, [&](const Place& place) {
     const Resource replies{.key = {InterfaceKey::Kind::kReply, place.offset / 4, question},

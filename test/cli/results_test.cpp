@@ -98,7 +98,7 @@ TEST_F(ResultTest, ACrashInAStockPassLosesOnlyItsModule) {
   EXPECT_THAT(Refusal(flags),
               AllOf(HasSubstr("a.spv: --ssa-rewrite failed"), HasSubstr("crashed")));
   Write("last.spv", Read("in.spv"));
-  for (const std::string threads : {" -j1", " -j2"}) {
+  for (const char* const threads : {" -j1", " -j2"}) {
     EXPECT_THAT(
         Shell("rm -rf out; spirv-fold --out-dir out in.spv a.spv last.spv " + flags + threads),
         FailsWith(1, "a.spv: --ssa-rewrite failed"));

@@ -93,20 +93,22 @@ std::string Shader(uint32_t seed, bool with_other_code) {
   const auto pick = [&](std::initializer_list<std::string> options) {
     return options.begin()[random() % options.size()];
   };
+  const auto formula = [&](const std::string& x, const std::string& y) {
+    return pick({"sin(" + x + ")", x + " * 0.3 + " + y, x + " / " + y, x + " / 4.0",
+                 "mix(" + x + ", " + y + ", 0.9)", "scale(" + x + ") * 1.1"});
+  };
   std::string body;
   for (int i = 0; i < 6; ++i) {
     const std::string x = pick({"a.x", "b.x", "p.x"});
     const std::string y = pick({"a.x", "b.x", "0.7", "1.3"});
-    const std::string value =
-        pick({"sin(" + x + ")", x + " * 0.3 + " + y, x + " / " + y, x + " / 4.0",
-              "mix(" + x + ", " + y + ", 0.9)", "scale(" + x + ") * 1.1"});
+    const std::string value = formula(x, y);
     const std::string target = pick({"a", "b"});
     const std::string change = pick({"a", "b"});
     const std::string other = change + ".y += " + pick({value, "p.z", "scale(p.y)"}) + ";";
     const std::string beside = pick(
         {other, "if (p.w > 0.0) " + other, "for (int i = 0; i < int(p.w); ++i) " + other,
          "for (int i = 0; i < 3; ++i) " + other, "switch (int(p.w)) { case 1: " + other + " }"});
-    body += (with_other_code ? beside : "") + target + ".x = " + value + ";\n";
+    body.append(with_other_code ? beside : "").append(target + ".x = ").append(value + ";\n");
   }
   return R"(#version 450
     layout(location = 0) in vec4 p;

@@ -147,7 +147,7 @@ class PipelineGenerator {
     for (const char* const lane : link.varying->lanes) {
       const std::string value = type[0] == 'i' ? "int(" + Value() + ")" : Value();
       whole += (whole.empty() ? "" : ", ") + value;
-      parts += link.name + vertex + lane + " = " + value + ";\n";
+      parts.append(link.name + vertex + lane + " = ").append(value + ";\n");
     }
     if (type == "Pair" || dice_.OneIn(3)) return parts;
     return link.name + vertex + " = " + type + link.varying->suffix + "(" + whole + ");\n";

@@ -263,7 +263,7 @@ std::optional<Lanes> Instances::Evaluate(Id id, Sample& sample) {
     }
     operands.push_back(std::move(*operand));
   }
-  const std::optional<Lanes> result = Compute(value, operands, sample);
+  std::optional<Lanes> result = Compute(value, operands, sample);
   if (!result || !value.type().is(Kind::kFloat)) return result;
   for (const uint64_t lane : *result) {
     const double number = eval::ToDouble(lane, value.shape().width);

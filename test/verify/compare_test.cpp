@@ -198,14 +198,13 @@ TEST(Compare, VariesSpecializationConstants) {
 }
 
 TEST(Compare, TriesEachModeOfASpecializationConstant) {
-  const std::string mode = "layout(constant_id = 4) const int k = 0;";
-  for (const std::string test : {"if (k == 37)", "switch (k) { case 5: break; case 37:"}) {
-    const auto shader = [&](const std::string& factor) {
-      return Fragment("color = v; " + test + " color *= " + factor + (test[0] == 's' ? ";}" : ";"),
-                      mode);
-    };
-    EXPECT_THAT(Describe(Compare(shader("2.0"), shader("3.0"))), HasSubstr("k = 37")) << test;
-  }
+  const auto differences = [](const std::string& test) {
+    const std::string mode = "layout(constant_id = 4) const int k = 0;";
+    return Describe(Compare(Fragment("color = v; " + test + " color *= 2.0; }", mode),
+                            Fragment("color = v; " + test + " color *= 3.0; }", mode)));
+  };
+  EXPECT_THAT(differences("if (k == 37) {"), HasSubstr("k = 37"));
+  EXPECT_THAT(differences("switch (k) { case 5: break; case 37:"), HasSubstr("k = 37"));
 }
 
 TEST(Compare, ReachesWhatOnlySmallInputsDo) {
