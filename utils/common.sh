@@ -80,6 +80,11 @@ debian_source() {
   echo "$tree"
 }
 
+# cached VARIABLE: prints its value in the build's CMake cache.
+cached() {
+  sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"
+}
+
 # build_targets [TARGET...]: sets up and builds, one caller at a time.
 build_targets() {
   mkdir -p "$build"
