@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace spvfold::bake {
 namespace {
@@ -64,14 +65,16 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
   bool end_object() override { return end_array(); }
   bool end_array() override {
     open_.pop_back();
+    keys_.pop_back();
     return true;
   }
 
   bool key(std::string& name) override {
     NoteLine(open_.size() - 1);
-    const auto [member, is_new] = open_.back()->emplace(name, nullptr);
-    slot_ = &*member;
-    return is_new || Fail(line_, ToText(name) + " is given twice");
+    if (!keys_.back().insert(name).second) return Fail(line_, ToText(name) + " is given twice");
+    // The object's own emplace would compare the name with every earlier one.
+    slot_ = &open_.back()->get_ref<Json::object_t&>().emplace_back(name, nullptr).second;
+    return true;
   }
 
   bool parse_error(size_t position, const std::string& /*token*/,
@@ -122,12 +125,14 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
   bool Open(Json container) {
     Add(std::move(container));
     open_.push_back(slot_);
+    keys_.emplace_back();
     return open_.size() <= kMaxDepth || Fail(line_, "nested too deeply");
   }
 
   std::string_view text_;
-  Json* slot_;               // Of the latest key or value.
-  std::vector<Json*> open_;  // Only the innermost grows, so the pointers stay good.
+  Json* slot_;                               // Of the latest key or value.
+  std::vector<Json*> open_;                  // Only the innermost grows, so the pointers stay good.
+  std::vector<std::set<std::string>> keys_;  // Of each that is open.
   std::vector<uint32_t>* lines_;
   uint32_t line_ = 1;
   std::optional<JsonError> error_;
