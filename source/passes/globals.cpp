@@ -1,6 +1,7 @@
 #include "passes/globals.h"
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "analysis/memory.h"
@@ -109,6 +110,16 @@ std::optional<uint32_t> OnlySpecId(const Module& module, Id id) {
   return FindDecoration(module, id, Decoration::SpecId);
 }
 
+// Reflection lists a constant that sets a mode, such as the size of a workgroup, apart from others.
+std::set<Id> OperandsOfModes(const Module& module) {
+  std::set<Id> operands;
+  for (const Id id : module.preamble) {
+    if (module[id].op != Op::OpExecutionModeId) continue;
+    for (const uint32_t operand : module.operand_words(id)) operands.insert({operand});
+  }
+  return operands;
+}
+
 ir::FloatControls ControlsOfAllEntryPoints(const Module& module) {
   ir::FloatControls controls;
   for (const auto& [function, own] : ControlsOfEntryPoints(module)) controls.Include(own);
@@ -134,10 +145,11 @@ void DeclareGlobals(Builder& builder) {
   Module& module = builder.module();
   const ir::FloatControls controls = ControlsOfAllEntryPoints(module);
   builder.BeginFunction(controls);
+  const std::set<Id> in_modes = OperandsOfModes(module);
   std::map<uint32_t, Id> by_spec_id;
   for (const Id id : module.declarations) {
     Id value = Declare(builder, id);
-    if (const std::optional<uint32_t> spec_id = OnlySpecId(module, id)) {
+    if (const auto spec_id = OnlySpecId(module, id); spec_id && !in_modes.contains(id)) {
       const Id first = by_spec_id.emplace(*spec_id, id).first->second;
       if (module.SameContent(first, id) && builder.Enabled(rules::PassRule::kReuse)) value = first;
     }
