@@ -220,7 +220,7 @@ void Comparison::Check(const Site& site, const std::string& name) {
 // inputs that move as far as the tolerance.
 Noise Comparison::NoiseForRun(uint32_t run) const {
   Noise noise{.seed = Mix(options_.seed, run),
-              .result_ulps = std::min(1u << run / 2, kRoundingUlps)};
+              .result_ulps = std::min(1u << std::min(run / 2, 31u), kRoundingUlps)};
   if (run >= 8) noise.input_ulps = kRoundingUlps;
   if (run >= 8 && run % 4 == 3) {
     const double ulps = std::min(options_.relative_tolerance, 0.01) * 0x1p23;
