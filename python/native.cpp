@@ -148,6 +148,7 @@ void DefinePreshader(nb::module_& module) {
            })
       .def("run", [](const Preshader& preshader, const std::vector<nb::bytes>& blocks) {
         std::vector<std::span<const std::byte>> sources;
+        sources.reserve(blocks.size());
         for (const nb::bytes& block : blocks)
           sources.emplace_back(static_cast<const std::byte*>(block.data()), block.size());
         std::vector<std::byte> result(preshader.size());
