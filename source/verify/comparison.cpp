@@ -219,6 +219,8 @@ void Comparison::Check(const Site& site, const std::string& name) {
 // Rounding errors come first, then errors of that size in the inputs as well, and now and then
 // inputs that move as far as the tolerance.
 Noise Comparison::NoiseForRun(uint32_t run) const {
+  // A result may rest on several cancellations, which random runs rarely make exact all at once.
+  if (run == 1) return {.cancels_all = true};
   Noise noise{.seed = Mix(options_.seed, run),
               .result_ulps = std::min(1u << std::min(run / 2, 31u), kRoundingUlps)};
   if (run >= 8) noise.input_ulps = kRoundingUlps;

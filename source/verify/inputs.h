@@ -14,6 +14,9 @@ struct Noise {
   uint64_t seed = 0;
   uint32_t result_ulps = 0;  // On the result of each operation that rounds.
   uint32_t input_ulps = 0;
+  bool cancels_all = false;  // Every difference that nearly cancels is zero, not just some.
+
+  bool moves_results() const { return result_ulps != 0 || cancels_all; }
 
   // `ulps` counts places of the value's own width; a half moves by at most one. Equal values with
   // equal salts move alike.

@@ -316,7 +316,7 @@ void Machine::Apply(const Step& step) {
       registers_[step.dst + i].lanes[lane] = out[i];
   });
   for (uint32_t i = 0; i < routine.result_words; ++i) SetUndefined(step.dst + i, undefined);
-  if (routine.rounds && noise_.result_ulps != 0) AddNoise(step, active_ & ~undefined);
+  if (routine.rounds && noise_.moves_results()) AddNoise(step, active_ & ~undefined);
 }
 
 void Machine::AddNoise(const Step& step, LaneMask lanes) {
@@ -336,7 +336,7 @@ void Machine::AddNoise(const Step& step, LaneMask lanes) {
       return;
     }
     // What is left of a cancellation is rounding error, so it may as well be zero.
-    if (basic && op != Op::OpFMul && Mix(noise_.seed, step.dst) % 4 == 0) {
+    if (basic && op != Op::OpFMul && (noise_.cancels_all || Mix(noise_.seed, step.dst) % 4 == 0)) {
       const auto size = [&](Slot slot) {
         return std::fabs(std::bit_cast<float>(registers_[slot].lanes[lane]));
       };
@@ -352,7 +352,7 @@ void Machine::AddNoise(const Step& step, LaneMask lanes) {
 
 // False if the separate steps must run after all.
 bool Machine::SumProducts(const Step& step) {
-  if (noise_.result_ulps != 0) return false;
+  if (noise_.moves_results()) return false;
   const std::span terms(&program_.terms[step.a], step.b);
   LaneMask undefined = 0;
   for (const Term& term : terms) undefined |= undefined_[term.a] | undefined_[term.b];

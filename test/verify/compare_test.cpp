@@ -88,6 +88,20 @@ TEST(Compare, ExcusesNoiseFunctionsButNotWhatStandsBesideThem) {
   EXPECT_THAT(CompareBodies(noise, merged + "- 1.0);"), IsDifferent());
 }
 
+TEST(Compare, ExcusesWhatSeveralCancellationsLeaveTogether) {
+  const auto residues = [](const std::string& nine) {
+    std::string body = "float left = 0;";
+    for (const std::string x : {"v.x", "v.y", "v.z", "v.w", "v.x * v.y", "v.z * v.w"})
+      body += "left += abs(" + x + " * 3.0 * 3.0 - " + x + " * " + nine + ");";
+    return body + "color = vec4(left > 0);";
+  };
+  const Options options{.float_range = {{1, 2}}};
+  const Report report = CompareBodies(residues("9.0"), "color = 0 * v;", options);
+  EXPECT_THAT(report, IsSame());
+  EXPECT_GT(report.sensitive_trials, 0);
+  EXPECT_THAT(CompareBodies(residues("9.001"), "color = 0 * v;", options), IsDifferent());
+}
+
 TEST(Compare, FindsAFaultOnFewInputs) {
   const Report report = CompareBodies("color = v;", "color = v.x > 0.7 && v.x < 0.71 ? -v : v;");
   EXPECT_THAT(report, IsDifferent());
