@@ -90,10 +90,10 @@ TEST(Compare, ExcusesNoiseFunctionsButNotWhatStandsBesideThem) {
 
 TEST(Compare, ExcusesWhatSeveralCancellationsLeaveTogether) {
   const auto residues = [](const std::string& nine) {
-    std::string body = "float left = 0;";
-    for (const std::string x : {"v.x", "v.y", "v.z", "v.w", "v.x * v.y", "v.z * v.w"})
-      body += "left += abs(" + x + " * 3.0 * 3.0 - " + x + " * " + nine + ");";
-    return body + "color = vec4(left > 0);";
+    return "\n#define LEFT(x) abs(x * 3.0 * 3.0 - x * " + nine +
+           ")\n"
+           "float left = LEFT(v.x) + LEFT(v.y) + LEFT(v.z) + LEFT(v.w);"
+           "color = vec4(left + LEFT(v.x * v.y) + LEFT(v.z * v.w) > 0);";
   };
   const Options options{.float_range = {{1, 2}}};
   const Report report = CompareBodies(residues("9.0"), "color = 0 * v;", options);
