@@ -47,35 +47,41 @@ apt_install() {
 
 # conda_install NAME PACKAGE...: makes .deps/NAME hold these packages.
 conda_install() {
-  local prefix=$root/.deps/$1 verb=create
+  local prefix=$root/.deps/$1
   shift
   [ "$(cat "$prefix/installed" 2> /dev/null)" = "$*" ] && return
   [ -n "$conda" ] || die "micromamba, mamba or conda must be on the PATH to install: $*"
-  # A prefix without the stamp is what an interrupted installation left.
-  if [ -f "$prefix/installed" ]; then verb=install; else rm -rf "$prefix"; fi
+  # Afresh, since a package that has left the list could hold another back.
+  rm -rf "$prefix"
   echo "Installing $* into $prefix" >&2
-  "$conda" "$verb" -q -y -p "$prefix" --override-channels -c conda-forge "$@"
+  "$conda" create -q -y -p "$prefix" --override-channels -c conda-forge "$@"
   echo "$*" > "$prefix/installed"
+}
+
+# debian_apt NAME VERB PACKAGE: runs apt-get's download or source in .deps/NAME.partial.
+debian_apt() {
+  local work=$root/.deps/$1.partial list type=deb
+  [ "$2" = download ] || type=deb-src
+  # apt gets lists of its own, so that the machine's configuration stays as it is.
+  local apt=(apt-get -q -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/sources"
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache")
+  rm -rf "$work"
+  mkdir -p "$work"/{lists/partial,cache,sources}
+  for list in /etc/apt/sources.list{,.d/*.list,.d/*.sources}; do
+    if [ -f "$list" ] && grep -qiE 'debian|ubuntu' "$list"; then
+      sed -E "s/^deb /$type /; s/^Types:.*/Types: $type/" "$list" > "$work/sources/${list##*/}"
+    fi
+  done
+  (cd "$work" && "${apt[@]}" update && "${apt[@]}" "$2" "$3") >&2
 }
 
 # debian_source PACKAGE: prints the folder of a source package, fetching it on the first call.
 debian_source() {
-  local tree=$root/.deps/$1-source list
-  local work=$tree.partial
-  # apt gets lists of its own, so that the machine's configuration stays as it is.
-  local apt=(apt-get -q -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$work/sources"
-    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache")
+  local tree=$root/.deps/$1-source
   if [ ! -d "$tree" ]; then
     apt_install dpkg-dev >&2
-    rm -rf "$work"
-    mkdir -p "$work"/{lists/partial,cache,sources}
-    for list in /etc/apt/sources.list{,.d/*.list,.d/*.sources}; do
-      if [ -f "$list" ] && grep -qi debian "$list"; then
-        sed -E 's/^deb /deb-src /; s/^Types:.*/Types: deb-src/' "$list" > "$work/sources/${list##*/}"
-      fi
-    done
-    (cd "$work" && "${apt[@]}" update && "${apt[@]}" source "$1" && mv "$1"-*/ "$tree") >&2 || return
-    rm -rf "$work"
+    debian_apt "$1-source" source "$1" && mv "$tree.partial/$1"-*/ "$tree" || return
+    rm -rf "$tree.partial"
   fi
   echo "$tree"
 }
