@@ -8,6 +8,7 @@ project(spvfold VERSION ${version} LANGUAGES C CXX
 option(SPVFOLD_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPVFOLD_INSTALL "Define the install rules and the archive" ${PROJECT_IS_TOP_LEVEL})
 option(SPVFOLD_WERROR "Treat warnings as errors" OFF)
+option(SPVFOLD_UNITY_BUILD "Compile the files of each target as one, which is far quicker" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,7 +21,7 @@ if(PROJECT_IS_TOP_LEVEL)
   # one configuration's headers with another's libraries.
   set(prefix "")
   if(EXISTS "${PROJECT_SOURCE_DIR}/.deps/current/installed")
-    set(prefix "${PROJECT_SOURCE_DIR}/.deps/current")
+    set(prefix "${PROJECT_SOURCE_DIR}/.deps/current;${PROJECT_SOURCE_DIR}/.deps/headers")
   endif()
   set(CMAKE_PREFIX_PATH "${prefix}" CACHE STRING "Where to look for dependencies first")
 endif()

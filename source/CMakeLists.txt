@@ -2,6 +2,8 @@
 function(spvfold_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ${SPVFOLD_UNITY_BUILD}
+    UNITY_BUILD_BATCH_SIZE 0
     CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON

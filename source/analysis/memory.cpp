@@ -15,7 +15,6 @@ using ir::Decorated;
 using ir::Id;
 using ir::Module;
 using ir::Node;
-using Kind = Effect::Kind;
 
 // The variable, or every member of its block.
 bool IsWhollyDecorated(const Module& module, Id variable, Id block, Decoration kind) {
@@ -104,16 +103,16 @@ bool DescribeRoot(const Module& module, Location& location) {
 }
 
 // What an instruction that is not followed may do through this pointer.
-Kind UnknownAccess(const Module& module, Id pointer) {
+Effect::Kind UnknownAccess(const Module& module, Id pointer) {
   switch (module.type_of(pointer).storage) {
     case StorageClass::Uniform:
     case StorageClass::StorageBuffer:
     case StorageClass::PhysicalStorageBuffer:
     case StorageClass::Workgroup:
     case StorageClass::Image:
-      return Kind::kTouchesShared;
+      return Effect::Kind::kTouchesShared;
     default:
-      return Kind::kAnything;
+      return Effect::Kind::kAnything;
   }
 }
 
@@ -123,7 +122,7 @@ Effect AccessEffect(const Module& module, Id id) {
   Effect effect;
   if (IsPlainAccess(module, id)) {
     if (reads && module[PointerRoot(module, pointer)].has(Node::kReadOnly)) return effect;
-    effect.kind = reads ? Kind::kRead : Kind::kWrite;
+    effect.kind = reads ? Effect::Kind::kRead : Effect::Kind::kWrite;
     if (Locate(module, pointer, effect.location)) return effect;
   }
   effect.kind = UnknownAccess(module, pointer);
@@ -155,9 +154,14 @@ uint16_t MemoryFlags(const Module& module, Id variable) {
       // These two change as the shader runs, and older modules do not mark them Volatile.
       const auto built_in =
           static_cast<BuiltIn>(FindDecoration(module, variable, Decoration::BuiltIn).value_or(0));
-      return built_in == BuiltIn::HelperInvocation || built_in == BuiltIn::RayTmaxKHR
-                 ? 0
-                 : Node::kReadOnly;
+      if (built_in == BuiltIn::HelperInvocation || built_in == BuiltIn::RayTmaxKHR) return 0;
+      const auto is_guarded = [](const Decorated& d) {
+        return d.kind == Decoration::BuiltIn && !d.operands.empty() &&
+               !ir::IsAlwaysReadable(BuiltIn{d.operands[0]});
+      };
+      const bool guarded =
+          AnyDecoration(module, variable, is_guarded) || AnyDecoration(module, block, is_guarded);
+      return Node::kReadOnly | (guarded ? Node::kGuarded : 0);
     }
     case StorageClass::UniformConstant:
     case StorageClass::PushConstant:
@@ -246,32 +250,35 @@ bool Locate(const Module& module, Id pointer, Location& location) {
 }
 
 bool Effect::MayRead(const Location& place) const {
-  if (kind == Kind::kRead) return location.MayOverlap(place);
-  if (kind == Kind::kReadsTexels) return place.space == Space::kBuffer;
-  return kind != Kind::kWrite && MayWrite(place);
+  if (kind == Effect::Kind::kRead) return location.MayOverlap(place);
+  if (kind == Effect::Kind::kReadsTexels) return place.space == Space::kBuffer;
+  return kind != Effect::Kind::kWrite && MayWrite(place);
 }
 
 bool Effect::MayWrite(const Location& place) const {
-  if (kind == Kind::kWrite) return location.MayOverlap(place);
-  return kind == Kind::kAnything || (kind == Kind::kTouchesShared && IsShared(place.space));
+  if (kind == Effect::Kind::kWrite) return location.MayOverlap(place);
+  return kind == Effect::Kind::kAnything ||
+         (kind == Effect::Kind::kTouchesShared && IsShared(place.space));
 }
 
 bool Effect::CommutesWith(const Effect& other) const {
   // Even arithmetic must stay behind an exit that guards it.
-  if (kind == Kind::kAnything || other.kind == Kind::kAnything) return false;
-  if (kind == Kind::kNone || other.kind == Kind::kNone) return true;
-  if (kind == Kind::kWrite) return !other.MayRead(location) && !other.MayWrite(location);
-  if (kind == Kind::kRead) return !other.MayWrite(location);
-  if (other.kind == Kind::kRead || other.kind == Kind::kWrite) return other.CommutesWith(*this);
-  return kind == Kind::kReadsTexels && other.kind == Kind::kReadsTexels;
+  if (kind == Effect::Kind::kAnything || other.kind == Effect::Kind::kAnything) return false;
+  if (kind == Effect::Kind::kNone || other.kind == Effect::Kind::kNone) return true;
+  if (kind == Effect::Kind::kWrite) return !other.MayRead(location) && !other.MayWrite(location);
+  if (kind == Effect::Kind::kRead) return !other.MayWrite(location);
+  if (other.kind == Effect::Kind::kRead || other.kind == Effect::Kind::kWrite)
+    return other.CommutesWith(*this);
+  return kind == Effect::Kind::kReadsTexels && other.kind == Effect::Kind::kReadsTexels;
 }
 
 Effect EffectOf(const Module& module, Id id) {
   const Op op = module[id].op;
-  if (module[id].attributes.has(ir::Attributes::kSealed)) return {Kind::kAnything};
+  if (module[id].attributes.has(ir::Attributes::kSealed)) return {Effect::Kind::kAnything};
   if (op == Op::OpLoad || op == Op::OpStore) return AccessEffect(module, id);
   if (ir::HasTrait(op, ir::kReadsImage))
-    return {IsPlainImageRead(module, id) ? Kind::kReadsTexels : Kind::kTouchesShared};
+    return {IsPlainImageRead(module, id) ? Effect::Kind::kReadsTexels
+                                         : Effect::Kind::kTouchesShared};
   if (ir::HasTrait(op, ir::kRemovable)) return {};
   if (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor)
     return {UnknownAccess(module, module.operand(id, 0))};
@@ -282,9 +289,9 @@ Effect EffectOf(const Module& module, Id id) {
     case Op::OpBeginInvocationInterlockEXT:
     case Op::OpEndInvocationInterlockEXT:
     case Op::OpDemoteToHelperInvocation:
-      return {Kind::kTouchesShared};
+      return {Effect::Kind::kTouchesShared};
     default:
-      return {Kind::kAnything};
+      return {Effect::Kind::kAnything};
   }
 }
 

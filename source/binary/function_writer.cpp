@@ -9,7 +9,6 @@
 namespace spvfold::binary {
 
 using ir::Construct;
-using ir::Exit;
 using ir::Id;
 using ir::LabelId;
 using ir::Range;
@@ -88,7 +87,7 @@ FunctionWriter::Target& FunctionWriter::TargetOf(LabelId label) {
 }
 
 // Notes that the current block takes this exit, and gives the block that it leads to.
-uint32_t FunctionWriter::Edge(Exit exit) {
+uint32_t FunctionWriter::Edge(ir::Exit exit) {
   const Target target = TargetOf(exit.label);
   if (exit.edge < module_[exit.label].edges) predecessors_[target.first_edge + exit.edge] = block_;
   return target.block;
@@ -202,7 +201,7 @@ void FunctionWriter::Rematerialize(Id id) {
   --context_.depth;
 }
 
-void FunctionWriter::WriteExit(Exit exit) {
+void FunctionWriter::WriteExit(ir::Exit exit) {
   // The block that ends the body can begin the continue construct too.
   if (exit.label == context_.next && module_[exit.label].edges == 1 &&
       module_[exit.label].phis.size == 0 && context_.depth == context_.loop_depth &&
@@ -250,7 +249,7 @@ void FunctionWriter::WriteIf(Id id) {
   uint32_t blocks[2] = {0, 0};
   operands_ = {out_.IdOf(module_.operand(id, 0)), 0, 0};
   for (const uint32_t arm : {1, 0}) {
-    const Exit exit = module_.lone_exit(construct.region(arm));
+    const ir::Exit exit = module_.lone_exit(construct.region(arm));
     const bool direct = exit.label == construct.merge && (arm == 1 || blocks[1] != 0);
     operands_[1 + arm] = direct ? Edge(exit) : blocks[arm] = out_.FreshId();
   }
@@ -277,7 +276,7 @@ void FunctionWriter::WriteSwitch(Id id) {
   const uint32_t merge_block = TargetOf(construct.merge).block;
   for (uint32_t i = 0; i < construct.region_count; ++i) {
     const LabelId entry = module_[construct.region(i)].entry;
-    const Exit exit = module_.lone_exit(construct.region(i));
+    const ir::Exit exit = module_.lone_exit(construct.region(i));
     const bool direct = i == default_region && exit.label == construct.merge;
     blocks[i] = entry ? Edge({entry, 0}) : direct ? Edge(exit) : out_.FreshId();
   }

@@ -71,7 +71,7 @@ Folded<Int128> Upsample(const Integer& type, AnyInt high, AnyInt low) {
   return high.u() << low.width | low.u();
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kBitOperations[] = {
     Lanewise<ShiftRightLogical>("shift-right-logical", Op::OpShiftRightLogical),
     Lanewise<ShiftRightArithmetic>("shift-right-arithmetic", Op::OpShiftRightArithmetic),
     Lanewise<ShiftLeft>("shift-left-logical", Op::OpShiftLeftLogical),
@@ -99,6 +99,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> BitOperations() { return kOperations; }
+std::span<const Operation> BitOperations() { return kBitOperations; }
 
 }  // namespace spvfold::eval

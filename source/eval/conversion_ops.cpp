@@ -83,7 +83,7 @@ Folded<FloatBits> QuantizeToF16(FloatBits operand) {
   return FloatBits{Encode(half, kSingle), kSingle};
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kConversionOperations[] = {
     Lanewise<FloatToUnsigned>("convert-f-to-u", Op::OpConvertFToU),
     Lanewise<FloatToSigned>("convert-f-to-s", Op::OpConvertFToS),
     Lanewise<SignedToFloat>("convert-s-to-f", Op::OpConvertSToF),
@@ -98,6 +98,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> ConversionOperations() { return kOperations; }
+std::span<const Operation> ConversionOperations() { return kConversionOperations; }
 
 }  // namespace spvfold::eval

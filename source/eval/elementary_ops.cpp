@@ -74,7 +74,7 @@ Folded<std::pair<double, Int128>> LogGammaAndSign(const Float& fp, double x) {
   return std::pair<double, Int128>(logarithm.value, GammaSign(x));
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kElementaryOperations[] = {
     Lanewise<Unary<Radians>>("glsl-radians", Op::GlslRadians),
     Lanewise<Unary<Degrees>>("glsl-degrees", Op::GlslDegrees),
     Lanewise<Unary<Sin>>("glsl-sin", Op::GlslSin),
@@ -165,6 +165,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> ElementaryOperations() { return kOperations; }
+std::span<const Operation> ElementaryOperations() { return kElementaryOperations; }
 
 }  // namespace spvfold::eval

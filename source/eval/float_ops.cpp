@@ -179,7 +179,7 @@ Folded<double> NextAfter(const Float& fp, double from, double to) {
   return next;
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kFloatOperations[] = {
     Lanewise<Negate>("fnegate", Op::OpFNegate),
     Accelerated<Add, &FloatKernels::add>("fadd", Op::OpFAdd),
     Accelerated<Subtract, &FloatKernels::subtract>("fsub", Op::OpFSub),
@@ -258,6 +258,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> FloatOperations() { return kOperations; }
+std::span<const Operation> FloatOperations() { return kFloatOperations; }
 
 }  // namespace spvfold::eval

@@ -97,7 +97,7 @@ Outcome EvaluateRefract(const Context& context, Operands operands, Results resul
   return linear::Apply(context, operands, results[0], Refract);
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kGeometryOperations[] = {
     Linear<Length, "n 1">("glsl-length", Op::GlslLength),
     Linear<Distance, "n n 1">("glsl-distance", Op::GlslDistance),
     Linear<Cross, "3 3 3">("glsl-cross", Op::GlslCross),
@@ -117,6 +117,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> GeometryOperations() { return kOperations; }
+std::span<const Operation> GeometryOperations() { return kGeometryOperations; }
 
 }  // namespace spvfold::eval

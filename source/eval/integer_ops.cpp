@@ -18,14 +18,14 @@ Int128 Saturate(const Integer& type, Reading reading, Int128 x) {
   return reading == kSigned ? type.SaturateSigned(x) : type.SaturateUnsigned(x);
 }
 
-Folded<Int128> Negate(const Integer& type, Int a) { return type.Wrap(-a.s(), -a.u()); }
-Folded<Int128> Add(const Integer& type, Int a, Int b) {
+Folded<Int128> IntegerNegate(const Integer& type, Int a) { return type.Wrap(-a.s(), -a.u()); }
+Folded<Int128> IntegerAdd(const Integer& type, Int a, Int b) {
   return type.Wrap(a.s() + b.s(), a.u() + b.u());
 }
-Folded<Int128> Subtract(const Integer& type, Int a, Int b) {
+Folded<Int128> IntegerSubtract(const Integer& type, Int a, Int b) {
   return type.Wrap(a.s() - b.s(), a.u() - b.u());
 }
-Folded<Int128> Multiply(const Integer& type, Int a, Int b) {
+Folded<Int128> IntegerMultiply(const Integer& type, Int a, Int b) {
   return type.Wrap(a.s() * b.s(), UnsignedProduct(a, b));
 }
 
@@ -76,7 +76,7 @@ Pair SMulExtended(Int a, Int b) { return {a.s() * b.s(), SMulHigh(a, b)}; }
 Int128 Magnitude(Int128 x) { return x < 0 ? -x : x; }
 Folded<Int128> SAbs(const Integer& type, Int a) { return type.Wrap(Magnitude(a.s()), a.u()); }
 Int128 UAbs(Int a) { return a.u(); }
-Int128 Sign(Int a) { return std::clamp<Int128>(a.s(), -1, 1); }
+Int128 IntegerSign(Int a) { return std::clamp<Int128>(a.s(), -1, 1); }
 
 template <Reading kRead>
 Int128 AbsDiff(Int a, Int b) {
@@ -180,11 +180,11 @@ Outcome Dot(const Context& context, Operands operands, Results results) {
   return Outcome::kDone;
 }
 
-constexpr Operation kOperations[] = {
-    Lanewise<Negate>("snegate", Op::OpSNegate),
-    Accelerated<Add, &IntKernels::add>("iadd", Op::OpIAdd),
-    Accelerated<Subtract, &IntKernels::subtract>("isub", Op::OpISub),
-    Accelerated<Multiply, &IntKernels::multiply>("imul", Op::OpIMul),
+constexpr Operation kIntegerOperations[] = {
+    Lanewise<IntegerNegate>("snegate", Op::OpSNegate),
+    Accelerated<IntegerAdd, &IntKernels::add>("iadd", Op::OpIAdd),
+    Accelerated<IntegerSubtract, &IntKernels::subtract>("isub", Op::OpISub),
+    Accelerated<IntegerMultiply, &IntKernels::multiply>("imul", Op::OpIMul),
     Lanewise<UDiv>("udiv", Op::OpUDiv),
     Lanewise<SDiv>("sdiv", Op::OpSDiv),
     Lanewise<UMod>("umod", Op::OpUMod),
@@ -202,7 +202,7 @@ constexpr Operation kOperations[] = {
     {"sudot-acc-sat", Op::OpSUDotAccSat, false, Dot<kSigned, kUnsigned, true>},
 
     Lanewise<SAbs>("glsl-sabs", Op::GlslSAbs),
-    Lanewise<Sign>("glsl-ssign", Op::GlslSSign),
+    Lanewise<IntegerSign>("glsl-ssign", Op::GlslSSign),
     Lanewise<Min<kSigned>>("glsl-smin", Op::GlslSMin),
     Lanewise<Min<kUnsigned>>("glsl-umin", Op::GlslUMin),
     Lanewise<Max<kSigned>>("glsl-smax", Op::GlslSMax),
@@ -242,6 +242,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> IntegerOperations() { return kOperations; }
+std::span<const Operation> IntegerOperations() { return kIntegerOperations; }
 
 }  // namespace spvfold::eval

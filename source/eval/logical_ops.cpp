@@ -132,7 +132,7 @@ Outcome Shuffle(const Context& /*context*/, Operands operands, Results results) 
   return Outcome::kDone;
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kLogicalOperations[] = {
     {"any", Op::OpAny, false, Reduce<1>},
     {"all", Op::OpAll, false, Reduce<0>},
     Lanewise<IsNan>("is-nan", Op::OpIsNan),
@@ -180,6 +180,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> LogicalOperations() { return kOperations; }
+std::span<const Operation> LogicalOperations() { return kLogicalOperations; }
 
 }  // namespace spvfold::eval

@@ -107,7 +107,7 @@ Outcome Unpack(const Context& context, Operands operands, Results results) {
   return Outcome::kDone;
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kPackingOperations[] = {
     {"bitcast", Op::OpBitcast, false, Bitcast},
     {"glsl-pack-snorm4x8", Op::GlslPackSnorm4x8, false, Pack<4, ToSnorm>},
     {"glsl-pack-unorm4x8", Op::GlslPackUnorm4x8, false, Pack<4, ToUnorm>},
@@ -125,6 +125,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> PackingOperations() { return kOperations; }
+std::span<const Operation> PackingOperations() { return kPackingOperations; }
 
 }  // namespace spvfold::eval

@@ -137,7 +137,7 @@ Folded<Matrix> Inverse(const Float& fp, const Matrix& m) {
   });
 }
 
-constexpr Operation kOperations[] = {
+constexpr Operation kMatrixOperations[] = {
     {"transpose", Op::OpTranspose, false, Transpose},
     {"vector-times-scalar", Op::OpVectorTimesScalar, true, TimesScalar},
     {"matrix-times-scalar", Op::OpMatrixTimesScalar, true, TimesScalar},
@@ -152,6 +152,6 @@ constexpr Operation kOperations[] = {
 
 }  // namespace
 
-std::span<const Operation> MatrixOperations() { return kOperations; }
+std::span<const Operation> MatrixOperations() { return kMatrixOperations; }
 
 }  // namespace spvfold::eval

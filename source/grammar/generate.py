@@ -29,7 +29,9 @@ MASKS = (
 ).split()
 
 # Their names are listed too, for tables that must decide on each and build with any headers.
-LISTED = "Decoration FunctionControl FunctionParameterAttribute LinkageType MemoryAccess".split()
+LISTED = (
+    "BuiltIn Decoration FunctionControl FunctionParameterAttribute LinkageType MemoryAccess"
+).split()
 
 # Names that the code uses and that the oldest supported headers lack. They get no operand layout
 # there, so a module that holds such an opcode comes back unchanged.

@@ -18,7 +18,7 @@ constexpr std::pair<Attributes::Bit, const char*> kMarks[] = {
     {Attributes::kFeedsInvariant, "invariant"}, {Attributes::kPinned, "pinned"},
 };
 
-std::string OpName(Op op) {
+std::string OpcodeText(Op op) {
   const std::string name = grammar::Info(op).known() ? grammar::Info(op).name : "?";
   return name.starts_with("Op") ? name.substr(2) : name;
 }
@@ -48,7 +48,7 @@ class Printer : public Visitor<Printer> {
     }
     std::string line = grammar::Info(node.op).has_result ? Value(id) : "";
     if (node.type) line += ": " + TypeName(node.type);
-    line += (line.empty() ? "" : " = ") + OpName(node.op);
+    line += (line.empty() ? "" : " = ") + OpcodeText(node.op);
     for (const uint32_t operand : module_.operand_words(id)) line += " " + Value({operand});
     const bool plain = node.op != Op::OpPhi && node.op != Op::OpVariable;
     const uint32_t mask =
@@ -106,7 +106,8 @@ class Printer : public Visitor<Printer> {
       return type.is(eval::Kind::kBool) ? "bool" : kind + std::to_string(type.shape.width);
     }
     if (!type.element || depth > 8)
-      return OpName(module_[id].op).substr(OpName(module_[id].op).starts_with("Type") ? 4 : 0);
+      return OpcodeText(module_[id].op)
+          .substr(OpcodeText(module_[id].op).starts_with("Type") ? 4 : 0);
     const std::string element = TypeName(type.element, depth + 1);
     const std::string count = type.count != 0 ? std::to_string(type.count) : "";
     return type.kind == Type::Kind::kPointer ? "*" + element

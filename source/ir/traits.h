@@ -93,6 +93,14 @@ inline bool IsRemovable(const Module& module, Id id) {
 // For an instruction that reads an image: whether only a write can change what it gives.
 bool IsPlainImageRead(const Module& module, Id id);
 
+// Whether some operands give arithmetic undefined behaviour, and not just an undefined result.
+inline bool MayTrap(const Module& module, Id id) {
+  const Op op = module[id].op;
+  return (op >= Op::OpUDiv && op <= Op::OpSMod && op != Op::OpFDiv) || op == Op::OpConvertFToU ||
+         op == Op::OpConvertFToS ||
+         module[id].attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap);
+}
+
 // An instruction of a NonSemantic set.
 bool IsNonSemantic(const Module& module, Id id);
 

@@ -3,3 +3,4 @@ spvfold_add_layer(passes
           lower_exits.cpp narrow_loads.cpp nest_exits.cpp pipeline.cpp selects.cpp sweep.cpp
           tidy.cpp
   DEPENDS spvfold_algebra spvfold_simplify)
+set_source_files_properties(checks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -15,7 +15,6 @@ namespace {
 using namespace notation;
 using ir::Id;
 using ir::Value;
-using Kind = ir::Type::Kind;
 using Path = std::span<const uint32_t>;
 
 // An insert respells an aggregate of up to so many parts, so that its cost stays bounded.
@@ -75,11 +74,12 @@ Id ExtractKnownPart(Builder& b, Value inst) {
   Path path = indices.path();
   Value whole = inst[0];
   if (path.empty()) return {};
-  for (int fuel = 64; fuel > 0 && !path.empty() && whole.type().kind != Kind::kVector; --fuel) {
+  for (int fuel = 64; fuel > 0 && !path.empty() && whole.type().kind != ir::Type::Kind::kVector;
+       --fuel) {
     if (!Descend(b, whole, path)) break;
   }
   if (path.empty()) return whole;
-  if (whole.type().kind == Kind::kVector && path[0] < whole.type().count) {
+  if (whole.type().kind == ir::Type::Kind::kVector && path[0] < whole.type().count) {
     const Lane lane = TraceLane(b, whole, path[0]);
     if (lane.scalar) return lane.scalar;
     if (lane.vector != inst[0]) return b.Extract(lane.vector, lane.index);
@@ -91,13 +91,14 @@ Id ExtractKnownPart(Builder& b, Value inst) {
 
 Id ExtractOfExtract(Builder& b, const Match& m) {
   Indices indices(m[w]);
-  if (m[w].type().kind == Kind::kCooperative || !indices.Append(b.module().literals(m))) return {};
+  if (m[w].type().kind == ir::Type::Kind::kCooperative || !indices.Append(b.module().literals(m)))
+    return {};
   const Id whole = m[x];
   return b.Make(OpCompositeExtract, m.type_id(), std::span(&whole, 1), indices.path());
 }
 
 Id ArrangeLanes(Builder& b, Value inst) {
-  if (inst.type().kind != Kind::kVector) return {};
+  if (inst.type().kind != ir::Type::Kind::kVector) return {};
   std::array<Lane, eval::kMaxLanes> lanes;
   const uint32_t count = inst.type().count;
   for (uint32_t i = 0; i < count; ++i) {
@@ -112,7 +113,7 @@ Id ArrangeLanes(Builder& b, Value inst) {
 Id ConstructConstant(Builder& b, Value inst) {
   const uint32_t count = inst.type().count;
   const bool replicated = inst.is(OpCompositeConstructReplicateEXT);
-  if (count == 0 || inst.type().kind == Kind::kVector || count > UINT16_MAX) return {};
+  if (count == 0 || inst.type().kind == ir::Type::Kind::kVector || count > UINT16_MAX) return {};
   bool defined = false;
   for (uint32_t i = 0; i < inst.size(); ++i) {
     if (!IsConstantOrUndefined(inst[i])) return {};
@@ -126,7 +127,7 @@ Id ConstructConstant(Builder& b, Value inst) {
 
 // Every part is extracted, in order, from the same composite.
 Id ConstructWhole(Builder& b, Value inst) {
-  if (inst.type().kind == Kind::kVector || inst.size() != inst.type().count) return {};
+  if (inst.type().kind == ir::Type::Kind::kVector || inst.size() != inst.type().count) return {};
   if (!inst[0].is(OpCompositeExtract) || inst[0].literal_count() == 0) return {};
   const Indices first(inst[0]);
   if (first.path().empty()) return {};
@@ -150,7 +151,7 @@ Id InsertIntoKnownParts(Builder& b, Value inst) {
   const Indices indices(inst);
   const Path path = indices.path();
   const uint32_t count = inst.type().count;
-  if (inst.type().kind == Kind::kVector || count > kMaxRespelledParts) return {};
+  if (inst.type().kind == ir::Type::Kind::kVector || count > kMaxRespelledParts) return {};
   if (path.empty() || path[0] >= count) return {};
   std::array<Id, kMaxRespelledParts> parts;
   for (uint32_t i = 0; i < count; ++i) {
@@ -231,7 +232,7 @@ constexpr Pattern Chain = AnyOf(OpAccessChain, OpInBoundsAccessChain);
 constexpr Pattern CompositeInsert = Is(OpCompositeInsert);
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kCompositeRules[] = {
     Algorithm("extract-known-part",
               "A part that was constant, constructed, inserted or shuffled in is taken from its "
               "source.", CompositeExtract, ExtractKnownPart),
@@ -269,6 +270,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> CompositeRules() { return kRules; }
+std::span<const Statement> CompositeRules() { return kCompositeRules; }
 
 }  // namespace spvfold::rules

@@ -71,7 +71,7 @@ constexpr Pattern Product =
 constexpr Pattern MixBy(const Pattern& weight) { return FMix(x, y, Each(weight)); }
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kFloatRules[] = {
     Rewrite("float-times-one", "x * 1 and x / 1 are x.", kNoFlush,
             AnyOf(OpFMul, OpFDiv, OpVectorTimesScalar, OpMatrixTimesScalar)(x, 1), x),
     Rewrite("float-times-minus-one", "x * -1 and x / -1 are -x.", kNoFlush,
@@ -169,6 +169,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> FloatRules() { return kRules; }
+std::span<const Statement> FloatRules() { return kFloatRules; }
 
 }  // namespace spvfold::rules

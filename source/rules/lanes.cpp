@@ -13,7 +13,7 @@ using ir::Id;
 using ir::Node;
 using ir::Value;
 using Ids = std::array<Id, eval::kMaxLanes>;
-using Indices = std::array<uint32_t, eval::kMaxLanes>;
+using LaneNumbers = std::array<uint32_t, eval::kMaxLanes>;
 
 // The instructions that one lane is followed through.
 constexpr int kFuel = 32;
@@ -91,7 +91,7 @@ Lane WithVector(Builder& b, Lane lane) {
   const Value scalar = b(lane.scalar);
   if (lane.vector || !scalar.is(Op::OpCompositeExtract) || scalar.literal_count() == 0) return lane;
   const uint32_t depth = scalar.literal_count() - 1;
-  Indices path;
+  LaneNumbers path;
   if (depth >= path.size()) return lane;
   Id type = scalar[0].type_id();
   for (uint32_t i = 0; i < depth; ++i)
@@ -161,7 +161,7 @@ class Gatherer {
   // From two vectors, of which one may be made of the constant lanes.
   Id Shuffle() {
     Id sources[2];
-    Indices indices{};
+    LaneNumbers indices{};
     const bool has_constants = !All([&](uint32_t i) { return !IsConstant(i); });
     for (uint32_t i = 0; i < size_; ++i) {
       if (IsUndefined(i) || IsConstant(i)) continue;
@@ -219,7 +219,7 @@ class Gatherer {
   // Neighbouring lanes of one vector, as a vector.
   Id Run(uint32_t first, uint32_t count, bool may_shuffle) {
     const Id sources[2] = {lanes_[first].vector, lanes_[first].vector};
-    Indices indices;
+    LaneNumbers indices;
     bool whole = count == b_(sources[0]).shape().rows;
     for (uint32_t i = 0; i < count; ++i) whole &= (indices[i] = lanes_[first + i].index) == i;
     if (whole) return sources[0];

@@ -59,7 +59,7 @@ Id SelectLanes(Builder& b, const Match& m) {
 bool HasTypeOfCondition(const Match& m) { return m[p].type_id() == m.type_id(); }
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kLogicRules[] = {
     Rewrite("logic-known-operand", "x && true is x, x || true is true, and so on.", kExact,
             LogicalAnd(x, kFalse), kFalse),
     Also(LogicalOr(x, kTrue), kTrue),
@@ -121,6 +121,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> LogicRules() { return kRules; }
+std::span<const Statement> LogicRules() { return kLogicRules; }
 
 }  // namespace spvfold::rules

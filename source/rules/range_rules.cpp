@@ -109,16 +109,16 @@ Id NotNegative(Builder& b, const Match& m) {
   return holds ? m[x].id() : Id{};
 }
 
-constexpr Pattern IntegerOrder =
+constexpr Pattern IntegerComparison =
     AnyOf(OpIEqual, OpINotEqual, OpULessThan, OpUGreaterThan, OpULessThanEqual, OpUGreaterThanEqual,
           OpSLessThan, OpSGreaterThan, OpSLessThanEqual, OpSGreaterThanEqual);
-constexpr Pattern FloatOrder =
+constexpr Pattern FloatComparison =
     AnyOf(OpFOrdEqual, OpFUnordEqual, OpFOrdNotEqual, OpFUnordNotEqual, OpFOrdLessThan,
           OpFUnordLessThan, OpFOrdGreaterThan, OpFUnordGreaterThan, OpFOrdLessThanEqual,
           OpFUnordLessThanEqual, OpFOrdGreaterThanEqual, OpFUnordGreaterThanEqual);
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kRangeRules[] = {
     Rewrite("known-bits", "A result whose every bit is known is a constant.", kExact,
             AnyOf(OpBitwiseAnd, OpBitwiseOr, OpShiftLeftLogical, OpShiftRightLogical,
                   OpShiftRightArithmetic, OpUDiv, OpSDiv, OpUMod)(x, c), AllBitsKnown),
@@ -130,14 +130,14 @@ constexpr Statement kRules[] = {
     Also(AnyOf(OpSRem, OpSMod)(x, y), IfBits<x, x, y, IsBelowSigned>),
     Also(BitwiseAnd(AnyOf(OpBitwiseOr, OpBitwiseXor)(x, y), c), MaskOneSide),
     Rewrite("compare-known-bits", "A comparison that the known bits or range decide is a constant.",
-            kExact, IntegerOrder(x, y), DecideComparison),
+            kExact, IntegerComparison(x, y), DecideComparison),
     Rewrite("needless-integer-limit", "A min, max, clamp or abs that can change nothing goes.",
             kExact, AnyOf(GlslUMin, GlslSMin)(x, y), Lesser),
     Also(AnyOf(GlslUMax, GlslSMax)(x, y), Greater),
     Also(AnyOf(GlslUClamp, GlslSClamp)(x, y, z), Clamped),
     Also(Is(GlslSAbs)(x), NotNegative),
     Rewrite("compare-float-range", "A comparison that the bounds decide is a constant.",
-            ir::kNoFlush, FloatOrder(x, y), DecideComparison),
+            ir::kNoFlush, FloatComparison(x, y), DecideComparison),
     Also(Is(OpIsNan)(x), NeverNan),
     Rewrite("needless-float-limit", "A min, max, clamp or abs that can change nothing goes.",
             ir::kNotNaN | ir::kNoSignedZero | ir::kNoFlush, AnyOf(GlslFMin, GlslNMin)(x, y), Lesser),
@@ -151,6 +151,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> RangeRules() { return kRules; }
+std::span<const Statement> RangeRules() { return kRangeRules; }
 
 }  // namespace spvfold::rules

@@ -17,7 +17,7 @@ bool NotInvariant(const Match& m) {
 constexpr Pattern kTransposedX = Named(w, Transpose(x));
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kVectorMatrixRules[] = {
     Rewrite("algebra-transposed-product",
             "transpose(M) * v is v * M, and v * transpose(M) is M * v.", kExact,
             MatrixTimesVector(kTransposedX, y), VectorTimesMatrix(y, x)).When(NotInvariant),
@@ -29,6 +29,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> VectorMatrixRules() { return kRules; }
+std::span<const Statement> VectorMatrixRules() { return kVectorMatrixRules; }
 
 }  // namespace spvfold::rules

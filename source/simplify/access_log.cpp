@@ -13,7 +13,6 @@ using ir::Attributes;
 using ir::Id;
 using ir::Node;
 using rules::PassRule;
-using Kind = analysis::Effect::Kind;
 
 AccessLog::AccessLog(rules::Builder& builder)
     : out_(builder),
@@ -76,7 +75,7 @@ void AccessLog::Append(const Access& access) {
 
 Id AccessLog::Load(Id load) {
   const analysis::Effect effect = analysis::EffectOf(module_, load);
-  if (effect.kind != Kind::kRead) {
+  if (effect.kind != analysis::Effect::Kind::kRead) {
     Note(effect);
     return out_.Reuse(load);
   }
@@ -97,7 +96,7 @@ Id AccessLog::Load(Id load) {
 
 bool AccessLog::Store(Id store) {
   const analysis::Effect effect = analysis::EffectOf(module_, store);
-  if (effect.kind != Kind::kWrite) {
+  if (effect.kind != analysis::Effect::Kind::kWrite) {
     Note(effect);
     out_.Append(store);
     return true;
@@ -122,7 +121,7 @@ bool AccessLog::Store(Id store) {
 }
 
 void AccessLog::Note(const analysis::Effect& effect) {
-  if (effect.kind == Kind::kNone) return;
+  if (effect.kind == analysis::Effect::Kind::kNone) return;
   for (size_t i = 0; i < logs_.size(); ++i) {
     if (!effect.MayWrite({.space = static_cast<Space>(i)})) continue;
     logs_[i].accesses.clear();
@@ -138,7 +137,8 @@ void AccessLog::EnterLoop(bool writes_shared) {
 
 bool AccessLog::IsCurrent(Id load) const {
   const analysis::Effect effect = analysis::EffectOf(module_, load);
-  if (effect.kind != Kind::kRead) return effect.kind == Kind::kNone;
+  if (effect.kind != analysis::Effect::Kind::kRead)
+    return effect.kind == analysis::Effect::Kind::kNone;
   const Location& location = effect.location;
   const Log& log = logs_[static_cast<size_t>(location.space)];
   const uint32_t written =

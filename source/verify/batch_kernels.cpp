@@ -65,7 +65,7 @@ LaneMask PlainNonZero(const Register& in) {
   return mask;
 }
 
-constexpr BatchKernels kReference{
+constexpr BatchKernels kReferenceKernels{
     .find = FindNothing, .blend = PlainBlend, .non_zero = PlainNonZero};
 
 // Better targets have lower bits, so a name allows its own bit and those above.
@@ -82,7 +82,7 @@ constexpr BatchKernels kReference{
 }  // namespace
 
 const BatchKernels& FindBatchKernels(std::string_view cpu_path) {
-  if (cpu_path == "reference") return kReference;
+  if (cpu_path == "reference") return kReferenceKernels;
 #if HWY_TARGETS & HWY_AVX2
   if (AllowedTargets(cpu_path) & HWY_AVX2) return N_AVX2::kKernels;
 #endif
@@ -92,7 +92,7 @@ const BatchKernels& FindBatchKernels(std::string_view cpu_path) {
 #if (HWY_TARGETS & HWY_NEON) && HWY_ARCH_ARM_A64
   if (AllowedTargets(cpu_path) & HWY_NEON) return N_NEON::kKernels;
 #endif
-  return kReference;
+  return kReferenceKernels;
 }
 
 }  // namespace spvfold::verify

@@ -8,7 +8,6 @@ namespace spvfold::eval {
 namespace {
 
 using enum Op;
-constexpr Outcome kUndefined = Outcome::kUndefined;
 constexpr Signature kOne{"f > f"};
 constexpr Signature kTwo{"f f > f"};
 constexpr Signature kThree{"f f f > f"};

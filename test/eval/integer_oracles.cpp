@@ -7,7 +7,6 @@ namespace spvfold::eval {
 namespace {
 
 using enum Op;
-constexpr Outcome kUndefined = Outcome::kUndefined;
 constexpr Outcome kUnsupported = Outcome::kUnsupported;
 
 Big Two(int exponent) { return Big(1) << exponent; }
@@ -92,7 +91,7 @@ Expected Dot(const Inputs& c) {
   return overflows ? kUndefined : Is(clamp(sum + (kSignedA ? c.s(2) : c.u(2)), width));
 }
 
-Expected EachLane(const Inputs& c, const std::function<Big(int)>& lane) {
+Expected EachIntegerLane(const Inputs& c, const std::function<Big(int)>& lane) {
   Expected expected = Outcome::kDone;
   for (int i = 0; i < c.results[0].lanes(); ++i) expected.lanes.emplace_back(lane(i));
   return expected;
@@ -107,12 +106,12 @@ Big Joined(const Inputs& c) {
 Expected Bitcast(const Inputs& c) {
   const Shape to = c.results[0];
   if (to.rows * to.width != c.rows() * c.width()) return kUnsupported;
-  return EachLane(c, [&](int i) -> Big { return Joined(c) >> (i * to.width); });
+  return EachIntegerLane(c, [&](int i) -> Big { return Joined(c) >> (i * to.width); });
 }
 
 Expected Shuffle(const Inputs& c) {
   const int sources = static_cast<int>(c.operands.size()) - 1;
-  return EachLane(c, [&](int i) {
+  return EachIntegerLane(c, [&](int i) {
     const int index = Small(c.u(sources, i) & (sources * c.rows() - 1));
     return index < c.rows() ? c.u(0, index) : c.u(1, index - c.rows());
   });
@@ -256,22 +255,23 @@ std::vector<Oracle> Logic() {
       {{OpSelect}, {"b x x > x"}, ORACLE(Is(c.u(c.u(0) == 1 ? 1 : 2)))},
       {{OpSelect},
        {"b1 frc frc > frc"},
-       ORACLE(EachLane(c, [&](int i) { return c.u(c.u(0) == 1 ? 1 : 2, i); }))},
+       ORACLE(EachIntegerLane(c, [&](int i) { return c.u(c.u(0) == 1 ? 1 : 2, i); }))},
       {{ClBitselect},
        {"f f f > f"},
        ORACLE(FromBits(c.width(), [&](int i) { return Bit(c.u(Bit(c.u(2), i) ? 1 : 0), i); }))},
       {{ClSelect}, {"f f k > f"}, ORACLE(Is(c.u(c.u(2) != 0 ? 1 : 0)))},
       {{ClSelect},
        {"in in in > in"},
-       ORACLE(EachLane(c, [&](int i) { return c.u(c.s(2, i) < 0 ? 1 : 0, i); }))},
+       ORACLE(EachIntegerLane(c, [&](int i) { return c.u(c.s(2, i) < 0 ? 1 : 0, i); }))},
       {{ClShuffle}, {"fp kn > fn"}, Shuffle},
       {{ClShuffle2}, {"ip ip in > in"}, Shuffle},
       {{OpTranspose},
        {"frc > fcr"},
-       ORACLE(EachLane(c,
-                       [&](int i) {
-                         return c.u(0, i % c.results[0].rows * c.rows() + i / c.results[0].rows);
-                       }))},
+       ORACLE(EachIntegerLane(c,
+                              [&](int i) {
+                                return c.u(
+                                    0, i % c.results[0].rows * c.rows() + i / c.results[0].rows);
+                              }))},
   };
 }
 

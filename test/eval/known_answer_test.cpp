@@ -126,16 +126,18 @@ TEST(KnownAnswerTest, LengthsNeitherOverflowNorUnderflow) {
 }
 
 TEST(KnownAnswerTest, UndefinedResultsAreDeclinedInEveryContext) {
-  constexpr Outcome kUndefined = Outcome::kUndefined;
   CheckAtEveryWidth({
-      {GlslPow, {-2, 2}, 0, kUndefined},
-      {GlslPow, {0, 0}, 0, kUndefined},
-      {GlslAtan2, {0, 0}, 0, kUndefined},
-      {GlslFClamp, {0, 2, 1}, 0, kUndefined},
-      {GlslSmoothStep, {1, 1, 2}, 0, kUndefined},
-      {GlslNormalize, {{0, 0}}, {0, 0}, kUndefined},
-      {GlslMatrixInverse, {Columns(2, {1, 2, 2, 4})}, Columns(2, {0, 0, 0, 0}), kUndefined},
-      {OpFMod, {1, 0}, 0, kUndefined},
+      {GlslPow, {-2, 2}, 0, Outcome::kUndefined},
+      {GlslPow, {0, 0}, 0, Outcome::kUndefined},
+      {GlslAtan2, {0, 0}, 0, Outcome::kUndefined},
+      {GlslFClamp, {0, 2, 1}, 0, Outcome::kUndefined},
+      {GlslSmoothStep, {1, 1, 2}, 0, Outcome::kUndefined},
+      {GlslNormalize, {{0, 0}}, {0, 0}, Outcome::kUndefined},
+      {GlslMatrixInverse,
+       {Columns(2, {1, 2, 2, 4})},
+       Columns(2, {0, 0, 0, 0}),
+       Outcome::kUndefined},
+      {OpFMod, {1, 0}, 0, Outcome::kUndefined},
   });
 }
 

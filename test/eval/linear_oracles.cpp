@@ -11,7 +11,6 @@ namespace {
 using enum Op;
 using Lane = Expected::Lane;
 using Rational = mpq_class;
-constexpr Outcome kUndefined = Outcome::kUndefined;
 constexpr Shape kHalfShape{Kind::kFloat, 16};
 constexpr Rounder kToSingle{{Kind::kFloat, 32}, {}};
 

@@ -12,6 +12,8 @@
 
 namespace spvfold::eval {
 
+inline constexpr Outcome kUndefined = Outcome::kUndefined;
+
 using Big = mpz_class;
 
 struct Expected {

@@ -13,42 +13,42 @@ using enum Op;
 using eval::Kind;
 using ir::Id;
 
-struct Shape {
+struct Opcode {
   Op op;
   int arity;
 };
 
-constexpr Shape kInteger[] = {{OpIAdd, 2},
-                              {OpISub, 2},
-                              {OpIMul, 2},
-                              {OpUDiv, 2},
-                              {OpSDiv, 2},
-                              {OpUMod, 2},
-                              {OpSRem, 2},
-                              {OpSMod, 2},
-                              {OpBitwiseAnd, 2},
-                              {OpBitwiseAnd, 2},
-                              {OpBitwiseOr, 2},
-                              {OpBitwiseXor, 2},
-                              {OpNot, 1},
-                              {OpSNegate, 1},
-                              {GlslSAbs, 1},
-                              {OpBitCount, 1},
-                              {GlslUMin, 2},
-                              {GlslUMax, 2},
-                              {GlslSMin, 2},
-                              {GlslSMax, 2},
-                              {GlslUClamp, 3},
-                              {GlslSClamp, 3},
-                              {OpShiftLeftLogical, 2},
-                              {OpShiftRightLogical, 2},
-                              {OpShiftRightArithmetic, 2}};
-constexpr Shape kFloat[] = {{OpFAdd, 2},        {OpFSub, 2},   {OpFMul, 2},     {OpFDiv, 2},
-                            {OpFNegate, 1},     {GlslFAbs, 1}, {GlslFMin, 2},   {GlslFMax, 2},
-                            {GlslNMin, 2},      {GlslNMax, 2}, {GlslFClamp, 3}, {GlslNClamp, 3},
-                            {GlslFloor, 1},     {GlslCeil, 1}, {GlslFract, 1},  {GlslSqrt, 1},
-                            {GlslFSign, 1},     {GlslStep, 2}, {GlslSin, 1},    {GlslExp2, 1},
-                            {GlslSmoothStep, 3}};
+constexpr Opcode kInteger[] = {{OpIAdd, 2},
+                               {OpISub, 2},
+                               {OpIMul, 2},
+                               {OpUDiv, 2},
+                               {OpSDiv, 2},
+                               {OpUMod, 2},
+                               {OpSRem, 2},
+                               {OpSMod, 2},
+                               {OpBitwiseAnd, 2},
+                               {OpBitwiseAnd, 2},
+                               {OpBitwiseOr, 2},
+                               {OpBitwiseXor, 2},
+                               {OpNot, 1},
+                               {OpSNegate, 1},
+                               {GlslSAbs, 1},
+                               {OpBitCount, 1},
+                               {GlslUMin, 2},
+                               {GlslUMax, 2},
+                               {GlslSMin, 2},
+                               {GlslSMax, 2},
+                               {GlslUClamp, 3},
+                               {GlslSClamp, 3},
+                               {OpShiftLeftLogical, 2},
+                               {OpShiftRightLogical, 2},
+                               {OpShiftRightArithmetic, 2}};
+constexpr Opcode kFloat[] = {{OpFAdd, 2},        {OpFSub, 2},   {OpFMul, 2},     {OpFDiv, 2},
+                             {OpFNegate, 1},     {GlslFAbs, 1}, {GlslFMin, 2},   {GlslFMax, 2},
+                             {GlslNMin, 2},      {GlslNMax, 2}, {GlslFClamp, 3}, {GlslNClamp, 3},
+                             {GlslFloor, 1},     {GlslCeil, 1}, {GlslFract, 1},  {GlslSqrt, 1},
+                             {GlslFSign, 1},     {GlslStep, 2}, {GlslSin, 1},    {GlslExp2, 1},
+                             {GlslSmoothStep, 3}};
 
 Id Expression(Instances& t, Kind kind, uint8_t width, int depth) {
   const Id type = t.Type({kind, width});
@@ -62,8 +62,8 @@ Id Expression(Instances& t, Kind kind, uint8_t width, int depth) {
   if (kind == Kind::kFloat && t.Below(8) == 0)
     return t.Make(t.Below(2) == 0 ? OpConvertUToF : OpConvertSToF, type,
                   {Expression(t, Kind::kInt, width, depth - 1)});
-  const std::span<const Shape> shapes =
-      kind == Kind::kInt ? std::span<const Shape>(kInteger) : kFloat;
+  const std::span<const Opcode> shapes =
+      kind == Kind::kInt ? std::span<const Opcode>(kInteger) : kFloat;
   const auto [op, arity] = shapes[t.Below(shapes.size())];
   std::vector<Id> operands(arity);
   for (Id& operand : operands) operand = Expression(t, kind, width, depth - 1);

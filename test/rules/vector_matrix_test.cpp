@@ -9,7 +9,7 @@ namespace spvfold::test {
 namespace {
 
 // clang-format off
-constexpr FoldCase kCases[] = {
+constexpr FoldCase kVectorMatrixCases[] = {
     {"vector-times-matrix", "OpVectorTimesMatrix %vec3 (1 2) ((1 2) (3 4) (5 6))", "(5 11 17)"},
     {"matrix-times-vector", "OpMatrixTimesVector %vec2 ((1 2) (3 4) (5 6)) (1 0 2)", "(11 14)"},
     {"vector-times-matrix", "OpVectorTimesMatrix %vec4 (1 2 3 4) ((1 2 3 4) (1 2 3 4) (1 2 3 4) (1 2 3 4))", "(30 30 30 30)"},
@@ -24,7 +24,7 @@ constexpr FoldCase kCases[] = {
 };
 // clang-format on
 
-INSTANTIATE_TEST_SUITE_P(VectorMatrix, FoldTest, testing::ValuesIn(kCases), CaseName);
+INSTANTIATE_TEST_SUITE_P(VectorMatrix, FoldTest, testing::ValuesIn(kVectorMatrixCases), CaseName);
 
 // "((a b) (c d))", by columns.
 std::string Matrix(int columns, int rows, const std::function<int(int, int)>& entry) {
