@@ -65,6 +65,9 @@ void PassDemand(Graph& graph, Id id) {
   const LaneMask lanes = graph[id].demanded &= AllLanes(graph.shape(id));
   if (lanes == 0) return;
   if (role == Role::kArithmetic) return PassArithmetic(graph, id, lanes);
+  // A lane that nobody reads must not come to hold a divisor of 0, or the like.
+  if (role == Role::kWhole || (role == Role::kLanewise && MayTrap(graph.module(), id)))
+    return DemandOperands(graph, id);
   if (role != Role::kMove) return DemandSameLanes(graph, id, lanes);
   for (int lane = 0; lanes >> lane != 0; ++lane) {
     if ((lanes >> lane & 1) == 0) continue;

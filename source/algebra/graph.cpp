@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <utility>
 
 #include "algebra/roles.h"
@@ -101,6 +102,8 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
 
 Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
                  std::span<const uint32_t> literals) {
+  // Only the list leads a pass to the new node, and so to the lanes that it reads.
+  assert((*this)[anchor].role != Role::kOpaque || (*this)[anchor].inserted);
   const Id id = builder_.InsertBefore(anchor, builder_.Draft(op, type, ids, literals));
   Enter(id);
   for (const Id operand : ids) Use(operand);

@@ -33,6 +33,7 @@ enum class Role : uint8_t {
   kPhi,         // Of a structured function.
   kLanewise,    // Each lane depends on the same lane of the vector operands, and on the scalars.
   kArithmetic,  // Each lane is a sum of products of the operands' lanes.
+  kWhole,       // Each lane depends on every lane of the operands, as in a normalization.
 };
 
 struct Vertex {
@@ -110,7 +111,7 @@ class Graph {
   }
   uint32_t NewVisit() { return ++visit_; }
 
-  // A new instruction before `anchor`, decorated as the builder says.
+  // A new instruction before `anchor`, which is not opaque, decorated as the builder says.
   ir::Id Insert(ir::Id anchor, Op op, ir::Id type, std::span<const ir::Id> ids,
                 std::span<const uint32_t> literals = {});
   ir::Id Insert(ir::Id anchor, Op op, ir::Id type, std::initializer_list<ir::Id> ids) {

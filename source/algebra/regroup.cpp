@@ -58,9 +58,7 @@ class Regrouper {
     const Vertex& vertex = graph_[inst];
     if (inst.id() == root_) return true;
     return vertex.uses == 1 && vertex.block == graph_[root_].block && vertex.visit != visit_ &&
-           (vertex.role != Role::kOpaque ||
-            (inst.is(GlslNormalize) && inst[0].type_id() == inst.type_id())) &&
-           MayRegroup(inst);
+           vertex.role != Role::kOpaque && MayRegroup(inst);
   }
 
   Value Skip(Value value) const {
@@ -295,11 +293,7 @@ class Regrouper {
       return false;
     builder_.Note(PassRule::kRegroup, root);
     builder_.Replacing(root, rules::kEveryIdentity);
-    for (const Id id : tree_) {
-      builder_.Absorb(id);
-      // Only a node with a role lowers its operands' use counts when it dies.
-      if (graph_[id].role == Role::kOpaque) graph_[id].role = Role::kLanewise;
-    }
+    for (const Id id : tree_) builder_.Absorb(id);
     made_.clear();
     const Id result = plan_.Commit(root, tree_, ScalarType(graph_.module(), root.type_id()), made_);
     for (const Id id : made_) graph_[id].visit = visit_;

@@ -160,6 +160,8 @@ Role RoleOf(Value inst) {
                      IsSumOfProducts(inst, result);
     return fit ? Role::kArithmetic : Role::kOpaque;
   }
+  if (inst.is(GlslNormalize))
+    return inst[0].type_id() == inst.type_id() ? Role::kWhole : Role::kOpaque;
   return IsLanewise(inst, result) ? Role::kLanewise : Role::kOpaque;
 }
 

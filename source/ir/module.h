@@ -235,10 +235,12 @@ class Module {
     return id;
   }
 
-  // Takes back a node that nothing refers to, if it is the newest.
+  // Takes back a node that nothing refers to, if it and its operands are the newest.
   void Discard(Id id) {
-    if (id.index + 1 != size()) return;
-    pool_.Truncate((*this)[id].first);
+    const Node& node = (*this)[id];
+    if (id.index + 1 != size() || node.first + node.id_count + node.literal_count != pool_.size())
+      return;
+    pool_.Truncate(node.first);
     nodes_.Truncate(id.index);
   }
 
@@ -378,6 +380,7 @@ class Module {
   bool has_strict = false;         // Something is decorated Invariant or NoContraction.
   bool has_sealed = false;         // Some node is sealed.
   bool has_unknown_modes = false;  // An execution mode is newer than the grammar.
+  bool has_bit_fields = false;     // It has instructions that GLSL 3.30 and GLSL ES 3.00 lack.
   bool has_fast_math = false;      // Something is decorated FPFastMathMode.
 
   // Written as they were read; they hold their ids but no literals.

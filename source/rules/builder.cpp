@@ -27,6 +27,7 @@ uint32_t ValueHash(const ir::Module& module, Id id, uint32_t state) {
 
 void Builder::BeginFunction(const ir::FloatControls& controls) {
   Editor::BeginFunction(controls);
+  first_new_ = module_.size();
   pending_.clear();
   Forget();
 }

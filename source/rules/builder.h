@@ -144,9 +144,9 @@ class Builder : public ir::Editor {
     uint32_t time;
   };
 
-  // The log may refer to a node that was not needed after all.
+  // The log may refer to a node that was not needed after all, and its users to an older one.
   void Drop(ir::Id id) {
-    if (settings_.log == nullptr) module_.Discard(id);
+    if (settings_.log == nullptr && id.index >= first_new_) module_.Discard(id);
   }
 
   ir::Id Simplify(ir::Id id);
@@ -174,6 +174,7 @@ class Builder : public ir::Editor {
   ir::ValueTable values_;           // Those that dominate the point of insertion.
   ir::SideTable<uint32_t> placed_;  // When.
   ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.
+  uint32_t first_new_ = 0;          // Of the nodes made since the function began.
   uint32_t clock_ = 0;
   uint32_t epoch_ = kAlways + 1;
   uint32_t company_ = kAlways + 1;  // What an epoch is to a load, this is to a subgroup operation.

@@ -1,4 +1,4 @@
-add_library(spvfold_test_shaders STATIC expressions.cpp generator.cpp stages.cpp)
+add_library(spvfold_test_shaders STATIC expressions.cpp float_shaders.cpp generator.cpp stages.cpp)
 spvfold_configure_target(spvfold_test_shaders)
 target_compile_options(spvfold_test_shaders PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(spvfold_test_shaders PUBLIC spvfold_test_support)

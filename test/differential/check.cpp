@@ -80,7 +80,15 @@ ShaderRecipe RecipeFor(uint64_t seed) {
   return {seed, seed % 5 == 4 ? Stage::kFragment : Stage::kCompute, seed % 2 == 0};
 }
 
+ShaderRecipe FloatRecipeFor(uint64_t seed) {
+  return {.seed = seed,
+          .stage = seed % 5 < 2 ? Stage::kVertex : Stage::kFragment,
+          .uniforms = seed % 3 == 0,
+          .only_floats = true};
+}
+
 ShaderRecipe AnyRecipeFor(uint64_t seed) {
+  if (seed % 4 == 1) return FloatRecipeFor(seed);
   if (seed % 3 == 0) return RecipeFor(seed);
   const Stage stage{static_cast<int>(seed / 3 % (static_cast<int>(Stage::kMesh) + 1))};
   return {seed,          stage,        seed % 2 == 0, stage == Stage::kCompute && seed % 5 < 3,

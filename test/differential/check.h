@@ -25,7 +25,10 @@ struct CheckResult {
 // The stage and the kind of floats follow from the seed.
 ShaderRecipe RecipeFor(uint64_t seed);
 
-// Likewise, of any stage, and with buffer references, a preshader or baked switches.
+// Likewise, of only floats, and with a preshader or without.
+ShaderRecipe FloatRecipeFor(uint64_t seed);
+
+// Of any family and stage, and with buffer references, a preshader or baked switches.
 ShaderRecipe AnyRecipeFor(uint64_t seed);
 
 CheckResult CheckShader(const std::string& source, const ShaderRecipe& recipe,

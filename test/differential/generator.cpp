@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "differential/expressions.h"
+#include "differential/float_shaders.h"
 #include "differential/stages.h"
 
 namespace spvfold::test {
@@ -391,6 +392,10 @@ class Generator {
 
 }  // namespace
 
-std::string GenerateShader(const ShaderRecipe& recipe) { return Generator(recipe).Run(); }
+std::string GenerateShader(const ShaderRecipe& recipe) {
+  if (!recipe.only_floats) return Generator(recipe).Run();
+  const FloatShaders shaders = GenerateFloatShaders(recipe.seed);
+  return recipe.stage == Stage::kVertex ? shaders.vertex : shaders.fragment;
+}
 
 }  // namespace spvfold::test

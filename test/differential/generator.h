@@ -21,6 +21,8 @@ struct ShaderRecipe {
 
   // Many branches depend on the specialization constants kSpecial, kFirst and kSecond.
   bool switches = false;
+  // It is the vertex or fragment shader of float_shaders.h, and none of the above shapes it.
+  bool only_floats = false;
 };
 
 // Binding 0 holds kGeneratedWords input integers for each invocation. A compute shader has

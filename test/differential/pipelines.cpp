@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "differential/expressions.h"
+#include "differential/float_shaders.h"
 #include "spvfold/spvfold.h"
 #include "support/vulkan.h"
 #include "verify/verify.h"
@@ -174,15 +175,13 @@ bool DrawsTheSame(std::span<const Words> before, std::span<const Result> after) 
   return true;
 }
 
-}  // namespace
+using Sources = std::vector<std::pair<Stage, std::string>>;
 
-std::string CheckPipeline(uint64_t seed, bool on_vulkan, int64_t* saved) {
-  PipelineGenerator generator(seed);
+std::string CheckLinked(const Sources& stages, uint64_t seed, bool on_vulkan, int64_t* saved) {
   std::string sources;
   std::vector<Words> modules;
   std::vector<PreparedModule> prepared;
-  for (const Stage stage : on_vulkan ? std::vector{kVertex, kFragment} : generator.Stages()) {
-    const std::string source = generator.Next(stage);
+  for (const auto& [stage, source] : stages) {
     sources += "\n" + source;
     prepared.emplace_back(modules.emplace_back(CompileGlsl(source, stage)));
   }
@@ -199,9 +198,33 @@ std::string CheckPipeline(uint64_t seed, bool on_vulkan, int64_t* saved) {
     if (saved != nullptr) *saved += std::ssize(Fold(input).words) - std::ssize(stage.words);
   }
   for (const verify::Report& report : verify::ComparePipelines(pairs)) {
-    if (report.verdict != verify::Verdict::kSame) return verify::Describe(report) + sources;
+    if (report.verdict == verify::Verdict::kSame) continue;
+    // A shader may compute nothing but NaNs.
+    for (verify::StagePair& pair : pairs)
+      pair = {pair.first, pair.first, {.seed = seed, .invocations = 64}};
+    const auto is_same = [](const verify::Report& own) {
+      return own.verdict == verify::Verdict::kSame;
+    };
+    const bool excused = report.verdict == verify::Verdict::kNotVerified &&
+                         !std::ranges::all_of(verify::ComparePipelines(pairs), is_same);
+    return excused ? "" : verify::Describe(report) + sources;
   }
   return !on_vulkan || DrawsTheSame(modules, linked.stages) ? "" : "the pictures differ" + sources;
+}
+
+}  // namespace
+
+std::string CheckPipeline(uint64_t seed, bool on_vulkan, int64_t* saved) {
+  PipelineGenerator generator(seed);
+  Sources sources;
+  for (const Stage stage : on_vulkan ? std::vector{kVertex, kFragment} : generator.Stages())
+    sources.emplace_back(stage, generator.Next(stage));
+  return CheckLinked(sources, seed, on_vulkan, saved);
+}
+
+std::string CheckFloatPipeline(uint64_t seed) {
+  const auto [vertex, fragment] = GenerateFloatShaders(seed);
+  return CheckLinked({{kVertex, vertex}, {kFragment, fragment}}, seed, false, nullptr);
 }
 
 }  // namespace spvfold::test

@@ -48,7 +48,9 @@ int CheckRange(uint64_t first, uint64_t count, const std::string& folder) {
   for (uint64_t seed = first; seed < first + count; ++seed) {
     const ShaderRecipe recipe = AnyRecipeFor(seed);
     const std::string source = GenerateShader(recipe);
-    if (const std::string failure = seed % 8 == 0 ? CheckPipeline(seed, /*on_vulkan=*/false) : "";
+    if (const std::string failure = seed % 8 == 0   ? CheckPipeline(seed, /*on_vulkan=*/false)
+                                    : seed % 8 == 1 ? CheckFloatPipeline(seed)
+                                                    : "";
         !failure.empty()) {
       ++failures;
       std::printf("pipeline %s: %s\n", std::to_string(seed).c_str(), failure.c_str());

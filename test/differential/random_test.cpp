@@ -8,6 +8,7 @@
 
 #include "differential/check.h"
 #include "differential/pipelines.h"
+#include "support/checked_fold.h"
 #include "support/vulkan.h"
 #include "verify/verify.h"
 
@@ -47,6 +48,35 @@ TEST(RandomShaders, WithBufferReferences) {
 
 TEST(RandomShaders, OfEveryStageWithPreshadersAndBakedSwitches) {
   CheckAll(Scaled(84), {}, AnyRecipeFor);
+}
+
+TEST(CameraRay, ReadsBothLanesOfItsCoordinate) {
+  FoldVerified(CompileGlsl(R"(#version 450
+    layout(location = 0) in vec3 uv;
+    layout(location = 1) in vec3 right;
+    layout(location = 2) in vec3 up;
+    layout(location = 0) out vec3 ray;
+    void main() {
+      vec2 p = uv.xy - 0.5;
+      p.x *= uv.z;
+      ray = p.x * right + p.y * normalize(up);
+    })",
+                           Stage::kFragment));
+}
+
+// In each, tidying finds the module's newest node needless, after others have gained operands.
+TEST(RandomShaders, ThatEndInANeedlessNode) {
+  for (const uint64_t seed : {236, 700, 902}) {
+    const ShaderRecipe recipe = AnyRecipeFor(seed);
+    EXPECT_EQ(CheckShader(GenerateShader(recipe), recipe, {}).failure, "") << "seed " << seed;
+  }
+}
+
+TEST(RandomShaders, OfOnlyFloats) { CheckAll(Scaled(400), {}, FloatRecipeFor); }
+
+TEST(RandomPipelines, OfOnlyFloats) {
+  for (uint64_t seed = 0; seed < Scaled(60); ++seed)
+    ASSERT_EQ(CheckFloatPipeline(seed), "") << "seed " << seed;
 }
 
 TEST(RandomPipelines, ComputeTheSameOnceLinked) {
