@@ -238,6 +238,7 @@ class Reader {
                             !HasTrait(module_[body_nodes_.back()].op, ir::kTerminator);
       if (!in_block) return true;
     }
+    module_.has_bit_fields |= op >= Op::OpBitFieldInsert && op <= Op::OpBitCount;
     body_nodes_.push_back(id);
     return true;
   }

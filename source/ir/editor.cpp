@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
@@ -17,11 +18,11 @@ constexpr uint16_t kStrict =
 
 // A fixed place that is there in an input or a push constant. What a descriptor leads to may not
 // be, and nor may the vertices of a patch.
-bool IsAlwaysReadable(const Module& module, Id pointer) {
+bool IsAlwaysThere(const Module& module, Id pointer) {
   const bool chain = IsAccessChain(module[pointer].op);
   const Id root = chain ? module.operand(pointer, 0) : pointer;
   const StorageClass storage = module.type_of(root).storage;
-  if (!module[root].has(Node::kReadOnly) ||
+  if (!module[root].has(Node::kReadOnly) || module[root].has(Node::kGuarded) ||
       (storage != StorageClass::Input && storage != StorageClass::PushConstant)) {
     return false;
   }
@@ -38,7 +39,57 @@ bool IsAlwaysReadable(const Module& module, Id pointer) {
   return true;
 }
 
+// Whether an index of the access chain must be dynamically uniform: one that chooses a descriptor,
+// unless that is NonUniform, or an element of push constants.
+bool HasUniformIndex(const Module& module, Id chain, bool non_uniform) {
+  const Type& pointer = module.type_of(module.operand(chain, 0));
+  const bool descriptors = pointer.storage == StorageClass::UniformConstant ||
+                           pointer.storage == StorageClass::Uniform ||
+                           pointer.storage == StorageClass::StorageBuffer;
+  if (descriptors ? non_uniform : pointer.storage != StorageClass::PushConstant) return false;
+  // Arrays of descriptors have no stride, and those inside a block have one.
+  Id type = pointer.element;
+  for (uint32_t i = 1; i < module[chain].id_count; ++i, type = module.type(type).element) {
+    const bool chooses = module[type].op != OpTypeStruct &&
+                         !FindDecoration(module, type, Decoration::ArrayStride) &&
+                         !module.type(type).numeric;
+    if (descriptors && !chooses) return false;
+    if (!module[module.operand(chain, i)].has(Node::kGlobal)) return true;
+  }
+  return false;
+}
+
+// Whether it is a resource or a pointer that such an index may have led to.
+bool MayRestOnUniformIndex(const Module& module, Id id, bool non_uniform, int depth = 0) {
+  constexpr int kMaxDepth = 16;
+  const Node& node = module[id];
+  const Type& type = module.type(node.type);
+  const bool pointer = type.kind == Type::Kind::kPointer;
+  if (node.has(Node::kGlobal) || type.numeric || !node.type || (!pointer && type.leaves != 0) ||
+      (pointer && (type.storage == StorageClass::PhysicalStorageBuffer || IsVariable(node.op)))) {
+    return false;
+  }
+  // A parameter, a phi, or a handle that was in a local variable, may come from anywhere.
+  if (depth == kMaxDepth || node.id_count == 0 || node.op == OpPhi || node.op == OpFunctionCall ||
+      (node.op == OpLoad &&
+       module[PointerRoot(module, module.operand(id, 0))].has(Node::kLocalMemory))) {
+    return true;
+  }
+  non_uniform |= node.attributes.has(Attributes::kNonUniform);
+  if (IsAccessChain(node.op) && HasUniformIndex(module, id, non_uniform)) return true;
+  return std::ranges::any_of(module.operand_words(id), [&](uint32_t operand) {
+    return MayRestOnUniformIndex(module, {operand}, non_uniform, depth + 1);
+  });
+}
+
 }  // namespace
+
+bool Editor::MayMove(Id id) const {
+  const auto rests = [&](uint32_t word) { return MayRestOnUniformIndex(module_, {word}, false); };
+  return MayMerge(id) &&
+         (IsAccessChain(module_[id].op) ? !rests(id.index)
+                                        : std::ranges::none_of(module_.operand_words(id), rests));
+}
 
 bool Editor::MaySpeculate(Id id) const {
   const Node& node = module_[id];
@@ -51,8 +102,8 @@ bool Editor::MaySpeculate(Id id) const {
   if (node.op == OpUDiv || node.op == OpUMod)
     return SplatBits(module_, module_.operand(id, 1)).value_or(0) != 0;
   if (node.op == OpLoad)
-    return IsRemovable(module_, id) && IsAlwaysReadable(module_, module_.operand(id, 0));
-  return IsAccessChain(node.op) && IsAlwaysReadable(module_, id);
+    return IsRemovable(module_, id) && IsAlwaysThere(module_, module_.operand(id, 0));
+  return IsAccessChain(node.op) && IsAlwaysThere(module_, id);
 }
 
 bool Editor::IsHarmless(Id id) const {

@@ -26,7 +26,10 @@ class Editor {
   }
   // Float modes, `precise` and `Invariant`, in one answer.
   Permissions PermissionsOf(Id id) const;
-  // Whether it is cheap, and harmless where the program would not have run it.
+  // Whether it means the same where other invocations run it. An access does not if an index on
+  // its way must be dynamically uniform, since that may hold only where it stands.
+  bool MayMove(Id id) const;
+  // Whether it may move, is cheap, and is harmless where the program would not have run it.
   bool MaySpeculate(Id id) const;
   // The same, whatever it costs.
   bool IsHarmless(Id id) const;

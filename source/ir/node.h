@@ -84,6 +84,7 @@ struct Node {
     kUnaliased = 1 << 11,    // Such memory, if no other variable names it.
 
     kDispensable = 1 << 13,  // A variable of the interface that may leave it.
+    kGuarded = 1 << 14,      // A built-in that may be read only on some condition.
     kOnlyIfUsed = kLocalMemory | kDispensable,
 
     kChanged = 1 << 12,  // The editor has made or changed it since the rules saw it.

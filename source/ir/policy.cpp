@@ -97,6 +97,24 @@ constexpr Decision kMemoryAccesses[] = {
      "NoAliasINTELMask"},
 };
 
+// Every invocation of a stage that has one of these may read it. Those left out are outputs, or
+// describe one kind of hit, as HitTriangleVertexPositionsKHR and HitSphereRadiusNV do.
+constexpr Decision kBuiltIns[] = {
+    {Limit::kNone,
+     "Position PointSize ClipDistance CullDistance VertexId InstanceId PrimitiveId InvocationId "
+     "Layer ViewportIndex TessLevelOuter TessLevelInner TessCoord PatchVertices FragCoord "
+     "PointCoord FrontFacing SampleId SamplePosition SampleMask NumWorkgroups WorkgroupSize "
+     "WorkgroupId LocalInvocationId GlobalInvocationId LocalInvocationIndex WorkDim GlobalSize "
+     "EnqueuedWorkgroupSize GlobalOffset GlobalLinearId SubgroupSize SubgroupMaxSize NumSubgroups "
+     "NumEnqueuedSubgroups SubgroupId SubgroupLocalInvocationId VertexIndex InstanceIndex "
+     "SubgroupEqMask SubgroupGeMask SubgroupGtMask SubgroupLeMask SubgroupLtMask BaseVertex "
+     "BaseInstance DrawIndex DeviceIndex ViewIndex ShadingRateKHR FullyCoveredEXT BaryCoordKHR "
+     "BaryCoordNoPerspKHR FragSizeEXT FragInvocationCountEXT LaunchIdKHR LaunchSizeKHR "
+     "WorldRayOriginKHR WorldRayDirectionKHR ObjectRayOriginKHR ObjectRayDirectionKHR RayTminKHR "
+     "InstanceCustomIndexKHR ObjectToWorldKHR WorldToObjectKHR HitKindKHR IncomingRayFlagsKHR "
+     "RayGeometryIndexKHR CullMaskKHR"},
+};
+
 struct Entry {
   uint32_t value = 0;
   Limits limits = Limit::kUndecided;
@@ -128,6 +146,7 @@ constexpr auto kByLinkage = Resolve(kLinkageTypeNames, kLinkages);
 constexpr auto kByParameter = Resolve(kFunctionParameterAttributeNames, kParameterAttributes);
 constexpr auto kByControl = Resolve(kFunctionControlNames, kFunctionControls);
 constexpr auto kByAccess = Resolve(kMemoryAccessNames, kMemoryAccesses);
+constexpr auto kByBuiltIn = Resolve(kBuiltInNames, kBuiltIns);
 
 Limits Find(std::span<const Entry> entries, uint32_t value) {
   const auto found = std::ranges::lower_bound(entries, value, std::less(), &Entry::value);
@@ -148,6 +167,10 @@ Limits LinkageLimits(uint32_t type) { return Find(kByLinkage, type); }
 Limits ParameterLimits(uint32_t attribute) { return Find(kByParameter, attribute); }
 Limits FunctionControlLimits(uint32_t bit) { return Find(kByControl, bit); }
 Limits MemoryAccessLimits(uint32_t bit) { return Find(kByAccess, bit); }
+
+bool IsAlwaysReadable(BuiltIn built_in) {
+  return Find(kByBuiltIn, static_cast<uint32_t>(built_in)) == Limit::kNone;
+}
 
 Limits LimitsOf(const Decorated& decoration) {
   const uint32_t last = decoration.operands.empty() ? UINT32_MAX : decoration.operands.back();

@@ -32,6 +32,9 @@ Limits ParameterLimits(uint32_t attribute);
 Limits FunctionControlLimits(uint32_t bit);
 Limits MemoryAccessLimits(uint32_t bit);
 
+// Whether an input may be read where the program would not have read it.
+bool IsAlwaysReadable(BuiltIn built_in);
+
 // Of one decoration, operands included.
 Limits LimitsOf(const Decorated& decoration);
 // Of all that a node carries, and of a function's control.

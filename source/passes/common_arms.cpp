@@ -80,7 +80,7 @@ class Sharer {
   // which would hold registers through the whole arm.
   bool IsMovable(Id id) const {
     const Node& node = module_[id];
-    if (!out_.MayMerge(id) || node.attributes.has(Attributes::kFeedsInvariant) ||
+    if (!out_.MayMove(id) || node.attributes.has(Attributes::kFeedsInvariant) ||
         node.op == Op::OpCopyObject || ir::HasTrait(node.op, ir::kReadsImage) ||
         module_.type(node.type).kind == ir::Type::Kind::kCooperative) {
       return false;

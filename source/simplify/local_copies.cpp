@@ -68,7 +68,7 @@ bool LocalMemory::MatchesSource(Id type, uint32_t slot, Location& source) const 
     ++steps_;
     Location found;
     const Id load = TraceToLoad(module_, environment_.Get(slot), found);
-    return load && found.depth == source.depth && found.Covers(source) && out_.MayMerge(load) &&
+    return load && found.depth == source.depth && found.Covers(source) && out_.MayMove(load) &&
            accesses_.IsCurrent(load);
   }
   for (uint32_t i = 0; i < module_.type(type).count; ++i) {
