@@ -12,7 +12,6 @@ namespace spvfold::analysis {
 namespace {
 
 using ir::Id;
-using Kind = ir::Type::Kind;
 
 // Bit i of InterfaceLane::qualifiers stands for element i.
 constexpr Decoration kQualifiers[] = {
@@ -40,7 +39,7 @@ Interface::Interface(const ir::Module& module, ExecutionModel model, StorageClas
   for (const Id id : module.declarations) {
     if (!ir::IsVariable(module[id].op) || module.type_of(id).storage != storage) continue;
     Id inner = module.type_of(id).element;
-    while (module.type(inner).kind == Kind::kArray) inner = module.type(inner).element;
+    while (module.type(inner).kind == ir::Type::Kind::kArray) inner = module.type(inner).element;
     const auto has = [&](Decoration kind) {
       const auto is_it = [&](const ir::Decorated& found) { return found.kind == kind; };
       return AnyDecoration(module, id, is_it) || AnyDecoration(module, inner, is_it);
@@ -83,16 +82,16 @@ void Interface::Decorate(Id id, uint32_t member, InterfaceLane& next) {
 // Each scalar or vector starts a location.
 void Interface::AddLanes(Id type_id, InterfaceLane& next, std::vector<InterfaceLane>& lanes) {
   const ir::Type& type = module_.type(type_id);
-  understood_ &=
-      lanes.size() < kMaxInterfaceLanes && (type.kind == Kind::kScalar || type.count != 0);
+  understood_ &= lanes.size() < kMaxInterfaceLanes &&
+                 (type.kind == ir::Type::Kind::kScalar || type.count != 0);
   if (!understood_) return;
-  if (type.kind == Kind::kScalar || type.kind == Kind::kVector) {
+  if (type.kind == ir::Type::Kind::kScalar || type.kind == ir::Type::Kind::kVector) {
     const uint32_t step = type.shape.width == 64 ? 2 : 1;
     next.type = ScalarType(module_, type_id);
     for (uint32_t i = 0; i < type.shape.rows; ++i) {
       lanes.push_back(next);
       lanes.back().key += i * step;
-      if (type.kind == Kind::kVector) lanes.back().path.push_back(i);
+      if (type.kind == ir::Type::Kind::kVector) lanes.back().path.push_back(i);
     }
     next.key += (next.key % 4 + type.shape.rows * step + 3) / 4 * 4;
     return;
@@ -100,14 +99,14 @@ void Interface::AddLanes(Id type_id, InterfaceLane& next, std::vector<InterfaceL
   for (uint32_t i = 0; i < type.count && understood_; ++i) {
     InterfaceLane part = next;
     part.path.push_back(i);
-    if (type.kind == Kind::kStruct) Decorate(type_id, i, part);
+    if (type.kind == ir::Type::Kind::kStruct) Decorate(type_id, i, part);
     AddLanes(PartType(module_, type_id, i), part, lanes);
-    next.key = type.kind == Kind::kStruct ? part.key / 4 * 4 : part.key;
+    next.key = type.kind == ir::Type::Kind::kStruct ? part.key / 4 * 4 : part.key;
   }
 }
 
 InterfacePart Interface::PartOf(Id pointer) const {
-  if (module_.type_of(pointer).kind != Kind::kPointer) return {};
+  if (module_.type_of(pointer).kind != ir::Type::Kind::kPointer) return {};
   std::vector<Id> indices;  // The last comes first.
   for (; ir::IsAccessChain(module_[pointer].op); pointer = module_.operand(pointer, 0)) {
     for (uint32_t i = module_[pointer].id_count; i-- > 1;)

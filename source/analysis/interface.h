@@ -16,12 +16,11 @@ struct InterfaceLane {
   ir::Id variable;
   ir::Id type;
   std::vector<uint32_t> path;  // After the index of the vertex, if there is one.
-  bool per_vertex =
-      false;              // The variable is an array with an element for each vertex or primitive.
-  bool captured = false;  // By transform feedback.
-  uint32_t qualifiers = 0;  // Lanes with the same bits are interpolated and stored alike.
+  bool per_vertex = false;     // The variable is an array of vertices or primitives.
+  bool captured = false;       // By transform feedback.
+  uint32_t qualifiers = 0;     // Lanes with the same bits are interpolated and stored alike.
 
-  static constexpr uint32_t kPatch = 1, kPerPrimitive = 2;
+  static constexpr uint32_t kPatch = 1, kPerPrimitive = 2, kSample = 64;
   uint32_t location() const { return key / 4; }
 };
 

@@ -13,14 +13,14 @@ namespace {
 
 using enum ExecutionModel;
 
-struct Kind {
+struct StageKind {
   ExecutionModel model;
   const char* name;
   uint32_t rank;     // In a pipeline.
   uint32_t follows;  // A bit for the rank of each stage that may come right before it.
 };
 
-constexpr Kind kKinds[] = {
+constexpr StageKind kKinds[] = {
     {Vertex, "vertex", 0, 0},
     {TessellationControl, "tessellation control", 1, 1 << 0},
     {TessellationEvaluation, "tessellation evaluation", 2, 1 << 1},
@@ -35,7 +35,7 @@ constexpr Kind kKinds[] = {
 // One stage in one round.
 struct Open {
   LinkStage* stage = nullptr;
-  const Kind* kind = nullptr;
+  const StageKind* kind = nullptr;
   ir::Module module;
   rules::Settings settings;
   std::vector<rules::Event> log;
@@ -61,7 +61,7 @@ Status Read(Open& open, size_t index) {
     return Status::Error(lead + "it must have one entry point");
   const ExecutionModel model{module.instruction(
       module.source(*std::ranges::find_if(module.preamble, is_entry)).offset)[1]};
-  open.kind = std::ranges::find(kKinds, model, &Kind::model);
+  open.kind = std::ranges::find(kKinds, model, &StageKind::model);
   return open.kind != std::end(kKinds)
              ? Status()
              : Status::Error(lead + "it is no stage of a graphics pipeline");

@@ -71,10 +71,12 @@ class Side {
     ir::SideTable<bool> dropped;
     Edit(OpStore, [&](Id store, const InterfacePart& part) {
       const auto kept = [&](const InterfaceLane& lane) { return keep.contains(lane.key); };
+      // A value of a type that may only be stored cannot be taken apart.
+      const bool splits = part.exact && !module_.type_of(module_.operand(store, 1)).storage_only;
       if (std::ranges::all_of(part.lanes, kept) ||
-          (!part.exact && std::ranges::any_of(part.lanes, kept)))
+          (!splits && std::ranges::any_of(part.lanes, kept)))
         return;
-      if (part.exact) StoreParts(store, part.lanes, Depth(store, part), Depth(store, part), keep);
+      if (splits) StoreParts(store, part.lanes, Depth(store, part), Depth(store, part), keep);
       dropped[store] = true;
       Changed(PassRule::kLinkUnread, store);
     });
@@ -161,10 +163,11 @@ class Side {
       traffic[lane.key].touched = true;
     const bool stores = plain && module_[id].op == OpStore;
     const bool by_lane = plain && part.exact && module_.type_of(id).numeric;
+    const bool whole = !stores && module_.type_of(id).storage_only;
     for (size_t i = 0; i < part.lanes.size(); ++i) {
       Traffic& own = traffic[part.lanes[i].key];
       own.read |= !stores && (!by_lane || (read_lanes >> i & 1) != 0);
-      own.pinned |= !plain || !part.exact;
+      own.pinned |= !plain || !part.exact || whole;
       if (!stores || !part.exact) continue;
       const analysis::OperandLane source =
           Trace(module_.operand(id, 1), std::span(part.lanes[i].path).subspan(Depth(id, part)));
@@ -325,7 +328,8 @@ std::map<uint32_t, Side::Replacement> FindReplacements(const Side& out, const Si
                            [&](const Traffic* traffic) { return used[traffic->lane->location()]; });
 
   std::map<uint32_t, Side::Replacement> replacements;
-  std::map<std::tuple<std::vector<Write>, uint32_t, uint32_t, Id>, const InterfaceLane*> firsts;
+  std::map<std::tuple<std::vector<Write>, uint32_t, uint32_t, Id, uint32_t>, const InterfaceLane*>
+      firsts;
   for (const Traffic* const traffic : candidates) {
     const InterfaceLane& lane = *traffic->lane;
     const Traffic& source = out.traffic.at(lane.key);
@@ -335,11 +339,13 @@ std::map<uint32_t, Side::Replacement> FindReplacements(const Side& out, const Si
     } else if (!source.writes.empty() && std::ranges::all_of(source.writes, [](const Write& write) {
                  return !!write.value;
                })) {
-      const InterfaceLane* const first =
-          firsts
-              .try_emplace({source.writes, source.lane->qualifiers, lane.qualifiers, lane.type},
-                           &lane)
-              .first->second;
+      const ir::Type& whole = in.module().type(in.module().type_of(lane.variable).element);
+      const uint32_t vertices = lane.per_vertex ? whole.count : 0;
+      const InterfaceLane* const first = firsts
+                                             .try_emplace({source.writes, source.lane->qualifiers,
+                                                           lane.qualifiers, lane.type, vertices},
+                                                          &lane)
+                                             .first->second;
       if (first != &lane && !traffic->pinned && in.Enabled(PassRule::kLinkEqual))
         replacements[lane.key].twin = first;
     }
@@ -367,7 +373,11 @@ Linked Link(Stage& producer, Stage& consumer) {
     }
   }
   out.DropStores(keep);
-  in.Dispense([](const InterfaceLane&) { return false; });
+  // To list such an input is to ask for shading at each sample.
+  in.Dispense([&](const InterfaceLane& lane) {
+    return consumer.model == ExecutionModel::Fragment &&
+           (lane.qualifiers & InterfaceLane::kSample) != 0;
+  });
   out.Dispense(
       [&](const InterfaceLane& lane) { return lane.captured || in.traffic.contains(lane.key); });
   return {};
