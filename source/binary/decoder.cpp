@@ -57,8 +57,10 @@ const Decoder::Layout* Decoder::CommonLayouts() {
   static const auto layouts = [] {
     std::array<Layout, kCommonOps + 1> table;
     for (uint32_t op = 0; op < kCommonOps; ++op) table[op] = LayoutOf(grammar::CoreOp(op));
-    for (const Op op : {Op::OpNop, Op::OpLine, Op::OpNoLine, Op::OpExtInst, Op::OpFunction,
-                        Op::OpFunctionParameter, Op::OpFunctionEnd}) {
+    for (const Op op :
+         {Op::OpNop, Op::OpLine, Op::OpNoLine, Op::OpExtInst, Op::OpFunction,
+          Op::OpFunctionParameter, Op::OpFunctionEnd, Op::OpBitFieldInsert, Op::OpBitFieldSExtract,
+          Op::OpBitFieldUExtract, Op::OpBitReverse, Op::OpBitCount}) {
       table[static_cast<uint32_t>(op)] = {};
     }
     return table;

@@ -49,12 +49,12 @@ Id RegroupToReuse(Builder& b, const Match& m) {
   return b.Reuse(regrouped);
 }
 
-// (x >> c) & 0b0..01..1. Vulkan has the instruction for 32 bits only, and kernels not at all.
+// (x >> c) & 0b0..01..1. Vulkan has the instruction for 32 bits only, and WebGL 2 not at all.
 Id BitField(Builder& b, const Match& m) {
   const uint64_t offset = BitsOr(m[c], 32);
   const uint64_t mask = BitsOr(m[d], 0);
   const uint32_t count = std::countr_one(mask);
-  if (m.shape().width != 32 || b.module().is_kernel || m[x].type_id() != m.type_id() ||
+  if (m.shape().width != 32 || !b.module().has_bit_fields || m[x].type_id() != m.type_id() ||
       m.attributes().has(ir::Attributes::kRelaxed) || !std::has_single_bit(mask + 1) ||
       count == 0 || offset >= 32 || offset + count > 32) {
     return {};
@@ -63,21 +63,24 @@ Id BitField(Builder& b, const Match& m) {
                 {m[x], IndexConstant(b.module(), offset), IndexConstant(b.module(), count)});
 }
 
-bool WasWidened(const Match& m) {
+// WebGPU negates no unsigned value.
+bool IsSigned(const Match& m) { return m.type().is_signed || m.module().is_kernel; }
+
+bool WasExtended(const Match& m) {
   const bool saturates =
       (m.attributes().bits | m[w].attributes().bits) & ir::Attributes::kSaturated;
   return !saturates && m[w].shape().width >= m[x].shape().width && !m[x].type().storage_only &&
          !m.type().storage_only;
 }
 
-bool IsRoundTrip(const Match& m) { return WasWidened(m) && m[x].shape() == m.shape(); }
+bool IsRoundTrip(const Match& m) { return WasExtended(m) && m[x].shape() == m.shape(); }
 
 constexpr Pattern Convert = AnyOf(OpUConvert, OpSConvert);
 constexpr Pattern Equality = AnyOf(OpIEqual, OpINotEqual);
 constexpr Pattern Extreme = AnyOf(GlslUMin, GlslSMin, GlslUMax, GlslSMax);
 
 // clang-format off
-constexpr Statement kRules[] = {
+constexpr Statement kIntegerRules[] = {
     Rewrite("integer-zero-operand", "x + 0, x - 0, x | 0, x ^ 0 and a shift by 0 are x.", kExact,
             AnyOf(OpIAdd, OpISub, OpBitwiseOr, OpBitwiseXor, OpShiftLeftLogical,
                   OpShiftRightLogical, OpShiftRightArithmetic)(x, 0), x),
@@ -120,8 +123,8 @@ constexpr Statement kRules[] = {
     Also(UMod(UMod(x, c), d), UMod(x, d)).When(Divides),
 
     Rewrite("integer-negation", "0 - x and x * -1 are -x, and -x * c is x * -c.", kExact,
-            ISub(0, x), SNegate(x)),
-    Also(IMul(x, -1), SNegate(x)),
+            ISub(0, x), SNegate(x)).When(IsSigned),
+    Also(IMul(x, -1), ISub(0, x)),
     Also(IMul(SNegate(x), c), IMul(x, SNegate(c))),
     Also(IMul(SNegate(x), SNegate(y)), IMul(x, y)),
     Also(SNegate(ISub(x, y)), ISub(y, x)),
@@ -156,13 +159,13 @@ constexpr Statement kRules[] = {
     Rewrite("integer-remainder", "Unsigned x - (x / y) * y is x % y.", kExact,
             ISub(x, IMul(Named(w, UDiv(x, y)), y)), UMod(x, y))
         .When([](const Match& m) { return m[w].type_id() == m.type_id(); }),
-    Rewrite("bit-field", "A shift and a mask of the low bits extract a bit field.", kExact,
+    Rewrite("bit-field", "A shift and a mask extract a bit field, in a module that has others.", kExact,
             BitwiseAnd(ShiftRightLogical(x, c), d), BitField),
     Rewrite("integer-merge-conversions", "A widened integer is converted in one step.", kExact,
             Convert(Named(w, UConvert(x))), x).When(IsRoundTrip),
     Also(Convert(Named(w, SConvert(x))), x).When(IsRoundTrip),
     Also(Convert(Named(w, Same(x))), Same(x))
-        .When([](const Match& m) { return WasWidened(m) && m[x].shape() != m.shape(); }),
+        .When([](const Match& m) { return WasExtended(m) && m[x].shape() != m.shape(); }),
 
     Rewrite("integer-compare-same", "x compared with itself is known.", kExact,
             AnyOf(OpIEqual, OpULessThanEqual, OpSLessThanEqual, OpUGreaterThanEqual,
@@ -173,6 +176,6 @@ constexpr Statement kRules[] = {
 
 }  // namespace
 
-std::span<const Statement> IntegerRules() { return kRules; }
+std::span<const Statement> IntegerRules() { return kIntegerRules; }
 
 }  // namespace spvfold::rules

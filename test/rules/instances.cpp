@@ -37,7 +37,7 @@ std::vector<Shape> AllShapes() {
 Instances::Instances() {
   module.words = kHeader;
   module.capabilities = {Capability::Int8, Capability::Int16, Capability::Float16};
-  module.has_fast_math = true;
+  module.has_fast_math = module.has_bit_fields = true;
   controls.modes.emplace_back();
   builder.BeginFunction(controls);
 }
@@ -50,9 +50,10 @@ Id Instances::Declare(Op op, std::vector<Id> ids, std::vector<uint32_t> literals
 }
 
 Id Instances::Type(Shape shape) {
-  const Id scalar = shape.kind == Kind::kBool  ? BoolType(module)
-                    : shape.kind == Kind::kInt ? Declare(OpTypeInt, {}, {shape.width, 0})
-                                               : Declare(OpTypeFloat, {}, {shape.width});
+  const Id scalar = shape.kind == Kind::kBool ? BoolType(module)
+                    : shape.kind == Kind::kInt
+                        ? Declare(OpTypeInt, {}, {shape.width, shape.width == 64})
+                        : Declare(OpTypeFloat, {}, {shape.width});
   return MatrixType(module, VectorType(module, scalar, shape.rows), shape.columns);
 }
 

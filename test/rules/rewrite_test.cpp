@@ -10,7 +10,7 @@ namespace spvfold::test {
 namespace {
 
 // clang-format off
-constexpr FoldCase kCases[] = {
+constexpr FoldCase kRewriteCases[] = {
     {"extract-known-part", "OpCompositeExtract %float ((1 2) (3 4)) #1 #0", "3"},
     {"extract-known-part", "OpCompositeExtract %vec2 null:struct #1", "(0 0)"},
     {"extract-known-part", "OpCompositeExtract %float [OpCompositeConstruct %vec3 %x %v2] #2", "OpCompositeExtract %float %v2 #1"},
@@ -60,7 +60,8 @@ constexpr FoldCase kCases[] = {
     {"integer-cancel-term", "OpISub %uint [OpISub %uint %a %b] %b", kUnchanged},
     {"integer-absorb-negation", "OpIAdd %uint %a [OpSNegate %uint %b]", "OpISub %uint %a %b"},
     {"integer-absorb-negation", "OpSDiv %int [OpSNegate %int %s] 4i", kUnchanged},
-    {"integer-negation", "OpISub %uint 0u %a", "OpSNegate %uint %a"},
+    {"integer-negation", "OpISub %int 0i %s", "OpSNegate %int %s"},
+    {"integer-negation", "OpISub %uint 0u %a", kUnchanged},
     {"integer-reversed-offsets", "OpIAdd %uint [OpISub %uint 3u %a] 4u", "OpISub %uint 7u %a"},
     {"bitwise-absorb", "OpBitwiseXor %uint [OpBitwiseXor %uint %a %b] %b", "%a"},
     {"bitwise-absorb", "OpBitwiseXor %uint [OpBitwiseOr %uint %a %b] %b", kUnchanged},
@@ -84,8 +85,9 @@ constexpr FoldCase kCases[] = {
     {"integer-regroup", "OpIMul %uint [OpIMul %uint %a %b] %c", kUnchanged},
     {"integer-remainder", "OpISub %uint %a [OpIMul %uint [OpUDiv %uint %a %b] %b]", "OpUMod %uint %a %b"},
     {"integer-remainder", "OpISub %uint %a [OpIMul %uint [OpUDiv %uint %a %b] %c]", kUnchanged},
-    {"bit-field", "OpBitwiseAnd %uint [OpShiftRightLogical %uint %a 8u] 15u", "OpBitFieldUExtract %uint %a 8u 4u", kOnly32},
-    {"bit-field", "OpBitwiseAnd %uint [OpShiftRightLogical %uint %a 8u] 14u", kUnchanged},
+    {"bit-field", "OpBitwiseAnd %uint [OpShiftRightLogical %uint [OpBitCount %uint %a] 1u] 3u", "OpBitFieldUExtract %uint [OpBitCount %uint %a] 1u 2u", kOnly32},
+    {"bit-field", "OpBitwiseAnd %uint [OpShiftRightLogical %uint [OpBitReverse %uint %a] 8u] 14u", kUnchanged, kOnly32},
+    {"bit-field", "OpBitwiseAnd %uint [OpShiftRightLogical %uint %a 8u] 15u", kUnchanged},
     {"integer-merge-conversions", "OpUConvert %uint [OpSConvert %u64 %a]", "%a", kOnly32},
     {"integer-compare-same", "OpSLessThanEqual %bool %s %s", "true"},
     {"integer-compare-same", "OpFOrdEqual %bool %x %x", kUnchanged},
@@ -170,7 +172,7 @@ constexpr FoldCase kCases[] = {
 };
 // clang-format on
 
-INSTANTIATE_TEST_SUITE_P(Rewrite, FoldTest, testing::ValuesIn(kCases), CaseName);
+INSTANTIATE_TEST_SUITE_P(Rewrite, FoldTest, testing::ValuesIn(kRewriteCases), CaseName);
 
 // The tests of eval, algebra and passes each walk their own part of the table likewise.
 TEST(RuleTable, HasACaseForEveryRewrite) {
@@ -179,9 +181,11 @@ TEST(RuleTable, HasACaseForEveryRewrite) {
     if (rule.statements.empty() || rule.name.starts_with("algebra-") ||
         rule.ops[0] == Op::OpAccessChain)
       continue;
-    EXPECT_TRUE(std::any_of(std::begin(kCases), std::end(kCases), [&](const FoldCase& fold) {
-      return fold.rule == rule.name && fold.expected != kUnchanged;
-    })) << rule.name;
+    EXPECT_TRUE(std::any_of(std::begin(kRewriteCases), std::end(kRewriteCases),
+                            [&](const FoldCase& fold) {
+                              return fold.rule == rule.name && fold.expected != kUnchanged;
+                            }))
+        << rule.name;
   }
 }
 
