@@ -72,11 +72,12 @@ static void* MapBuffer(size_t size, VkBufferUsageFlags usage, VkBuffer* buffer) 
   return data;
 }
 
-static VkDescriptorSet Upload(const Bytes* blocks, uint32_t count, VkPipelineLayout* layout) {
+static VkDescriptorSet Upload(const Block* blocks, uint32_t count, VkPipelineLayout* layout) {
   const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
   VkDescriptorSetLayoutBinding bindings[kMaxBlocks];
   for (uint32_t i = 0; i < count; ++i)
-    bindings[i] = (VkDescriptorSetLayoutBinding){i, type, 1, VK_SHADER_STAGE_ALL_GRAPHICS, NULL};
+    bindings[i] = (VkDescriptorSetLayoutBinding){blocks[i].binding, type, 1,
+                                                 VK_SHADER_STAGE_ALL_GRAPHICS, NULL};
   VkDescriptorSetLayout set_layout;
   CHECK(vkCreateDescriptorSetLayout(
       device,
@@ -102,12 +103,13 @@ static VkDescriptorSet Upload(const Bytes* blocks, uint32_t count, VkPipelineLay
       &set));
   for (uint32_t i = 0; i < count; ++i) {
     VkDescriptorBufferInfo whole = {.range = VK_WHOLE_SIZE};
-    memcpy(MapBuffer(blocks[i].size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, &whole.buffer),
-           blocks[i].data, blocks[i].size);
-    vkUpdateDescriptorSets(device, 1,
-                           &(VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL,
-                                                   set, i, 0, 1, type, .pBufferInfo = &whole},
-                           0, NULL);
+    memcpy(MapBuffer(blocks[i].bytes.size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT, &whole.buffer),
+           blocks[i].bytes.data, blocks[i].bytes.size);
+    vkUpdateDescriptorSets(
+        device, 1,
+        &(VkWriteDescriptorSet){VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, set,
+                                blocks[i].binding, 0, 1, type, .pBufferInfo = &whole},
+        0, NULL);
   }
   return set;
 }
@@ -177,7 +179,7 @@ static VkImage CreateTarget(void) {
   return image;
 }
 
-void Draw(Bytes vertex, Bytes fragment, const Bytes* blocks, uint32_t block_count, uint8_t* rgba) {
+void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, uint8_t* rgba) {
   if (device == VK_NULL_HANDLE) OpenDevice();
   VkPipelineLayout layout;
   VkDescriptorSet set = Upload(blocks, block_count, &layout);

@@ -11,5 +11,11 @@ typedef struct Bytes {
   size_t size;
 } Bytes;
 
-// Block i is the uniform buffer at binding i of set 0. Exits if Vulkan fails.
-void Draw(Bytes vertex, Bytes fragment, const Bytes* blocks, uint32_t block_count, uint8_t* rgba);
+// A uniform buffer of set 0.
+typedef struct Block {
+  uint32_t binding;
+  Bytes bytes;
+} Block;
+
+// Exits if Vulkan fails.
+void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, uint8_t* rgba);

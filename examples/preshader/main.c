@@ -23,8 +23,8 @@ int main(void) {
   // Whenever the scene changes: compute the new block, and upload it beside the others.
   unsigned char computed[wave_vert_pre_SIZE];
   wave_vert_pre_run(&scene, computed);
-  Bytes blocks[kMaxBlocks] = {{&scene, sizeof scene}};
-  blocks[wave_vert_pre_BINDING] = (Bytes){computed, sizeof computed};
+  const Block blocks[] = {{0, {&scene, sizeof scene}},
+                          {wave_vert_pre_BINDING, {computed, sizeof computed}}};
 
   static uint8_t plain[kPictureBytes], split[kPictureBytes];
   Draw((Bytes){plain_vert_spv, sizeof plain_vert_spv},

@@ -44,7 +44,7 @@ struct DescriptorBinding {
 // docs/preshaders.md describes what moves, and what the application must then do.
 struct PreshaderOptions {
   bool enabled = false;
-  std::optional<DescriptorBinding> binding;  // By default the first that is free in set 0.
+  std::optional<DescriptorBinding> binding;  // By default each stage has its own, from 0.240.
   uint32_t max_size = 256;                   // Of the block, in bytes; at most 16,384.
   std::string name = "preshader";            // Starts each identifier in the C header.
 };

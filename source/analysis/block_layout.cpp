@@ -10,7 +10,6 @@ namespace {
 
 using ir::Id;
 using ir::Module;
-using Kind = ir::Type::Kind;
 
 // Far more than a device allows a block, and small enough that no sum of offsets wraps.
 constexpr uint64_t kMaxBytes = 1 << 24;
@@ -35,12 +34,12 @@ bool Enter(const Module& module, Id index, BlockPlace& place) {
   const ir::Type& type = module.type(place.type);
   const std::optional<uint64_t> known = IndexValue(module, index);
   if (known.value_or(0) >= type.count) return false;
-  if (type.kind == Kind::kStruct) {
+  if (type.kind == ir::Type::Kind::kStruct) {
     if (!known || !EnterMember(module, static_cast<uint32_t>(*known), place)) return false;
   } else {
     const uint32_t stride =
-        type.kind == Kind::kVector ? place.row_stride
-        : type.kind == Kind::kMatrix
+        type.kind == ir::Type::Kind::kVector ? place.row_stride
+        : type.kind == ir::Type::Kind::kMatrix
             ? place.column_stride
             : FindDecoration(module, place.type, Decoration::ArrayStride).value_or(0);
     if (stride == 0 || !IsUsable(stride) || !IsUsable(uint64_t{stride} * type.count)) return false;

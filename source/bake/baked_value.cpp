@@ -50,7 +50,7 @@ void AddDimension(const Module& module, Id type, Targets& targets) {
   const uint64_t places = uint64_t{baked} + (has_rest ? 1 : 0);
   targets.too_many = targets.parts.size() * places > kMaxTableSize;
   if (targets.too_many) return;
-  targets.dimensions.push_back({static_cast<uint32_t>(places), has_rest});
+  targets.dimensions.push_back({static_cast<uint32_t>(places)});
   std::vector<const BakedPart*> inner;
   for (const BakedPart* part : targets.parts) {
     for (uint32_t i = 0; i < places; ++i) inner.push_back(PartOf(part, i));
@@ -88,13 +88,21 @@ Id BakedValueBuilder::Emit(Op op, Id type, std::span<const Id> ids,
   return editor_.InsertBefore(anchor_, id);
 }
 
+// Robust buffer access made any index into the block safe, so each leads to some place. Selects
+// serve where GLSL ES 1.00 has no minimum of integers.
 Id BakedValueBuilder::Place(const Targets::Dimension& dimension, Id index) {
-  if (!dimension.has_rest) return index;
   const Id type = module_[index].type;
-  if (dimension.places - 1 > eval::LowBits(module_.type(type).shape.width)) return index;
-  const Id rest = SplatConstant(module_, type, dimension.places - 1);
-  const Id baked = Emit(Op::OpULessThan, BoolType(module_), {index, rest});
-  return Emit(Op::OpSelect, type, {baked, index, rest});
+  const bool is_signed = module_.type(type).is_signed;
+  const uint64_t most = eval::LowBits(module_.type(type).shape.width - (is_signed ? 1 : 0));
+  const Id last = SplatConstant(module_, type, std::min<uint64_t>(dimension.places - 1, most));
+  const Id truth = BoolType(module_);
+  Id inside = Emit(is_signed ? Op::OpSLessThanEqual : Op::OpULessThanEqual, truth, {index, last});
+  if (is_signed) {
+    const Id from_zero =
+        Emit(Op::OpSGreaterThanEqual, truth, {index, SplatConstant(module_, type, 0)});
+    inside = Emit(Op::OpLogicalAnd, truth, {inside, from_zero});
+  }
+  return Emit(Op::OpSelect, type, {inside, index, last});
 }
 
 // The one of the constants that the run-time indices pick.

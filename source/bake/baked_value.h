@@ -16,7 +16,6 @@ struct Targets {
   // all the rest.
   struct Dimension {
     uint32_t places = 0;
-    bool has_rest = false;
   };
 
   std::vector<Dimension> dimensions;

@@ -9,7 +9,7 @@ namespace spvfold::bake {
 namespace {
 
 // Deeper than any type that can be baked.
-constexpr size_t kMaxDepth = 64;
+constexpr size_t kMaxJsonDepth = 64;
 // How many bytes a message quotes on each side of a mistake.
 constexpr size_t kExcerptRadius = 40;
 // The documented id of json.exception.out_of_range.406.
@@ -126,7 +126,7 @@ class TreeBuilder final : public nlohmann::json_sax<Json> {
     Add(std::move(container));
     open_.push_back(slot_);
     keys_.emplace_back();
-    return open_.size() <= kMaxDepth || Fail(line_, "nested too deeply");
+    return open_.size() <= kMaxJsonDepth || Fail(line_, "nested too deeply");
   }
 
   std::string_view text_;

@@ -35,6 +35,24 @@ SPVFOLD_INLINE void spvfold_store(void* block, uint32_t offset, uint32_t word) {
   memcpy((char*)block + offset, &word, 4);
 }
 #endif
+
+#ifndef SPVFOLD_PRESHADER_ROUNDED_1
+#define SPVFOLD_PRESHADER_ROUNDED_1
+/* Keeps the compiler from fusing a product into a sum, whatever its flags. */
+SPVFOLD_INLINE float spvfold_rounded(float x) {
+#if defined(__GNUC__) && defined(__SSE_MATH__)
+#if defined(__FMA__) || defined(__FMA4__)
+  __asm__("" : "+x"(x));
+#endif
+#elif defined(__GNUC__) && defined(__aarch64__)
+  __asm__("" : "+w"(x));
+#else
+  volatile float kept = x;
+  x = kept;
+#endif
+  return x;
+}
+#endif
 )";
 
 std::string FloatLiteral(uint32_t bits) {

@@ -10,7 +10,7 @@ using enum Op;
 constexpr Operation kOperations[] = {
     {OpFAdd, "fff", "$0 + $1"},
     {OpFSub, "fff", "$0 - $1"},
-    {OpFMul, "fff", "$0 * $1"},
+    {OpFMul, "fff", "spvfold_rounded($0 * $1)"},
     {OpFDiv, "fff", "$0 / $1"},
     {OpFNegate, "ff", "-$0"},
     {GlslFAbs, "ff", "fabsf($0)"},
@@ -37,7 +37,7 @@ constexpr Operation kOperations[] = {
     {GlslExp2, "ff", "exp2f($0)"},
     {GlslLog2, "ff", "log2f($0)"},
     {GlslFract, "ff", "$0 - floorf($0)"},
-    {GlslFSign, "ff", "$0 > 0.0f ? 1.0f : $0 < 0.0f ? -1.0f : $0"},
+    {GlslFSign, "ff", "$0 > 0.0f ? 1.0f : $0 < 0.0f ? -1.0f : $0 == 0.0f ? $0 : 0.0f"},
     {GlslInverseSqrt, "ff", "1.0f / sqrtf($0)"},
     {GlslAtan2, "fff", "atan2f($0, $1)"},
     {GlslPow, "fff", "powf($0, $1)"},

@@ -49,6 +49,7 @@ class Reader {
     uint32_t rows = 0;        // Of an array, and of the types and variables around it.
     DescriptorBinding binding;
     bool writable = false;
+    uint32_t most = UINT32_MAX;  // Of an integer.
     Words instruction;
   };
 
@@ -107,6 +108,7 @@ class Reader {
       case OpConstantFalse:
       case OpUndef:
         program_.values[Define(op)] = {At(1).kind, true, op == OpConstantTrue ? 1 : Word(3)};
+        At(2).most = ValueAt(2).bits;
         return op == OpConstant ? At(1).kind != Kind::kBool : in_.size() == 3;
       default:
         return std::ranges::count(kIgnored, op) != 0;
@@ -183,8 +185,29 @@ class Reader {
       return false;
     for (size_t i = first; i < in_.size(); ++i)
       step.operands[i - first] = Use(in_[i], Kind{step.operation->kinds[i - first + 1]});
+    const uint64_t a = ids_[step.operands[0]].most;
+    const uint64_t b = ids_[step.operands[1]].most;
+    const uint64_t most = op == GlslUMin ? std::min(a, b)
+                          : op == OpIAdd ? a + b
+                          : op == OpIMul ? a * b
+                                         : UINT32_MAX;
+    ids_[step.result].most = static_cast<uint32_t>(std::min<uint64_t>(most, UINT32_MAX));
     block.steps.push_back(step);
     return true;
+  }
+
+  // The greatest offset in bytes that a row and a word can come to, if both are parts of one.
+  uint64_t LastOffset(uint32_t row, uint32_t word) {
+    const Words high = ids_[Checked(row)].instruction;
+    const Words low = ids_[Checked(word)].instruction;
+    const auto is = [&](uint32_t id, uint32_t bits) {
+      return program_.values[Checked(id)].constant && program_.values[id].bits == bits;
+    };
+    const bool parts = ids_[Checked(row)].op == OpShiftRightLogical &&
+                       ids_[Checked(word)].op == OpBitFieldUExtract && high.size() == 5 &&
+                       low.size() == 6 && high[3] == low[3] && is(high[4], 4) && is(low[4], 2) &&
+                       is(low[5], 2);
+    return parts ? ids_[Checked(high[3])].most & ~3U : UINT32_MAX;
   }
 
   bool Access(Op op, const Meaning& pointer, uint32_t value, Program::Block& block) {
@@ -210,8 +233,10 @@ class Reader {
       return row.constant && program_.size <= kMaxPreshaderBytes;
     }
     const Program::Value word = program_.values[Use(made[6], Kind::kWord)];
-    const uint32_t end = 16 * (row.constant ? row.bits : variable.rows - 1) +
-                         4 * (word.constant ? word.bits : 3) + 4;
+    const uint32_t last =
+        16 * (row.constant ? row.bits : variable.rows - 1) + 4 * (word.constant ? word.bits : 3);
+    const auto end =
+        static_cast<uint32_t>(std::min<uint64_t>(last, LastOffset(made[5], made[6])) + 4);
     if (variable.number >= program_.sources.size()) return false;
     uint32_t& size = program_.sources[variable.number].size;
     size = std::max(size, end);

@@ -22,7 +22,9 @@ class Splitter {
     std::map<uint32_t, Id> types;
     for (const Moved& moved : values) {
       const Id own = ScalarType(module_, module_[moved.value].type);
-      const Id scalar = module_.type(own).is(eval::Kind::kBool) ? IndexType(module_) : own;
+      // GLSL ES 1.00 has no unsigned integers.
+      const Id scalar =
+          module_.type(own).is(eval::Kind::kBool) ? MakeType(module_, OpTypeInt, {}, {32, 1}) : own;
       for (const auto& [lanes, offset] : moved.members)
         types[offset] = VectorType(module_, scalar, static_cast<uint32_t>(lanes.size()));
     }

@@ -1,6 +1,7 @@
 // Compiles generated headers under UBSan, and compares what they compute with the evaluator.
 #include <gmock/gmock.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
@@ -123,6 +124,36 @@ TEST(PreshaderHeader, ComputesEachOperation) {
                        : std::bit_cast<uint32_t>(static_cast<float>(1 + random() % 64) / 64);
   }
   ExpectTheEvaluatorsResults("operations", shaders, WithWildBlocks(blocks), blocks.size());
+}
+
+// What the preshader of a vec4 computes from `x`, compiled as an application might be.
+std::array<float, 4> RunCompiled(const std::string& expression, const std::string& x) {
+  const Words shader = CompileGlsl(
+      "#version 450\nlayout(binding = 0) uniform U { vec4 x; };"
+      "layout(location = 0) out vec4 o; void main() { o = " +
+          expression + "; }",
+      Stage::kFragment);
+  const std::string stem = SPVFOLD_SCRATCH_DIR "/compiled";
+  std::ofstream(stem + ".c")
+      << Fold(shader, {.float_mode = FloatMode::kExact, .preshader = {true}}).preshader_header
+      << "#include <stdio.h>\nfloat x[4] = {" << x << "}, o[4];\n"
+      << "int main(void) { preshader_run(x, o); return fwrite(o, 1, preshader_SIZE, stdout) != 16; "
+         "}\n";
+  const std::string command = SPVFOLD_CC " -O2 -march=native -ffp-contract=fast '" + stem +
+                              ".c' -lm -o '" + stem + "' && '" + stem + "' > '" + stem + ".out'";
+  EXPECT_EQ(std::system(command.c_str()), 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
+  std::array<float, 4> result{1, 1, 1, 1};
+  std::ifstream(stem + ".out", std::ios::binary).read(reinterpret_cast<char*>(result.data()), 16);
+  return result;
+}
+
+TEST(PreshaderHeader, RoundsEachProduct) {
+  // The square is 1 + 2^-11 + 2^-24.
+  EXPECT_EQ(RunCompiled("x * x - x.w", "0x1.001p0f, 0, 0, 0x1.002p0f")[0], 0);
+}
+
+TEST(PreshaderHeader, TheSignOfANanIsZero) {
+  EXPECT_THAT(RunCompiled("sign(x)", "NAN, -3, 0, 2"), testing::ElementsAre(0, -1, 0, 1));
 }
 
 TEST(PreshaderHeader, ComputesWhatGeneratedShadersLeaveToIt) {

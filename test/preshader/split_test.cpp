@@ -103,8 +103,10 @@ TEST(Preshader, FillsASmallBlockWithWhatSavesMost) {
 }
 
 TEST(Preshader, TakesAFreeBinding) {
-  const Words input = Shader("o = v * sin(a);", "layout(binding = 1) uniform sampler2D unused;");
-  EXPECT_EQ(Preshader(Split(input).result.preshader).binding().binding, 2);
+  const Words input = Shader("o = v * sin(a);",
+                             "layout(binding = 1) uniform sampler2D unused;"
+                             "layout(binding = 240) uniform sampler2D also_unused;");
+  EXPECT_EQ(Preshader(Split(input).result.preshader).binding().binding, 254);
   EXPECT_EQ(
       Preshader(Split(input, {.preshader = {.binding = {{3, 1}}}}).result.preshader).binding().set,
       3);

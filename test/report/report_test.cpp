@@ -65,7 +65,7 @@ TEST(Report, SaysWhatAPreshaderWouldSaveOrHasTaken) {
   const char* const body = "d[i] *= exp2(pc.exposure) + sin(pc.exposure);";
   EXPECT_THAT(ReportOn(body), HasSubstr("A preshader of 4 bytes would save "));
   EXPECT_THAT(ReportOn(body, {.preshader = {true}}),
-              HasSubstr("Moved to the preshader, 4 bytes at 0.2:\n  OpFAdd, 4 bytes"));
+              HasSubstr("Moved to the preshader, 4 bytes at 0.245:\n  OpFAdd, 4 bytes"));
 }
 
 TEST(Report, SaysWhyNot) {
@@ -143,7 +143,7 @@ TEST(Report, JsonOfSchemaOne) {
                 R"("reason":"undefined","message":"undefined result","names":[],)"
                 R"("rules":["glsl-sqrt"],"instructions":["Sqrt"],"count":1,)"
                 R"("variable":null,"inlined_at":[]}],"bake":[],"preshader":{"made":false,)"
-                R"("set":0,"binding":0,"size":4,"machine_estimate":0,"values":[)"
+                R"("set":0,"binding":244,"size":4,"machine_estimate":0,"values":[)"
                 R"({"file":"a \"b\"\\c.frag","line":12,"variable":null,"instruction":"Sqrt",)"
                 R"("bytes":4,"saves":4}]}})"
                 "\n");
