@@ -99,7 +99,7 @@ configure_file(cmake/spvfold-config.cmake.in "${staging}/spvfold-config.cmake" @
 write_basic_package_version_file("${staging}/spvfold-config-version.cmake"
                                  COMPATIBILITY SameMinorVersion)
 install(FILES "${staging}/spvfold-config.cmake" "${staging}/spvfold-config-version.cmake"
-              cmake/spvfold-embed.cmake cmake/spvfold-shaders.cmake
+              cmake/spvfold-depfile.cmake cmake/spvfold-embed.cmake cmake/spvfold-shaders.cmake
         DESTINATION "${package_dir}")
 
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -65,9 +65,17 @@ function(_spvfold_fold inputs outputs)
   if(arg_VERIFY)
     list(APPEND flags --verify=if-possible)
   endif()
+  set(listing "")
+  if(varies)
+    # The manifest depends on the files that it lists, so that a missing one is made again.
+    list(GET outputs 0 manifest)
+    set(listing COMMAND "${CMAKE_COMMAND}" "-DMANIFEST=${manifest}"
+                -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/spvfold-depfile.cmake" DEPFILE "${manifest}.d")
+  endif()
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND ${program} ${flags} ${arg_OPTIONS} --out-dir "${out_dir}" ${inputs}
+    ${listing}
     DEPENDS ${program} ${inputs} ${files}
     COMMENT "Folding for ${target}"
     VERBATIM COMMAND_EXPAND_LISTS)
@@ -115,6 +123,16 @@ function(_spvfold_embed module identifier)
     DEPENDS "${module}" "${script}"
     COMMENT "Embedding ${identifier}"
     VERBATIM)
+endfunction()
+
+# Sets `identifier`. As in spirv-fold, a byte of another script becomes an x and two digits.
+function(_spvfold_identify name)
+  while(name MATCHES "[^ -~]")
+    string(HEX "${CMAKE_MATCH_0}" digits)
+    string(REPLACE "${CMAKE_MATCH_0}" "x${digits}" name "${name}")
+  endwhile()
+  string(MAKE_C_IDENTIFIER "${name}" name)
+  set(identifier ${name} PARENT_SCOPE)
 endfunction()
 
 # Names that differ only in punctuation would give one array, so they count as the same.
@@ -180,7 +198,7 @@ function(spvfold_add_shaders target)
       set(name "${given}")
     endif()
     string(REGEX REPLACE "[.](glsl|hlsl|spv|spvasm)$" "" name "${name}")
-    string(MAKE_C_IDENTIFIER "${name}.spv" identifier)
+    _spvfold_identify("${name}.spv")
     _spvfold_claim_name(${identifier} "${source}")
 
     set(input "${out_dir}/unfolded/${name}.spv")
@@ -213,6 +231,7 @@ function(spvfold_add_shaders target)
   # A target of its own, because <target> may be of any kind and from any directory.
   add_custom_target(${target}-${identifier} ALL DEPENDS ${products})
   add_dependencies(${target} ${target}-${identifier})
+  set_target_properties(${target}-${identifier} PROPERTIES ADDITIONAL_CLEAN_FILES "${out_dir}")
   set_target_properties(${target} PROPERTIES SPVFOLD_OUTPUT_DIR "${out_dir}")
   get_target_property(type ${target} TYPE)
   if((arg_EMBED OR arg_PRESHADER) AND type STREQUAL "INTERFACE_LIBRARY")

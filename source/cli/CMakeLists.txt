@@ -6,7 +6,6 @@ add_executable(spirv-fold
   batch.cpp
   blame.cpp
   cause.cpp
-  
   command.cpp
   embed.cpp
   files.cpp
@@ -15,6 +14,7 @@ add_executable(spirv-fold
   jobs.cpp
   main.cpp
   output_set.cpp
+  overwrites.cpp
   pipeline.cpp
   steps.cpp
   system_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp

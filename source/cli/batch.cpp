@@ -14,7 +14,7 @@ namespace {
 // An outcome on its way out of a child process. The products follow the codes and the log.
 system::Reply Pack(Outcome outcome) {
   system::Reply reply = std::move(outcome.products);
-  std::string codes = {static_cast<char>(outcome.code)};
+  std::string codes = {static_cast<char>(outcome.code), static_cast<char>(outcome.preshader_stage)};
   for (const verify::Verdict verdict : outcome.verdicts) codes += static_cast<char>(verdict);
   reply.insert(reply.begin(), {codes, outcome.log});
   return reply;
@@ -22,7 +22,8 @@ system::Reply Pack(Outcome outcome) {
 
 Outcome Unpack(system::Reply reply) {
   Outcome outcome{static_cast<ExitCode>(reply[0][0]), std::move(reply[1])};
-  for (const char code : reply[0].substr(1))
+  outcome.preshader_stage = static_cast<uint8_t>(reply[0][1]);
+  for (const char code : reply[0].substr(2))
     outcome.verdicts.push_back(static_cast<verify::Verdict>(code));
   reply.erase(reply.begin(), reply.begin() + 2);
   outcome.products = std::move(reply);

@@ -51,7 +51,8 @@ Status ReadConfig(const std::string& path, std::vector<std::string>& arguments) 
   return {};
 }
 
-Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std::string>& out) {
+Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std::string>& out,
+                     std::vector<std::string>& files) {
   bool only_files = false;
   for (const std::string& argument : arguments) {
     only_files |= argument == "--";
@@ -60,7 +61,9 @@ Status ExpandConfigs(const std::vector<std::string>& arguments, std::vector<std:
       out.insert(out.end(), {argument.substr(0, 2), argument.substr(3)});
     } else if (only_files || !argument.starts_with(kConfigFlag)) {
       out.push_back(argument);
-    } else if (Status status = ReadConfig(argument.substr(kConfigFlag.size()), out); !status.ok()) {
+    } else if (Status status =
+                   ReadConfig(files.emplace_back(argument.substr(kConfigFlag.size())), out);
+               !status.ok()) {
       return Status::Error(argument + ": " + status.message());
     }
   }
@@ -226,7 +229,8 @@ bool HasStockFlag(const Command& command, std::string_view flag) {
 Status ParseCommand(const std::vector<std::string>& arguments, Command& command) {
   std::vector<std::string> expanded;
   Leftovers rest;
-  if (Status status = ExpandConfigs(arguments, expanded); !status.ok()) return status;
+  if (Status status = ExpandConfigs(arguments, expanded, command.argument_files); !status.ok())
+    return status;
   if (Status status = ParseFlags(expanded, command, rest); !status.ok()) return status;
   if (Status status = CheckNames(command); !status.ok()) return status;
   if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;

@@ -49,6 +49,7 @@ struct Command {
   std::string help;  // The text for Action::kHelp.
 
   std::vector<std::string> inputs;
+  std::vector<std::string> argument_files;  // Of @FILE and -Oconfig.
   std::string output;
   std::string out_dir;    // Not empty in batch mode.
   std::vector<Job> jobs;  // For Action::kFold: the three above, paired.

@@ -19,8 +19,14 @@ Status ReadFile(const std::string& path, std::string& bytes);
 // ReadFile, then DecodeText.
 Status ReadText(const std::string& path, std::string& text);
 
-// These two name the path in their errors.
-Status WriteOutput(const std::string& path, std::string_view bytes);
+struct OutputFile {
+  std::string path;
+  std::string_view bytes;
+};
+
+// Writes all of them or none, and the last one last, so that build tools can go by its time. This
+// and the next name the path in their errors.
+Status WriteTogether(std::span<const OutputFile> files);
 Status MakeFolderOf(const std::string& path);
 
 inline std::string_view AsBytes(std::span<const uint32_t> words) {

@@ -92,7 +92,7 @@ void AddFileFlags(Group group, Command& command) {
   group.Value("--out-dir", "DIR", command.out_dir, "Write each result under its input's name");
   group.Value("-j", "N", command.threads, "Fold N modules at once (default: all cores)")
       ->check(CLI::Range(1, 4096));
-  group.Flag("-S", command.write_assembly, "Write assembly text");
+  group.Flag("-S", command.write_assembly, "Write assembly text, as -o x.spvasm does");
 }
 
 void AddFoldingFlags(Group group, Command& command) {
@@ -161,7 +161,7 @@ void AddPreshaderFlags(Group group, Command& command) {
   group.Repeated("--preshader", "FILE", command.preshaders,
                  "Move uniform arithmetic to FILE: .h or .spv");
   group.Value("--preshader-binding", "SET.BINDING", command.preshader_binding,
-              "Default: the first free in set 0");
+              "Default: one for each stage, from 0.240");
   group
       .Value("--preshader-size", "BYTES", command.fold.preshader.max_size,
              "At most; 256 by default")

@@ -17,6 +17,10 @@ namespace {
 constexpr std::string_view kLittleEndianMagic = "\x03\x02\x23\x07";
 constexpr std::string_view kBigEndianMagic = "\x07\x23\x02\x03";
 
+constexpr std::string_view kMagicAsText[] = {"7230203",     "03022307",         "0302 2307",
+                                             "03 02 23 07", "0x03, 0x02, 0x23", "0x03,0x02,0x23",
+                                             "07 23 02 03", "0203 0723"};
+
 // Each is common in GLSL or HLSL.
 constexpr std::string_view kSourceMarks[] = {"#version", "#include", "#define", "void ",
                                              "uniform ", "vec4",     "float4",  "SV_"};
@@ -50,17 +54,30 @@ std::string_view SkipAssemblyComments(std::string_view text) {
   }
 }
 
-// Words or bytes, with or without 0x, between commas and white space. Gives none for other text.
-std::optional<std::string> FromHexadecimal(std::string text) {
+std::string WithoutComments(std::string_view text) {
+  std::string rest;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view start = text.substr(i, 2);
+    const std::string_view end = start == "//" ? "\n" : start == "/*" ? "*/" : "";
+    if (!end.empty()) i = std::min(text.find(end, i + 2), text.size()) + end.size() - 1;
+    rest += end.empty() ? text[i] : ' ';
+  }
+  return rest;
+}
+
+// Words or bytes, with or without 0x, between commas and white space, alone or as the one array of
+// a C file. Gives none for other text.
+std::optional<std::string> FromHexadecimal(std::string_view file) {
+  std::string text = WithoutComments(file);
+  if (const size_t open = text.find('{'), close = text.find('}');
+      open < close && close != std::string::npos && open == text.rfind('{'))
+    text = text.substr(open + 1, close - open - 1);
   std::ranges::replace(text, ',', ' ');
   std::istringstream tokens(text);
   std::string bytes;
   size_t width = 0;  // In bytes; the first number's.
   for (std::string token; tokens >> token;) {
-    if (token.starts_with("//")) {
-      std::getline(tokens, token);
-      continue;
-    }
+    if (token.ends_with('u') || token.ends_with('U')) token.pop_back();
     const size_t prefix = token.find_first_of("xX");
     const std::string_view digits = std::string_view(token).substr(
         prefix == 0 || (prefix == 1 && token[0] == '0') ? prefix + 1 : 0);
@@ -94,9 +111,12 @@ Status ReadAssembly(std::string& text, const Command& command, std::vector<uint3
   }
   if (const std::optional<std::string> bytes = FromHexadecimal(text))
     return ReadWords(*bytes, words);
-  if (FromHexadecimal(text.substr(0, text.find('\n'))))
-    return Status::Error("hexadecimal text, but not only of words or only of bytes");
   const auto holds = [&](std::string_view mark) { return text.find(mark) != std::string::npos; };
+  if (std::ranges::any_of(kMagicAsText, holds)) {
+    return Status::Error(
+        "hexadecimal text, but not only of words or only of bytes; expected one module, as "
+        "`glslang -x`, `glslang --vn` or `xxd -i` writes it");
+  }
   if (!holds("OpMemoryModel") &&
       std::any_of(std::begin(kSourceMarks), std::end(kSourceMarks), holds)) {
     return Status::Error(

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <sstream>
 
 #include "cli/files.h"
+#include "cli/overwrites.h"
 #include "cli/paths.h"
 #include "cli/system.h"
 #include "cli/text.h"
+#include "grammar/first_word.h"
+#include "preshader/program.h"
+#include "support/hash.h"
 
 namespace spvfold::cli {
 namespace {
@@ -24,15 +29,30 @@ bool IsModuleName(const fs::path& path) {
   return path.extension() == ".spv" || path.extension() == ".spvasm";
 }
 
-// The same for every way to write it, whether or not the file exists.
-fs::path Place(const std::string& name) {
-  const fs::path path = ToPath(name);
-  std::error_code error;
-  const fs::path place = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : place.has_filename() ? place : place.parent_path();
+// Its mark is among its first instructions.
+bool IsSavedPreshader(const fs::path& path) {
+  std::string start(1024, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const std::string name(preshader::kFormat.substr(0, preshader::kFormat.find(' ') + 1));
+  const uint32_t first =
+      grammar::FirstWord(Op::OpSourceExtension, 2 + preshader::kFormat.size() / 4);
+  return start.find(std::string(AsBytes({&first, 1})) + name) != std::string::npos ||
+         start.find("OpSourceExtension \"" + name) != std::string::npos;
 }
 
-// The results of an earlier run are no inputs, unless the folder is folded in place.
+// As a.frag.0123456789abcdef.spv is, beside a.frag.spv.
+bool IsVariantOfNeighbour(const fs::path& path) {
+  const std::string hash = ToString(path.stem().extension());
+  if (hash.size() != 1 + HexHash("").size() ||
+      hash.find_first_not_of("0123456789abcdef", 1) != std::string::npos)
+    return false;
+  std::error_code ignored;
+  const fs::path source = path.parent_path() / path.stem();
+  return fs::exists(fs::path(source).replace_extension(".spv"), ignored) ||
+         fs::exists(fs::path(source).replace_extension(".spvasm"), ignored);
+}
+
+// The results of an earlier run are no inputs, but for modules that were folded in place.
 Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs) {
   const size_t first = inputs.size();
   std::error_code error;
@@ -41,7 +61,8 @@ Status AddFolder(const std::string& folder, const Command& command, std::vector<
     const fs::path& path = entry->path();
     std::error_code ignored;
     if (!entry->is_directory(ignored)) {
-      if (IsModuleName(path) && path.stem().extension() != ".pre")
+      if (IsModuleName(path) && !(command.varies() && IsVariantOfNeighbour(path)) &&
+          !(entry->is_regular_file(ignored) && IsSavedPreshader(path)))
         inputs.push_back({ToString(path), path.lexically_relative(ToPath(folder))});
     } else if (!command.out_dir.empty() && fs::equivalent(path, ToPath(command.out_dir), ignored)) {
       entry.disable_recursion_pending();
@@ -88,6 +109,7 @@ Status FindInputs(Command& command, std::vector<Found>& inputs) {
   for (const std::string& input : std::exchange(command.inputs, {})) {
     std::error_code error;
     const bool is_list = input.starts_with('@') && !fs::exists(ToPath(input), error);
+    if (is_list) command.argument_files.push_back(input.substr(1));
     if (Status status =
             is_list ? AddList(input.substr(1), command, inputs) : AddInput(input, command, inputs);
         !status.ok())
@@ -110,34 +132,6 @@ std::vector<std::string> PreshadersBeside(fs::path output, const Command& comman
   for (const std::string& given : command.preshaders)
     paths.push_back(ToString(output) + ".pre" + given.substr(given.rfind('.')));
   return paths;
-}
-
-// No file that is written beside the modules may replace another of the run.
-Status CheckOtherOutputs(const Command& command) {
-  std::vector<std::pair<std::string, std::string>> others = {{"manifest", command.manifest},
-                                                             {"table", command.embed}};
-  std::map<fs::path, std::string> taken;
-  for (const Job& job : command.jobs) {
-    for (const std::string& path : job.preshaders) others.emplace_back("preshader", path);
-  }
-  std::erase_if(others,
-                [](const auto& other) { return other.second.empty() || other.second == "-"; });
-  if (others.empty()) return {};
-  for (const Job& job : command.jobs) {
-    for (const std::string& path : {job.input, job.output}) taken.emplace(Place(path), path);
-  }
-  for (const std::vector<std::string>& paths :
-       {command.values_files, command.variants_files, {command.out_dir}}) {
-    for (const std::string& path : paths) taken.emplace(Place(path), path);
-  }
-  for (const auto& [what, path] : others) {
-    std::error_code error;
-    if (fs::is_directory(ToPath(path), error) || !ToPath(path).has_filename())
-      return Status::Error(("the " + what).append(" needs a file, and " + path + " is a folder"));
-    const auto [first, fresh] = taken.emplace(Place(path), path);
-    if (!fresh) return Status::Error("the " + what + " would be written over " + first->second);
-  }
-  return {};
 }
 
 Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
@@ -179,6 +173,7 @@ Status PlanSingle(Command& command) {
   if (command.inputs.empty() && (command.output.empty() || system::IsTerminal(stdin)))
     return Status::Error("no input; see --help");
   if (command.output.empty()) return Status::Error("no output; give -o FILE, or -o - for a pipe");
+  command.write_assembly |= command.output.ends_with(".spvasm");
   command.jobs.push_back(
       {command.inputs.empty() ? "-" : command.inputs[0], command.output, command.preshaders});
   return {};
@@ -192,7 +187,7 @@ Status PlanJobs(Command& command) {
   Status status = FindInputs(command, inputs);
   if (!status.ok() || command.action != Action::kFold) return status;
   status = command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command, inputs);
-  return status.ok() ? CheckOtherOutputs(command) : status;
+  return status.ok() ? CheckPlannedOutputs(command) : status;
 }
 
 }  // namespace spvfold::cli

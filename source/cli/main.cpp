@@ -19,7 +19,7 @@ ExitCode Fail(ExitCode code, std::string_view path, std::string_view text) {
 }
 
 ExitCode Print(std::string_view text) {
-  const Status status = system::WriteFile("-", text);
+  const Status status = system::WriteStream("-", text);
   return status.ok() ? ExitCode::kDone
                      : Fail(ExitCode::kBadInput, "standard output", status.message());
 }
@@ -50,6 +50,7 @@ Status FoldEach(const Command& command, std::vector<Outcome>& outcomes) {
   }
 
   outcomes = RunJobs(command);
+  WarnOfSharedBinding(command, command.jobs, outcomes);
   const auto failures = std::ranges::count(outcomes, ExitCode::kBadInput, &Outcome::code);
   if (failures == 0 || outcomes.size() == 1) return {};
   return Status::Error(std::to_string(failures) + " of " + std::to_string(outcomes.size()) +

@@ -1,13 +1,16 @@
 #include "cli/output_set.h"
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <utility>
 
 #include "bake/json.h"
 #include "cli/embed.h"
 #include "cli/files.h"
+#include "cli/overwrites.h"
 #include "cli/paths.h"
 #include "cli/pipeline.h"
 #include "cli/system.h"
@@ -53,17 +56,10 @@ class Relative {
   std::map<std::string, std::string> ways_;  // By the file's folder.
 };
 
-Status WriteInFolder(const std::string& path, std::string_view bytes) {
-  // The folder is nearly always there.
-  if (system::WriteFile(path, bytes).ok()) return {};
-  const Status status = MakeFolderOf(path);
-  return status.ok() ? WriteOutput(path, bytes) : status;
-}
-
 }  // namespace
 
-// A name follows from the code alone, as in a.frag.0123456789abcdef.spv. So a run that fails
-// halfway, or has other variants, never changes the code that an older manifest points to.
+// A name follows from the code alone, as in a.frag.0123456789abcdef.spv. So a run that has other
+// variants never changes the code that an older manifest points to.
 OutputSet::Files::const_iterator OutputSet::AddFile(Files& files, const std::string& plain_path,
                                                     File file) const {
   if (!command_.varies()) return files.emplace(plain_path, std::move(file)).first;
@@ -141,17 +137,24 @@ Status OutputSet::Write() const {
   Status status = command_.manifest.empty() ? Status() : FormatManifest(manifest);
   if (status.ok() && !command_.embed.empty())
     status = FormatTable(command_, variants_, entries_, table);
+  std::deque<std::string> encoded;
+  std::vector<OutputFile> files;
   for (const auto& [path, file] : preshaders_) {
-    std::string bytes;
-    if (status.ok()) status = EncodePreshader(AsWords(file.bytes), path, bytes);
-    if (status.ok()) status = WriteInFolder(path, bytes);
+    if (status.ok()) status = EncodePreshader(AsWords(file.bytes), path, encoded.emplace_back());
+    if (status.ok()) files.push_back({path, encoded.back()});
   }
-  for (const auto& [path, file] : modules_) {
-    if (status.ok()) status = WriteInFolder(path, file.bytes);
+  for (const auto& [path, file] : modules_) files.push_back({path, file.bytes});
+  if (!command_.embed.empty()) files.push_back({command_.embed, table});
+  if (!command_.manifest.empty()) files.push_back({command_.manifest, manifest});
+  // The names of variants were not known when the jobs were planned.
+  if (status.ok() && command_.varies()) status = CheckInputsSurvive(command_, files);
+  std::set<std::string_view> folders;
+  for (const OutputFile& file : files) {
+    const std::string_view folder =
+        std::string_view(file.path).substr(0, file.path.find_last_of("/\\") + 1);
+    if (status.ok() && folders.insert(folder).second) status = MakeFolderOf(file.path);
   }
-  if (status.ok() && !command_.embed.empty()) status = WriteInFolder(command_.embed, table);
-  return status.ok() && !command_.manifest.empty() ? WriteInFolder(command_.manifest, manifest)
-                                                   : status;
+  return status.ok() ? WriteTogether(files) : status;
 }
 
 }  // namespace spvfold::cli

@@ -1,6 +1,8 @@
 #include "cli/pipeline.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <deque>
 #include <future>
 #include <new>
 
@@ -9,9 +11,11 @@
 #include "cli/blame.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/overwrites.h"
 #include "cli/paths.h"
 #include "cli/steps.h"
 #include "cli/values.h"
+#include "preshader/fold.h"
 #include "preshader/header.h"
 
 namespace spvfold::cli {
@@ -38,6 +42,10 @@ Status Transform(const Command& command, std::span<const Job> jobs,
     const Status invalid = ValidateResult(command, jobs[i], input.modules[i], unit.modules[i]);
     if (!invalid.ok()) return About(jobs, i, invalid);
   }
+  if (status.ok() && !command.preshader_binding.empty() && !command.links &&
+      Preshader(unit.preshader).size() != 0)
+    outcome.preshader_stage =
+        static_cast<uint8_t>(preshader::DefaultBinding(api::Input(unit.modules[0]).module()));
   return status.ok() && command.verify.enabled ? VerifyResult(command, jobs, input, unit, outcome)
                                                : status;
 }
@@ -71,15 +79,22 @@ Status ValidateAndTransform(const Command& command, const Job& job, Unit& unit, 
 Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome) {
   Unit unit;
   Status status = ReadModule(job.input, command, unit.modules.emplace_back());
-  if (status.ok()) status = ValidateAndTransform(command, job, unit, outcome);
-  std::string bytes;
-  // The module comes last, so that a build tool does not take a run that failed for done.
-  for (const std::string& path : job.preshaders) {
-    if (status.ok()) status = EncodePreshader(unit.preshader, path, bytes);
-    if (status.ok()) status = WriteOutput(path, bytes);
+  if (!status.ok()) return status;
+  if (const Status again = CheckNotSplitInPlace(command, job, unit.modules[0]); !again.ok()) {
+    outcome.log +=
+        FormatMessage(Severity::kWarning, job.input, "left unchanged: " + again.message());
+    return {};
   }
-  if (status.ok()) status = Encode(unit.modules[0], command.write_assembly, bytes);
-  return status.ok() ? WriteOutput(job.output, bytes) : status;
+  status = ValidateAndTransform(command, job, unit, outcome);
+  std::deque<std::string> encoded;
+  std::vector<OutputFile> files;
+  for (const std::string& path : job.preshaders) {
+    if (status.ok()) status = EncodePreshader(unit.preshader, path, encoded.emplace_back());
+    if (status.ok()) files.push_back({path, encoded.back()});
+  }
+  if (status.ok()) status = Encode(unit.modules[0], command.write_assembly, encoded.emplace_back());
+  if (status.ok()) files.push_back({job.output, encoded.back()});
+  return status.ok() ? WriteTogether(files) : status;
 }
 
 Status Make(const Command& command, std::span<const Job> jobs,
@@ -139,6 +154,24 @@ Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
                  std::span<const api::Input* const> inputs) {
   return Attempt(jobs.size() == 1 ? jobs[0].input : "",
                  [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
+}
+
+void WarnOfSharedBinding(const Command& command, std::span<const Job> jobs,
+                         std::span<const Outcome> outcomes) {
+  const auto first =
+      std::ranges::find_if(outcomes, [](const Outcome& o) { return o.preshader_stage != 0; });
+  const auto second = std::find_if(first, outcomes.end(), [&](const Outcome& o) {
+    return o.preshader_stage != 0 && o.preshader_stage != first->preshader_stage;
+  });
+  if (second == outcomes.end()) return;
+  const auto input = [&](auto outcome) {
+    return jobs[(outcome - outcomes.begin()) * jobs.size() / outcomes.size()].input;
+  };
+  const std::string text =
+      input(first) + " and " + input(second) + " each get a block of their own at " +
+      command.preshader_binding +
+      ", so they cannot share a pipeline; link them, or leave out --preshader-binding";
+  std::fputs(FormatMessage(Severity::kWarning, "", text).c_str(), stderr);
 }
 
 Status EncodePreshader(std::span<const uint32_t> words, const std::string& path,

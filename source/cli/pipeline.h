@@ -15,6 +15,7 @@ struct Outcome {
   std::string log;  // For standard error. Gathered so that a batch does not interleave it.
   std::vector<std::string> products;      // What a task hands back in place of writing it.
   std::vector<verify::Verdict> verdicts;  // Of --verify, for each module.
+  uint8_t preshader_stage = 0;            // Tells stages apart; 0 unless it reads a new block.
 };
 
 // What MakeUnit hands back for each module. The preshader's words come last.
@@ -32,6 +33,11 @@ Outcome RunJob(const Command& command, const Job& job);
 // The same for a unit that has been loaded, and without writing. A job's input only names it.
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
                  std::span<const api::Input* const> inputs);
+
+// On standard error, if --preshader-binding gives two stages that are not linked the same block.
+// Each job has equally many outcomes.
+void WarnOfSharedBinding(const Command& command, std::span<const Job> jobs,
+                         std::span<const Outcome> outcomes);
 
 // In the format that the path's extension asks for.
 Status EncodePreshader(std::span<const uint32_t> words, const std::string& path,

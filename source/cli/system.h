@@ -20,9 +20,26 @@ bool IsTerminal(std::FILE* stream);
 // "-" is standard input. It stops once it has more than `limit` bytes, or knows that it would.
 Status ReadFile(const std::string& path, size_t limit, std::string& bytes, bool& too_large);
 
-// "-" is standard output. A file is replaced whole or not at all, whenever the process fails or
-// dies.
-Status WriteFile(const std::string& path, std::string_view bytes);
+// What it takes to give a path its new bytes.
+struct Staged {
+  enum class Kind {
+    kStream,    // WriteStream.
+    kSame,      // Touch: it has them already.
+    kNew,       // Renaming `temporary`, which holds them.
+    kReplacing  // Likewise.
+  };
+  Kind kind = Kind::kStream;
+  std::string target;  // Where the path's links lead.
+  std::string temporary;
+};
+
+// Changes nothing but to make the temporary file. "-" is standard output.
+Status Stage(const std::string& path, std::string_view bytes, Staged& staged);
+Status WriteStream(const std::string& path, std::string_view bytes);
+void Touch(const std::string& path);
+
+// A request to end the process waits for the work.
+void RunUninterrupted(const std::function<void()>& work);
 
 // Runs `work` on this thread and on as many more, up to `count` in all, as the system grants. Each
 // has a stack for the deepest module.

@@ -73,8 +73,8 @@ Status WriteAndClose(int descriptor, std::string_view bytes) {
   return close(descriptor) != 0 && status.ok() ? SystemError() : status;
 }
 
-// Writes beside the file, then renames, which is atomic.
-Status Replace(const std::string& path, std::optional<mode_t> old_mode, std::string_view bytes) {
+Status WriteBeside(const std::string& path, std::optional<mode_t> old_mode, std::string_view bytes,
+                   Staged& staged) {
   static std::atomic<unsigned> serial = 0;
   const std::string stem =
       path.substr(0, path.rfind('/') + 1) + ".spirv-fold-" + std::to_string(getpid()) + "-";
@@ -89,23 +89,22 @@ Status Replace(const std::string& path, std::optional<mode_t> old_mode, std::str
   // Some file systems have no permissions to keep, so a failure here is none of the write.
   if (old_mode) fchmod(descriptor, *old_mode & 0777);
   Status status = WriteAndClose(descriptor, bytes);
-  if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) status = SystemError();
   if (!status.ok()) unlink(temporary.c_str());
+  if (status.ok())
+    staged = {old_mode ? Staged::Kind::kReplacing : Staged::Kind::kNew, path, temporary};
   return status;
 }
 
 // A rebuild mostly makes what is there already, and replacing a file costs about as much as folding
-// it. The time stamp still moves, since build tools go by it.
-bool TouchIfSame(const std::string& path, const struct stat& info, std::string_view bytes) {
+// it.
+bool Holds(const std::string& path, const struct stat& info, std::string_view bytes) {
   if (static_cast<size_t>(info.st_size) != bytes.size()) return false;
   const int descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
   if (descriptor < 0) return false;
   const auto old = std::make_unique_for_overwrite<char[]>(bytes.size() + 1);
   const ssize_t count = read(descriptor, old.get(), bytes.size() + 1);
-  const bool touched = count >= 0 && std::string_view(old.get(), count) == bytes &&
-                       futimens(descriptor, nullptr) == 0;
   close(descriptor);
-  return touched;
+  return count >= 0 && std::string_view(old.get(), count) == bytes;
 }
 
 // Unlike fs::canonical, this also follows a link to a file that is yet to be made.
@@ -126,6 +125,21 @@ std::optional<struct stat> StatusOf(int descriptor) {
 bool IsStandardOutput(const struct stat& info) {
   static const std::optional<struct stat> out = StatusOf(STDOUT_FILENO);
   return out && out->st_dev == info.st_dev && out->st_ino == info.st_ino;
+}
+
+std::atomic<int> uninterrupted = 0;  // Threads that are in RunUninterrupted.
+std::atomic<int> pending_signal = 0;
+
+void EndIfAsked() {
+  const int signal = pending_signal;
+  if (signal == 0 || uninterrupted != 0) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void AskToEnd(int signal) {
+  pending_signal = signal;
+  EndIfAsked();
 }
 
 // One task in a process of its own.
@@ -200,6 +214,11 @@ std::vector<std::string> Start(int argc, char** argv) {
 #endif
   // Whoever started the program may have ignored it, which would discard a child's status.
   std::signal(SIGCHLD, SIG_DFL);
+  // A file that passes the limit on sizes is then an error like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    if (std::signal(signal, AskToEnd) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   return {argv + std::min(argc, 1), argv + argc};
 }
 
@@ -214,20 +233,43 @@ Status ReadFile(const std::string& path, size_t limit, std::string& bytes, bool&
   return status;
 }
 
-Status WriteFile(const std::string& path, std::string_view bytes) {
-  if (path == "-") return WriteAll(STDOUT_FILENO, bytes);
+Status Stage(const std::string& path, std::string_view bytes, Staged& staged) {
+  staged = {Staged::Kind::kStream, path};
+  if (path == "-") return {};
   struct stat info {};
   if (lstat(path.c_str(), &info) != 0)
-    return errno == ENOENT ? Replace(path, std::nullopt, bytes) : SystemError();
+    return errno == ENOENT ? WriteBeside(path, std::nullopt, bytes, staged) : SystemError();
   if (S_ISLNK(info.st_mode) && stat(path.c_str(), &info) != 0) {
-    return errno == ENOENT ? Replace(FollowLinks(path), std::nullopt, bytes) : SystemError();
+    return errno == ENOENT ? WriteBeside(FollowLinks(path), std::nullopt, bytes, staged)
+                           : SystemError();
   }
-  if (IsStandardOutput(info)) return WriteAll(STDOUT_FILENO, bytes);
-  if (!S_ISREG(info.st_mode)) return WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
-  if (TouchIfSame(path, info, bytes)) return {};
+  if (S_ISDIR(info.st_mode)) return Status::Error(std::generic_category().message(EISDIR));
+  if (IsStandardOutput(info)) staged.target = "-";
+  if (IsStandardOutput(info) || !S_ISREG(info.st_mode)) return {};
+  if (Holds(path, info, bytes)) {
+    staged.kind = Staged::Kind::kSame;
+    return {};
+  }
   // Renaming would get around a read-only file's protection.
   if (access(path.c_str(), W_OK) != 0) return SystemError();
-  return Replace(FollowLinks(path), info.st_mode, bytes);
+  return WriteBeside(FollowLinks(path), info.st_mode, bytes, staged);
+}
+
+Status WriteStream(const std::string& path, std::string_view bytes) {
+  return path == "-" ? WriteAll(STDOUT_FILENO, bytes)
+                     : WriteAndClose(open(path.c_str(), O_WRONLY | O_CLOEXEC), bytes);
+}
+
+void Touch(const std::string& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+void RunUninterrupted(const std::function<void()>& work) {
+  ++uninterrupted;
+  // Once the end has been asked for, the last thread to leave brings it about.
+  const bool asked = pending_signal != 0;
+  if (!asked) work();
+  --uninterrupted;
+  EndIfAsked();
+  if (asked) pause();
 }
 
 void RunOnThreads(size_t count, const std::function<void()>& work) {

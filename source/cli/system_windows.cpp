@@ -8,6 +8,8 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 #include <system_error>
 #include <thread>
 
@@ -64,8 +66,8 @@ Status WriteAll(HANDLE file, std::string_view bytes) {
   return {};
 }
 
-// Writes beside the file, then renames.
-Status Replace(const fs::path& path, std::string_view bytes) {
+Status WriteBeside(const fs::path& path, Staged::Kind kind, std::string_view bytes,
+                   Staged& staged) {
   static std::atomic<unsigned> serial = 0;
   fs::path temporary;
   File file(nullptr, CloseHandle);
@@ -77,8 +79,7 @@ Status Replace(const fs::path& path, std::string_view bytes) {
   if (!file) return SystemError();
   Status status = WriteAll(file.get(), bytes);
   file.reset();
-  if (status.ok() && MoveFileExW(temporary.c_str(), path.c_str(), MOVEFILE_REPLACE_EXISTING) == 0)
-    status = SystemError();
+  if (status.ok()) staged = {kind, ToString(path), ToString(temporary)};
   if (!status.ok()) DeleteFileW(temporary.c_str());
   return status;
 }
@@ -137,18 +138,43 @@ Status ReadFile(const std::string& path, size_t limit, std::string& bytes, bool&
   return file ? ReadAll(file.get(), limit, bytes, too_large) : SystemError();
 }
 
-Status WriteFile(const std::string& path, std::string_view bytes) {
-  if (path == "-") return WriteAll(GetStdHandle(STD_OUTPUT_HANDLE), bytes);
+Status Stage(const std::string& path, std::string_view bytes, Staged& staged) {
+  staged = {Staged::Kind::kStream, path};
+  if (path == "-") return {};
   const fs::path file = ToPath(path);
   // This also finds out whether the file is read-only, and where a link leads.
   File old = Open(file, GENERIC_WRITE, OPEN_EXISTING);
-  if (!old) return GetLastError() == ERROR_FILE_NOT_FOUND ? Replace(file, bytes) : SystemError();
-  if (GetFileType(old.get()) != FILE_TYPE_DISK) return WriteAll(old.get(), bytes);
+  if (!old && GetLastError() != ERROR_FILE_NOT_FOUND) return SystemError();
+  if (!old) return WriteBeside(file, Staged::Kind::kNew, bytes, staged);
+  if (GetFileType(old.get()) != FILE_TYPE_DISK) return {};
   std::wstring target(GetFinalPathNameByHandleW(old.get(), nullptr, 0, 0), L'\0');
   target.resize(
       GetFinalPathNameByHandleW(old.get(), target.data(), static_cast<DWORD>(target.size()), 0));
   old.reset();
-  return Replace(target.empty() ? file : fs::path(target), bytes);
+  return WriteBeside(target.empty() ? file : fs::path(target), Staged::Kind::kReplacing, bytes,
+                     staged);
+}
+
+Status WriteStream(const std::string& path, std::string_view bytes) {
+  if (path == "-") return WriteAll(GetStdHandle(STD_OUTPUT_HANDLE), bytes);
+  const File file = Open(ToPath(path), GENERIC_WRITE, OPEN_EXISTING);
+  return file ? WriteAll(file.get(), bytes) : SystemError();
+}
+
+// Here a file is always replaced, which gives it a new time.
+void Touch(const std::string&) {}
+
+void RunUninterrupted(const std::function<void()>& work) {
+  static std::shared_mutex writing;
+  static const BOOL handled = SetConsoleCtrlHandler(
+      [](DWORD) -> BOOL {
+        writing.lock();
+        return FALSE;
+      },
+      TRUE);
+  const std::shared_lock lock(writing);
+  (void)handled;
+  work();
 }
 
 // The program is linked with the size of every thread's stack.

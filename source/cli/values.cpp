@@ -35,7 +35,7 @@ std::string JsonOf(const std::string& path, std::span<const ConstantInfo> consta
 
 using Row = std::array<std::string, 5>;
 
-std::string Table(const std::vector<Row>& rows) {
+std::string Aligned(const std::vector<Row>& rows) {
   std::array<size_t, std::tuple_size_v<Row>> widths{};
   for (const Row& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
@@ -140,7 +140,7 @@ Status ListConstants(const std::string& path, const Command& command, std::strin
                     KindName(constant.kind), bake::Printable(constant.type),
                     or_dash(constant.default_value)});
   }
-  text = Table(rows);
+  text = Aligned(rows);
   return {};
 }
 

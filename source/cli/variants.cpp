@@ -13,6 +13,7 @@
 #include "cli/files.h"
 #include "cli/input.h"
 #include "cli/output_set.h"
+#include "cli/overwrites.h"
 #include "cli/values.h"
 
 namespace spvfold::cli {
@@ -46,6 +47,7 @@ class SetFolder {
                             .take = [&](size_t task, Outcome& made) { return Take(task, made); }});
     if (AnyFailed(outcomes)) return Status::Error(kNothingWritten);
     if (Status status = outputs_.Write(); !status.ok()) return status;
+    WarnOfSharedBinding(command_, command_.jobs, outcomes);
     if (command_.varies()) std::fputs(ClosingLine().c_str(), stderr);
     return {};
   }
@@ -54,7 +56,8 @@ class SetFolder {
   bool Load() {
     const auto load = [&](size_t index) {
       std::vector<uint32_t> words;
-      const Status status = LoadModule(command_.jobs[index].input, command_, words);
+      Status status = LoadModule(command_.jobs[index].input, command_, words);
+      if (status.ok()) status = CheckNotSplitInPlace(command_, command_.jobs[index], words);
       return status.ok() ? Outcome{.products = {std::string(AsBytes(words))}}
                          : Failed(command_.jobs[index].input, status);
     };

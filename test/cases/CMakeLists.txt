@@ -8,7 +8,7 @@ find_program(SPVFOLD_SPIRV_AS spirv-as HINTS "${tools_include_dir}/../bin" REQUI
 find_program(SPVFOLD_SPIRV_DIS spirv-dis HINTS "${tools_include_dir}/../bin" REQUIRED)
 find_program(SPVFOLD_SPIRV_VAL spirv-val HINTS "${tools_include_dir}/../bin" REQUIRED)
 find_program(SPVFOLD_GLSLANG glslangValidator HINTS "${tools_include_dir}/../bin" REQUIRED)
-find_program(SPVFOLD_SPIRV_CROSS spirv-cross)
+find_program(SPVFOLD_SPIRV_CROSS spirv-cross HINTS "${PROJECT_SOURCE_DIR}/.deps/spirv-cross/usr/bin")
 
 set(tools
   "--spirv-as=${SPVFOLD_SPIRV_AS}" "--spirv-dis=${SPVFOLD_SPIRV_DIS}"
@@ -21,6 +21,11 @@ endif()
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*")
 list(FILTER cases INCLUDE REGEX "/")
 foreach(case IN LISTS cases)
+  # The others are what a case links or loads.
+  file(STRINGS "${case}" what REGEX "^(//|;) what: ")
+  if(NOT what)
+    continue()
+  endif()
   add_test(NAME cases/${case}
            COMMAND Python3::Interpreter -B run_case.py "--spirv-fold=$<TARGET_FILE:spirv-fold>"
                    ${tools} ${case}

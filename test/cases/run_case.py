@@ -14,7 +14,8 @@ from pathlib import Path
 
 SKIPPED = 77  # The exit status that CTest is told to show as a skip.
 KEYS = ("what", "env", "compile", "flags", "exit", "valid", "has", "lacks", "error-has",
-        "error-lacks", "most", "cross", "cross-has", "cross-lacks")
+        "error-lacks", "most", "cross", "cross-has", "cross-lacks", "link", "header-has",
+        "header-lacks")
 HEADER_LINE = re.compile(r"(?://|;) ([a-z-]+): (.*)")
 FUNCTION = re.compile(r"= OpFunction .*?^OpFunctionEnd$", re.DOTALL | re.MULTILINE)
 DEBUG = re.compile(r"^Op(No)?Line\b|= OpExtInst \S+ \S+ Debug")
@@ -28,8 +29,8 @@ class Skip(Exception):
     """The installed tools cannot tell."""
 
 
-def call(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+def call(*command: str | Path, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", cwd=cwd)
 
 
 def output_of(*command: str | Path, otherwise: type[Exception] = Failure) -> str:
@@ -63,10 +64,10 @@ class Case:
                 if bool(re.search(pattern, text, re.DOTALL)) != wanted:
                     raise Failure(f"`{key}: {pattern}` does not hold of\n{text}")
 
-    def build(self, module: Path) -> None:
-        compiler = ([self.tools.spirv_as] if self.path.suffix == ".spvasm" else
+    def build(self, source: Path, module: Path) -> Path:
+        compiler = ([self.tools.spirv_as] if source.suffix == ".spvasm" else
                     [self.tools.glslang, "-V", *self.arguments("compile")])
-        output_of(*compiler, *self.target, self.path, "-o", module, otherwise=Skip)
+        output_of(*compiler, *self.target, source, "-o", module, otherwise=Skip)
         if self.validates:
             relaxed = ["--before-hlsl-legalization"] if self.path.suffix == ".hlsl" else []
             output_of(self.tools.spirv_val, *self.target, *relaxed, module, otherwise=Skip)
@@ -74,11 +75,13 @@ class Case:
         if re.search(r"FPMaxErrorDecorationINTEL\s*$", call(self.tools.spirv_dis, module).stdout,
                      re.MULTILINE):
             raise Skip("spirv-dis drops an operand")
+        return module
 
-    def check_result(self, result: Path) -> None:
-        if self.validates:
+    def check_results(self, results: list[Path]) -> None:
+        for result in results if self.validates else []:
             output_of(self.tools.spirv_val, *self.target, result)
-        text = output_of(self.tools.spirv_dis, "--no-header", "--no-indent", result)
+        text = "".join(output_of(self.tools.spirv_dis, "--no-header", "--no-indent", result)
+                       for result in results)
         self.match(text)
         lines = "\n".join(FUNCTION.findall(text)).splitlines()
         size = sum(not DEBUG.search(line) for line in lines)
@@ -103,13 +106,22 @@ class Case:
             self.match(self.cross_compile(result, flags, Failure), "cross-")
 
     def check(self, scratch: Path) -> None:
-        module, result = scratch / "in.spv", scratch / "out.spv"
-        self.build(module)
-        done = call(self.tools.spirv_fold, *self.arguments("flags"), module, "-o", result)
+        sources = [*map(self.path.with_name, self.header["link"]), self.path]
+        modules = [self.build(source, scratch / f"in{i}.spv") for i, source in enumerate(sources)]
+        results = [scratch / "out" / module.name for module in modules]
+        module, result = modules[-1], results[-1]
+        result.parent.mkdir()
+        flags = [flag.replace("{here}", str(self.path.resolve().parent))
+                 for flag in self.arguments("flags")]
+        files: list[str | Path] = (["--link", *modules, "--out-dir", result.parent]
+                                   if self.header["link"] else [module, "-o", result])
+        done = call(self.tools.spirv_fold, *flags, *files, cwd=scratch)
         if done.returncode not in map(int, self.arguments("exit") or ["0"]):
             raise Failure(f"exit status {done.returncode}: {done.stderr}")
         if done.returncode == 0:
-            self.check_result(result)
+            self.check_results(results)
+            if self.header["header-has"] or self.header["header-lacks"]:
+                self.match((scratch / "pre.h").read_text(encoding="utf-8"), "header-")
             self.check_cross(module, result)
         elif result.exists():
             raise Failure("the run failed, but wrote its output")

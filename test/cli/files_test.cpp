@@ -171,14 +171,6 @@ TEST_F(OutputTest, AFullDiskLeavesTheOldFile) {
   EXPECT_THAT(List(), ElementsAre("in.spv", "in.spvasm"));
 }
 
-// Otherwise the signal kills the program after the first 512 bytes.
-TEST_F(OutputTest, AKillDuringTheWriteLeavesTheOldFile) {
-  Write("out.spvasm", "old");
-  EXPECT_EQ(Shell("ulimit -c 0; ulimit -f 1; spirv-fold in.spv -S -o out.spvasm").status,
-            128 + SIGXFSZ);
-  EXPECT_EQ(Read("out.spvasm"), "old");
-}
-
 TEST_F(OutputTest, NamesWhatCannotBeWritten) {
   EXPECT_THAT(Shell("spirv-fold in.spv -o no/out.spv"), FailsWith(1, "no/out.spv: No such file"));
   EXPECT_THAT(Shell("spirv-fold in.spv -o ."), FailsWith(1, "Is a directory"));

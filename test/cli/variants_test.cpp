@@ -140,11 +140,10 @@ TEST_F(Sets, APreshaderGoesToItsFileOrBesideEachModule) {
 }
 
 TEST_F(Sets, APreshaderAvoidsABindingThatAnEarlierPassDrops) {
-  EXPECT_EQ(Shell("spirv-fold -O --set FOG=false --link a.vert.spv a.frag.spv --out-dir out "
-                  "--preshader p.h --verify")
-                .status,
-            0);
-  EXPECT_THAT(Read("p.h"), HasSubstr("#define p_BINDING 3u"));
+  const std::string command =
+      "spirv-fold -O --set FOG=false --link a.vert.spv a.frag.spv --out-dir out --preshader p.h";
+  EXPECT_EQ(Shell(command + " --verify").status, 0);
+  EXPECT_THAT(Shell(command + " --preshader-binding 0.2"), FailsWith(1, "which the shader uses"));
 }
 
 TEST_F(Sets, BadPreshaderFlags) {

@@ -98,6 +98,31 @@ class BuildStepTest(OutsideTest):
         self.assertEqual(len(list(folder.glob("c.*.spv"))), 2)
         self.assertIn('"values":{"time":2}', (folder / "c.manifest.json").read_text())
 
+    def check_variants_come_and_go(self, generator: str) -> None:
+        source = self.project("""
+            spvfold_add_shaders(shaders SOURCES 天空.frag 地面.frag VARY time=[1,2] PRESHADER)""")
+        for name in "天空.frag", "地面.frag":
+            shutil.copy(EXAMPLES / "preshader" / "wave.frag", source / name)
+        build = self.build(source, generator=generator)
+        made = sorted((build / "shaders-spv").glob("*.frag.*[0-9a-f].[hs]*"))
+        self.assertGreaterEqual(len(made), 8)
+        for path in made[0], made[-1]:
+            self.assertNotIn("Folding", run(CMAKE, "--build", build))
+            path.unlink()
+            run(CMAKE, "--build", build)
+            self.assertTrue(path.exists(), path)
+        run(CMAKE, "--build", build, "--target", "clean")
+        self.assertEqual([path for path in made if path.exists()], [])
+        run(CMAKE, "--build", build)
+        self.assertTrue(all(path.exists() for path in made))
+
+    def test_variants_come_and_go(self) -> None:
+        self.check_variants_come_and_go("")
+
+    @unittest.skipUnless(shutil.which("make"), "make is not installed")
+    def test_variants_come_and_go_with_make(self) -> None:
+        self.check_variants_come_and_go("Unix Makefiles")
+
     def test_a_new_target_is_built_by_name(self) -> None:
         source = self.project("spvfold_add_shaders(shaders SOURCES rotate.vert)")
         shutil.copy(EXAMPLES / "rotate.vert", source)

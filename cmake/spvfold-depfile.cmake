@@ -1,0 +1,35 @@
+# cmake -DMANIFEST=a.manifest.json -P spvfold-depfile.cmake
+# Writes a.manifest.json.d, in which the manifest depends on the files that it lists.
+
+function(escape path)
+  string(REGEX REPLACE "([ #])" "\\\\\\1" path "${path}")
+  string(REPLACE "$" "$$" path "${path}")
+  set(escaped "${path}" PARENT_SCOPE)
+endfunction()
+
+cmake_path(GET MANIFEST PARENT_PATH folder)
+escape("${MANIFEST}")
+file(WRITE "${MANIFEST}.d" "${escaped}:")
+
+# Entry by entry, since each query parses all of its text. In a list, ; [ and ] would be syntax.
+file(READ "${MANIFEST}" text)
+string(REGEX REPLACE "\n[^\n]*(\"output\":)" "\n{\\1" text "${text}")
+string(REPLACE ";" "\\u003b" text "${text}")
+string(REPLACE "[" "\t" text "${text}")
+string(REPLACE "]" "\r" text "${text}")
+string(REGEX MATCHALL "\n{[^\n]*}" entries "${text}")
+list(REMOVE_DUPLICATES entries)
+foreach(entry IN LISTS entries)
+  string(REPLACE "\t" "[" entry "${entry}")
+  string(REPLACE "\r" "]" entry "${entry}")
+  string(JSON file GET "${entry}" output)
+  foreach(index RANGE 8)
+    escape("${folder}/${file}")
+    file(APPEND "${MANIFEST}.d" " \\\n  ${escaped}")
+    string(JSON file ERROR_VARIABLE no_more GET "${entry}" preshaders ${index})
+    if(no_more)
+      break()
+    endif()
+  endforeach()
+endforeach()
+file(APPEND "${MANIFEST}.d" "\n")
