@@ -93,7 +93,8 @@ class SubprojectTest(OutsideTest):
         source = self.parent(COMPILER_PARENT)
         headers = Path(CACHE["SPVFOLD_GRAMMAR_DIR"]).parents[2]
         run(*self.configure_command(source), f"-DCHECKOUT={ROOT}", f"-DTOOLS={TOOLS_SOURCE}",
-            f"-DSPIRV-Headers_SOURCE_DIR={headers}", "-DSPIRV_SKIP_EXECUTABLES=ON", FLAGS)
+            f"-DSPIRV-Headers_SOURCE_DIR={headers}", "-DSPIRV_SKIP_EXECUTABLES=ON", FLAGS,
+            "-DSPVFOLD_UNITY_BUILD=OFF")
         # Only the object, since the whole of SPIRV-Tools takes many minutes to build.
         run(CMAKE, "--build", source / "build", "--target",
             "spvfold/source/interop/CMakeFiles/spvfold_pass.dir/fold_pass.cpp.o")
