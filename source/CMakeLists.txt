@@ -45,7 +45,7 @@ endfunction()
 
 # Each folder includes only the folders before it.
 set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake
-    preshader report verify api)
+    preshader report driver verify api)
 foreach(layer IN LISTS library_layers ITEMS interop cli)
   add_subdirectory(${layer})
 endforeach()

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ("support", "grammar", "kernels", "eval", "ir", "binary", "analysis", "rules", "simplify",
-          "algebra", "passes", "bake", "preshader", "report", "verify", "api", "interop", "cli")
+          "algebra", "passes", "bake", "preshader", "report", "driver", "verify", "api",
+          "interop", "cli")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 SPIRV_TOOLS_FOLDERS = ("spirv-tools", "source")
 

@@ -12,14 +12,14 @@
 
 namespace spvfold::algebra {
 
-bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
-  const ir::Module& module = builder.module();
-  Graph graph(builder);
+void Simplify(rules::Builder& builder, Part part, bool frees_uniforms) {
+  ir::Module& module = builder.module();
+  Graph graph(builder, part, frees_uniforms);
   Resynthesis resynthesis(graph);
-  bool changed = false;
-  for (size_t i = 0; i < controls.size() && module.size() < kMaxAlgebraNodes; ++i) {
-    const ir::Function& function = module.functions[i];
-    if (!function.live || !function.body || !graph.Open(function, controls[i])) continue;
+  for (const ir::Function& function : module.functions) {
+    if (!function.live || !function.body || module.size() >= kMaxAlgebraNodes ||
+        !graph.Open(function))
+      continue;
     OrderProducts(graph);
     resynthesis.Run();
     if (Regroup(graph)) SolveDemand(graph);
@@ -27,20 +27,18 @@ bool Simplify(rules::Builder& builder, std::span<const ir::FloatControls> contro
     FactorIntegers(graph);
     HideUnreadLanes(graph);
     builder.Commit(function);
-    changed |= graph.changed();
+    // Tidying takes only regions.
+    if (graph.changed() && !function.structured) module.changes |= ir::Changed::kUnwalked;
   }
-  return changed;
 }
 
-ir::SideTable<uint32_t> ReadLanesOfLoads(rules::Builder& builder,
-                                         std::span<const ir::FloatControls> controls) {
+ir::SideTable<uint32_t> ReadLanesOfLoads(rules::Builder& builder) {
   const ir::Module& module = builder.module();
-  Graph graph(builder);
+  Graph graph(builder, Part::kAll, /*frees_uniforms=*/false);
   ir::SideTable<uint32_t> read;
-  for (size_t i = 0; i < controls.size(); ++i) {
-    const ir::Function& function = module.functions[i];
+  for (const ir::Function& function : module.functions) {
     if (!function.live || !function.body) continue;
-    graph.Open(function, controls[i]);
+    graph.Open(function);
     SolveDemand(graph);
     ForEachNode(module, function.body, [&](ir::Id id) {
       if (module[id].op == Op::OpLoad) read[id] = graph[id].demanded;
@@ -49,21 +47,19 @@ ir::SideTable<uint32_t> ReadLanesOfLoads(rules::Builder& builder,
   return read;
 }
 
-bool GatherUniforms(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
+void GatherUniforms(rules::Builder& builder, Part part, int64_t room) {
   const ir::Module& module = builder.module();
-  Graph graph(builder);
-  int64_t room = builder.settings().preshader_words;
-  bool changed = false;
-  for (size_t i = 0; i < controls.size() && module.size() < kMaxAlgebraNodes; ++i) {
-    const ir::Function& function = module.functions[i];
-    if (!function.live || !function.structured || !graph.Open(function, controls[i])) continue;
+  if (room == 0) return;
+  Graph graph(builder, part, /*frees_uniforms=*/true);
+  for (const ir::Function& function : module.functions) {
+    if (!function.live || !function.structured || module.size() >= kMaxAlgebraNodes ||
+        !graph.Open(function))
+      continue;
     OrderProducts(graph);
     ExposeUniformParts(graph);
     CollapseUniformForms(graph, room);
     builder.Commit(function);
-    changed |= graph.changed();
   }
-  return changed;
 }
 
 }  // namespace spvfold::algebra

@@ -44,10 +44,29 @@ bool Cone::MayJoin(Id id, std::span<const Id> wanted) const {
   const Vertex& vertex = graph_[id];
   if (vertex.loop != graph_[nodes_[0]].loop) return false;
   if (graph_.IsFree(id) && !graph_.IsFree(nodes_[0])) return false;
+  if (vertex.role == Role::kArithmetic && (vertex.step || graph_[nodes_[0]].step)) {
+    const auto scales = [&](Id step) {
+      return ir::HasTrait(graph_.module()[step].op, ir::kProduct);
+    };
+    return vertex.step && graph_[nodes_[0]].step && scales(id) == scales(nodes_[0]);
+  }
   if (may_join_) return may_join_(id);
   if (!vertex.factor || std::find(wanted.begin(), wanted.end(), id) != wanted.end()) return true;
   const Op op = graph_.module()[id].op;
   return !vertex.product && (op == Op::OpFMul || op == Op::OpVectorTimesScalar || op == Op::OpFDiv);
+}
+
+void Cone::Replacing(rules::PassRule rule, ir::Permissions needs, std::span<const Id> also) const {
+  rules::Builder& builder = graph_.builder();
+  const auto is_arithmetic = [&](Id id) { return graph_[id].role == Role::kArithmetic; };
+  const Id first = *std::ranges::find_if(nodes_, is_arithmetic);
+  builder.Note(rule, first);
+  builder.Replacing(first, needs);
+  for (const std::span<const Id> absorbed : {nodes(), also}) {
+    for (const Id id : absorbed) {
+      if (is_arithmetic(id)) builder.Absorb(id);
+    }
+  }
 }
 
 // Of the lane, and of the lanes under it that have not been counted yet.
@@ -57,16 +76,14 @@ int Cone::CountLane(const Shapes& shapes, Atom atom) {
   LaneMask& counted = Touch(id).counted;
   if ((counted >> atom.lane() & 1) != 0) return 0;
   counted |= 1U << atom.lane();
-  const auto multiplies = [](const Term& t) {
-    return t.y || (t.x && std::abs(t.coefficient) != 1);
-  };
+  const auto multiplies = [](const Summand& t) { return t.y || (t.x && std::abs(t.number) != 1); };
   const Summands sum = shapes.Expand(id, atom.lane());
   int operations = 0;
   int variables = 0;
   int fusable = 0;
-  for (const Term& term : sum.span()) {
+  for (const Summand& term : sum.span()) {
     operations += CountLane(shapes, term.x) + CountLane(shapes, term.y);
-    operations += (term.y ? 1 : 0) + (term.x && std::abs(term.coefficient) != 1 ? 1 : 0);
+    operations += (term.y ? 1 : 0) + (term.x && std::abs(term.number) != 1 ? 1 : 0);
     variables += term.x ? 1 : 0;
     const Id inner = term.x.node();
     if (multiplies(term)) {

@@ -41,6 +41,10 @@ class Cone {
   // read count as operations, and not those that a constant makes needless, as a driver sees both.
   Cost Saving(const Shapes& shapes, std::span<const ir::Id> kept);
 
+  // Tells the builder that the rule replaces its arithmetic, and that of `also`.
+  void Replacing(rules::PassRule rule, ir::Permissions needs,
+                 std::span<const ir::Id> also = {}) const;
+
  private:
   bool Dies(ir::Id id) const { return Contains(id) && !members_[graph_[id].slot].kept; }
   int CountLane(const Shapes& shapes, Atom atom);

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
+
+#include "algebra/gate.h"
 
 namespace spvfold::algebra {
 
@@ -10,155 +11,192 @@ using ir::Id;
 
 void Forms::Begin(const Options& options) {
   options_ = options;
-  magnitudes_ = Magnitudes::Of(options.shape, options.relaxed);
+  magnitudes_ =
+      options.uniforms != nullptr ? kMovableScales : Magnitudes::Of(options.shape, options.relaxed);
   terms_.clear();
-  forms_.resize(1);
+  known_.resize(1);
   shared_.clear();
   stopped_at_shared_ = false;
 }
 
-Form Forms::Resolve(Term lane) {
-  if (!lane.x) return {.offset = lane.coefficient, .known = true};
-  if (!MayExpand(lane.x.node())) return Single(lane);
-  Form form = Expand(lane.x);
+Polynomial Forms::Resolve(Summand lane) {
+  const Scaled whole = Split(lane);
+  if (!whole.x) return {.offset = whole.scale};
+  if (!MayExpand(lane.x.node())) return Single({whole.scale, lane.x});
+  Polynomial form = Expand(lane.x).form.value_or(Polynomial{});
   const auto first = static_cast<uint32_t>(terms_.size());
   for (uint32_t i = 0; i < form.count; ++i) {
     Term term = terms_[form.first + i];
-    term.coefficient = RoundTo(options_.shape, term.coefficient * lane.coefficient);
+    term.number = RoundTo(options_.shape, term.number * lane.number);
     terms_.push_back(term);
   }
   form.first = first;
-  form.offset = form.offset == 0 ? 0 : RoundTo(options_.shape, form.offset * lane.coefficient);
+  if (form.offset.number != 0)
+    form.offset.number = RoundTo(options_.shape, form.offset.number * lane.number);
   return form;
 }
 
-Form Forms::Single(Term term) {
+Polynomial Forms::Single(Term term) {
   terms_.push_back(term);
-  return {.first = static_cast<uint32_t>(terms_.size() - 1), .count = 1, .known = true};
+  return {.first = static_cast<uint32_t>(terms_.size() - 1), .count = 1};
+}
+
+Forms::Scaled Forms::Split(const Summand& term) const {
+  Scaled scaled{{term.number}, {}, term.x, term.y};
+  Plan* const plan = options_.uniforms;
+  for (Atom* const atom : {&scaled.y, &scaled.x}) {
+    if (plan == nullptr || !*atom || !graph_.IsFree(atom->node())) continue;
+    scaled.scale = Times(plan, scaled.scale, {1, plan->Gather(std::array{plan->Take(*atom, 1)})});
+    scaled.factor = std::exchange(*atom, {});
+  }
+  if (!scaled.x) std::swap(scaled.x, scaled.y);
+  return scaled;
 }
 
 bool Forms::MayExpand(Id id) {
   const Vertex& vertex = graph_[id];
   if (!vertex.algebraic || vertex.role != Role::kArithmetic) return false;
   if (cone_.Contains(id) || cone_.Touch(id).first_form != 0) return true;
-  if (vertex.product || vertex.factor || vertex.loop != options_.loop) return false;
+  if (vertex.product || vertex.factor || vertex.step || vertex.loop != options_.loop) return false;
   stopped_at_shared_ = true;
   if (std::ssize(shared_) >= options_.shared) return false;
   shared_.push_back(id);
   return true;
 }
 
-Form Forms::Expand(Atom atom) {
+Forms::Known Forms::Expand(Atom atom) {
   Cone::Member& member = cone_.Touch(atom.node());
   if (member.first_form == 0) {
-    member.first_form = static_cast<uint32_t>(forms_.size());
-    forms_.resize(forms_.size() + graph_.shape(atom.node()).lanes());
+    member.first_form = static_cast<uint32_t>(known_.size());
+    known_.resize(known_.size() + graph_.shape(atom.node()).lanes());
   }
   const uint32_t index = member.first_form + atom.lane();
-  if (!forms_[index].known) {
+  if (!known_[index].form) {
     // An invalid module may compute a value from itself.
-    forms_[index] = Single({1, atom});
-    const Form form = Compute(atom);
-    forms_[index] = form;
+    known_[index].form = Single({{1}, atom});
+    const Known known = Compute(atom);
+    known_[index] = known;
   }
-  return forms_[index];
+  return known_[index];
 }
 
-Form Forms::Operand(Atom atom) {
-  if (!MayExpand(atom.node())) return Single({1, atom});
-  const Form form = Expand(atom);
-  return form.sealed ? Single({1, atom}) : form;
+Polynomial Forms::Operand(Atom atom) {
+  const Vertex& vertex = graph_[atom.node()];
+  if (vertex.sealed || vertex.held || !MayExpand(atom.node())) return Single({{1}, atom});
+  const Known known = Expand(atom);
+  return known.form && !known.sealed ? *known.form : Single({{1}, atom});
 }
 
 // One side of a product of run-time values. Only a scale is taken out of it.
 Term Forms::Factor(Atom atom) {
   const bool narrow = options_.relaxed || options_.shape.width == 16;
-  if (narrow || !cone_.Contains(atom.node())) return {1, atom};
-  const Form form = Operand(atom);
-  if (form.count != 1 || form.offset != 0) return {1, atom};
+  if (narrow || !cone_.Contains(atom.node())) return {{1}, atom};
+  const Polynomial form = Operand(atom);
+  if (form.count != 1 || form.offset.number != 0) return {{1}, atom};
   const Term term = terms_[form.first];
-  return !term.y && kMovableScales.Hold(term.coefficient) ? term : Term{1, atom};
+  return !term.y() && kMovableScales.Hold(term.number) ? term : Term{{1}, atom};
 }
 
-Form Forms::Compute(Atom atom) {
-  const Summands sum = shapes_.Expand(atom.node(), atom.lane());
-  if (!sum.valid) return Single({1, atom});
-  const bool difference = IsDifference(atom.node(), sum);
-  if (!difference) {
-    const std::optional<Form> deep = Deep(atom.node(), sum);
-    if (deep && !HasLargeOffset(*deep)) return *deep;
+Forms::Known Forms::Compute(Atom atom) {
+  const Id id = atom.node();
+  const Summands sum = shapes_.Expand(id, atom.lane());
+  if (!sum.valid) return {Single({{1}, atom})};
+  if (!graph_[id].sealed) {
+    const std::optional<Polynomial> deep = Sum(id, sum, /*deep=*/true);
+    // What is tested must go on depending on its terms, or a NaN among them would pass.
+    const bool vanishes = deep && deep->count == 0 && (graph_[id].held || graph_[id].step);
+    if (deep && !vanishes && !HasLargeOffset(*deep)) return {deep};
   }
-
-  const auto first = static_cast<uint32_t>(terms_.size());
-  double offset = 0;
-  for (const Term& term : sum.span()) {
-    if (term.x) terms_.push_back(term);
-    offset += term.x ? 0 : term.coefficient;
-  }
-  std::optional<Form> shallow = Finish(first, offset);
-  if (!shallow) return Single({1, atom});
-  shallow->sealed = difference || HasLargeOffset(*shallow);
-  return *shallow;
+  const std::optional<Polynomial> shallow = Sum(id, sum, /*deep=*/false);
+  return shallow ? Known{shallow, HasLargeOffset(*shallow)} : Known{Single({{1}, atom})};
 }
 
-// Products of run-time values only join a sum, or a scale of their own. Spread over a matrix, they
-// would hide the vector that the matrix is applied to.
-Form Forms::Summand(Id user, const Summands& sum, const Term& term) {
+void Forms::NoteKeptWhole(Id id) const {
+  const rules::PassRule rule =
+      options_.uniforms != nullptr ? rules::PassRule::kUniformForm : rules::PassRule::kLinearForm;
+  if (cone_.Contains(id)) graph_.builder().Note(rule, id, rules::Event::Kind::kKeptWhole);
+}
+
+// What the scale of one summand multiplies. Products of run-time values only join a sum, or a scale
+// of their own. Spread over a matrix, they would hide the vector that the matrix is applied to.
+Polynomial Forms::Part(Id user, const Summands& sum, const Scaled& term) {
+  if (term.y) {
+    const Term x = Factor(term.x);
+    const Term y = Factor(term.y);
+    return Single({{x.number * y.number}, x.x(), y.x()});
+  }
   const Op op = graph_.module()[user].op;
   const bool adds = op == Op::OpFAdd || op == Op::OpFSub;
   const Vertex& vertex = graph_[term.x.node()];
-  if (vertex.product && !adds && sum.count > 1) return Single({1, term.x});
-  const Form form = Operand(term.x);
-  if (std::ranges::none_of(terms(form), [](const Term& t) { return static_cast<bool>(t.y); })) {
-    return form;
+  const auto whole = [&] { return Single({{1}, term.x}); };
+  if (vertex.product && !adds && sum.count > 1 && options_.uniforms == nullptr) return whole();
+
+  const Polynomial form = Operand(term.x);
+  const bool alone = std::ranges::count_if(sum.span(), [&](const Summand& other) {
+                       return other.x && (options_.uniforms == nullptr || Split(other).x);
+                     }) == 1;
+  if (!MayDistribute(graph_, terms(form), form.offset, term.scale, term.factor, alone)) {
+    if (!term.scale.unit()) NoteKeptWhole(term.x.node());
+    return whole();
   }
-  const bool scaled =
-      sum.count == 1 && form.count == 1 && std::abs(terms_[form.first].coefficient) != 1;
-  return (adds && vertex.uses == 1) || scaled ? form : Single({1, term.x});
+  if (vertex.sealed && term.scale.uniform != 0) NoteKeptWhole(term.x.node());
+  if (std::ranges::none_of(terms(form), [](const Term& t) { return static_cast<bool>(t.y()); }))
+    return form;
+  const bool scaled = sum.count == 1 && form.count == 1 && !terms_[form.first].unit();
+  return (adds && vertex.uses == 1) || scaled ? form : whole();
 }
 
-std::optional<Form> Forms::Deep(Id id, const Summands& sum) {
-  std::array<Form, kMaxRows + 1> parts;
+// Of one instruction's summands: with `deep` their own polynomials, or else their lanes.
+std::optional<Polynomial> Forms::Sum(Id id, const Summands& sum, bool deep) {
+  Plan* const plan = options_.uniforms;
+  if (plan != nullptr && plan->size() > kMaxUniformSteps) return std::nullopt;
+  std::array<Polynomial, kMaxRows + 1> parts;
+  std::array<Coefficient, kMaxRows + 1> scales;
   for (int i = 0; i < sum.count; ++i) {
-    const Term& term = sum.terms[i];
-    if (term.y) {
-      const Term x = Factor(term.x);
-      const Term y = Factor(term.y);
-      parts[i] = Single({x.coefficient * y.coefficient, x.x, y.x});
-    } else {
-      parts[i] = term.x ? Summand(id, sum, term) : Form{.offset = 1};
-    }
+    const Scaled term = Split(sum.terms[i]);
+    scales[i] = term.scale;
+    parts[i] = !term.x ? Polynomial{.offset = {1}}
+               : deep  ? Part(id, sum, term)
+                       : Single({{1}, term.x, term.y});
   }
+
   const auto first = static_cast<uint32_t>(terms_.size());
-  double offset = 0;
+  Coefficient offset;
   for (int i = 0; i < sum.count; ++i) {
-    const double scale = sum.terms[i].coefficient;
-    if (parts[i].offset != 0 && !std::isnormal(scale * parts[i].offset)) return std::nullopt;
-    offset += scale * parts[i].offset;
+    if (parts[i].offset.number != 0) {
+      const Coefficient more = Times(plan, scales[i], parts[i].offset);
+      // The terms of one product are rounded together anyway.
+      const bool merges = deep && sum.count == 2;
+      if (!std::isnormal(more.number) ||
+          (merges && !MayMergeOffsets(offset, more, options_.relaxed ? 16 : options_.shape.width)))
+        return std::nullopt;
+      offset = Plus(plan, offset, more);
+    }
     for (uint32_t k = 0; k < parts[i].count; ++k) {
       Term term = terms_[parts[i].first + k];
-      term.coefficient *= scale;
-      if (!std::isnormal(term.coefficient)) return std::nullopt;
+      static_cast<Coefficient&>(term) = Times(plan, term, scales[i]);
+      if (!std::isnormal(term.number)) return std::nullopt;
       terms_.push_back(term);
     }
   }
   return Finish(first, offset);
 }
 
-// Makes a form of the terms from `first` on. Only an exact zero drops out.
-std::optional<Form> Forms::Finish(uint32_t first, double offset) {
+// Makes a polynomial of the terms from `first` on. Only an exact zero drops out.
+std::optional<Polynomial> Forms::Finish(uint32_t first, Coefficient offset) {
   // An insertion sort is stable, so equal terms add up in the same order on every host.
   const auto before = [](const Term& a, const Term& b) {
-    return std::tie(a.x, a.y) < std::tie(b.x, b.y);
+    return std::pair(a.x().key, a.y().key) < std::pair(b.x().key, b.y().key);
   };
   size_t end = first;
   for (size_t i = first; i < terms_.size(); ++i) {
     Term term = terms_[i];
-    if (term.y && term.y < term.x) std::swap(term.x, term.y);
+    if (term.y() && term.y() < term.x()) std::swap(term.list[0], term.list[1]);
     size_t place = end;
     while (place > first && before(term, terms_[place - 1])) --place;
     if (place > first && !before(terms_[place - 1], term)) {
-      terms_[place - 1].coefficient += term.coefficient;
+      Coefficient& total = terms_[place - 1];
+      total = Plus(options_.uniforms, total, term);
       continue;
     }
     for (size_t k = end++; k > place; --k) terms_[k] = terms_[k - 1];
@@ -166,44 +204,22 @@ std::optional<Form> Forms::Finish(uint32_t first, double offset) {
   }
   terms_.resize(end);
   terms_.erase(std::remove_if(terms_.begin() + first, terms_.end(),
-                              [](const Term& term) { return term.coefficient == 0; }),
+                              [](const Term& term) { return term.number == 0; }),
                terms_.end());
-  const Form form{first, static_cast<uint32_t>(terms_.size() - first), offset, true};
-  if (form.count > kMaxTerms || (offset != 0 && !magnitudes_.Hold(offset))) return std::nullopt;
-  for (const Term& term : terms(form)) {
-    if (!magnitudes_.Hold(term.coefficient)) return std::nullopt;
-  }
+
+  if (offset.number == 0) offset = {};
+  const Polynomial form{first, static_cast<uint32_t>(terms_.size() - first), offset};
+  const auto holds = [&](const Coefficient& c) { return magnitudes_.Hold(c.number); };
+  if (form.count > (options_.uniforms != nullptr ? kMaxUniformTerms : kMaxTerms) ||
+      (offset.number != 0 && !holds(offset)) || !std::ranges::all_of(terms(form), holds))
+    return std::nullopt;
   return form;
 }
 
-bool Forms::IsPlain(const Form& form) const {
-  return form.count == 1 && !terms_[form.first].y && std::abs(terms_[form.first].coefficient) == 1;
-}
-
-// A difference such as p - camera can be far smaller than its operands, so it is not split up.
-bool Forms::IsDifference(Id id, const Summands& sum) {
-  const ir::Value inst = graph_.value(id);
-  if (!inst.is(Op::OpFSub) && !inst.is(Op::OpFAdd)) return false;
-  const Term& left = sum.terms[0];
-  const Term& right = sum.terms[1];
-  if (sum.count != 2 || !left.x || !right.x) return false;
-  const Form a = Operand(left.x);
-  const Form b = Operand(right.x);
-  if (a.count == 0 || b.count == 0 || (!IsPlain(a) && !IsPlain(b))) return false;
-  const Term plain = terms_[(IsPlain(a) ? a : b).first];
-  for (const Term& term : terms(IsPlain(a) ? b : a)) {
-    if (term.x == plain.x && !term.y) return false;
-  }
-  const double sign = left.coefficient * right.coefficient;
-  if (IsPlain(a) && IsPlain(b)) return sign * plain.coefficient * terms_[b.first].coefficient < 0;
-  return sign < 0 && inst.is(Op::OpFSub) && graph_.shape(id).rows > 1;
-}
-
-bool Forms::HasLargeOffset(const Form& form) const {
-  if (form.count == 0) return false;
-  double largest = 1;
-  for (const Term& term : terms(form)) largest = std::max(largest, std::abs(term.coefficient));
-  return std::abs(form.offset) > kSmallOffset * largest;
+bool Forms::HasLargeOffset(const Polynomial& form) const {
+  double largest = 0;
+  for (const Term& term : terms(form)) largest = std::max(largest, std::abs(term.number));
+  return form.count != 0 && !IsMovableOffset(form.offset.number, largest);
 }
 
 }  // namespace spvfold::algebra

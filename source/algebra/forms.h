@@ -1,5 +1,4 @@
-// A lane as a short sum of run-time lanes, and products of two, with constant coefficients.
-// All the numerical care of the algebra is in what these forms refuse to look into.
+// Reads a lane into a polynomial whose terms are run-time lanes, or products of two.
 #pragma once
 
 #include <optional>
@@ -7,19 +6,11 @@
 #include <vector>
 
 #include "algebra/cone.h"
+#include "algebra/polynomial.h"
 #include "algebra/shapes.h"
 #include "support/limits.h"
 
 namespace spvfold::algebra {
-
-// Its terms have a first atom each, differ in their atoms, and are sorted by them.
-struct Form {
-  uint32_t first = 0;
-  uint32_t count = 0;
-  double offset = 0;
-  bool known = false;
-  bool sealed = false;  // Users take the lane as it is: nothing is distributed over it.
-};
 
 class Forms {
  public:
@@ -27,7 +18,8 @@ class Forms {
     eval::Shape shape;
     bool relaxed = false;
     uint32_t loop = 0;
-    int shared = 0;  // How many linear instructions outside the cone may be looked into.
+    int shared = 0;            // How many linear instructions outside the cone may be looked into.
+    Plan* uniforms = nullptr;  // With it, uniform lanes go into the coefficients, as its steps.
   };
 
   Forms(const Graph& graph, const Shapes& shapes, Cone& cone)
@@ -35,31 +27,42 @@ class Forms {
 
   // Call it after each Cone::Collect.
   void Begin(const Options& options);
-
-  // The form of a lane of a root, with each number rounded once to the lane's type.
-  Form Resolve(Term lane);
-
-  std::span<const Term> terms(const Form& form) const {
+  // The polynomial of a lane of a root, with each number rounded once to the lane's type.
+  Polynomial Resolve(Summand lane);
+  std::span<const Term> terms(const Polynomial& form) const {
     return std::span(terms_).subspan(form.first, form.count);
   }
+
   // The instructions outside the cone that were looked into.
   std::span<const ir::Id> shared() const { return shared_; }
   // Whether looking outside the cone would have found more.
   bool stopped_at_shared() const { return stopped_at_shared_; }
 
  private:
-  Form Single(Term term);
+  struct Known {
+    std::optional<Polynomial> form;
+    bool sealed = false;  // Users take the lane as it is.
+  };
+  // A summand, with what is known before the shader runs apart from what is not.
+  struct Scaled {
+    Coefficient scale;
+    Atom factor;  // The uniform lane in `scale`.
+    Atom x;
+    Atom y;
+  };
+
+  Polynomial Single(Term term);
+  Scaled Split(const Summand& term) const;
   bool MayExpand(ir::Id id);
-  Form Expand(Atom atom);
-  Form Operand(Atom atom);
-  Form Compute(Atom atom);
+  Known Expand(Atom atom);
+  Polynomial Operand(Atom atom);
+  Known Compute(Atom atom);
   Term Factor(Atom atom);
-  Form Summand(ir::Id user, const Summands& sum, const Term& term);
-  std::optional<Form> Deep(ir::Id id, const Summands& sum);
-  std::optional<Form> Finish(uint32_t first, double offset);
-  bool IsPlain(const Form& form) const;
-  bool IsDifference(ir::Id id, const Summands& sum);
-  bool HasLargeOffset(const Form& form) const;
+  Polynomial Part(ir::Id user, const Summands& sum, const Scaled& term);
+  std::optional<Polynomial> Sum(ir::Id id, const Summands& sum, bool deep);
+  std::optional<Polynomial> Finish(uint32_t first, Coefficient offset);
+  bool HasLargeOffset(const Polynomial& form) const;
+  void NoteKeptWhole(ir::Id id) const;
 
   const Graph& graph_;
   const Shapes& shapes_;
@@ -67,7 +70,7 @@ class Forms {
   Options options_;
   Magnitudes magnitudes_{};
   std::vector<Term> terms_;
-  std::vector<Form> forms_;
+  std::vector<Known> known_;
   std::vector<ir::Id> shared_;
   bool stopped_at_shared_ = false;
 };

@@ -49,9 +49,9 @@ class Graph::Scanner : public ir::Visitor<Scanner> {
   uint32_t entry_phis_ = 0;  // Still to come.
 };
 
-bool Graph::Open(const ir::Function& function, const ir::FloatControls& controls) {
-  builder_.BeginFunction(controls);
-  if (frees_uniforms_) uniformity_.Analyze(function, controls);
+bool Graph::Open(const ir::Function& function) {
+  builder_.BeginFunction(function.controls);
+  if (frees_uniforms_) uniformity_.Analyze(function);
   has_arithmetic_ = has_matrix_product_ = false;
   carried_phis_.clear();
   integer_sums_.clear();
@@ -74,9 +74,49 @@ inline Vertex& Graph::Enter(Id id) {
 
 void Graph::Use(Id id) { ++Enter(id).uses; }
 
+// The value, and the arithmetic whose lanes it has.
+void Graph::Hold(Id id, int depth) {
+  constexpr int kMaxDepth = 3;
+  Vertex& vertex = (*this)[id];
+  vertex.held = true;
+  const Op op = module_[id].op;
+  if (depth == kMaxDepth ||
+      (vertex.role != Role::kMove && op != Op::OpFNegate && op != Op::GlslFAbs))
+    return;
+  for (const uint32_t operand : module_.operand_words(id)) Hold({operand}, depth + 1);
+}
+
+void Graph::NoteUniform(Id id) {
+  const ir::Value inst = value(id);
+  if (!uniformity_.IsUniform(id)) return;
+  bool unbounded = (inst.is(Op::OpFDiv) && !inst[1].constant()) || inst.is(Op::GlslLog) ||
+                   inst.is(Op::GlslLog2) || inst.is(Op::GlslInverseSqrt);
+  if (ir::HasTrait(inst.op(), ir::kMove) || IsArithmetic(inst.op())) {
+    for (const uint32_t operand : module_.operand_words(id))
+      unbounded |= (*this)[{operand}].unbounded;
+  }
+  (*this)[id].unbounded = unbounded;
+}
+
+// The position's copy of a value stands right after it. Where that copy has kept its form, the
+// value keeps its own too, so that tidying can merge them once their operands have been.
+void Graph::KeepTwin(Id copy) {
+  const ir::Node& twin = module_[last_];
+  if (part_ != Part::kRest || frees_uniforms_ || !last_ || twin.origin != module_[copy].origin ||
+      twin.op != module_[copy].op || (*this)[last_].role != Role::kArithmetic)
+    return;
+  Use(last_);
+  (*this)[last_].exposed = true;
+  (*this)[last_].demanded = kEveryLane;
+}
+
 inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   const Op op = module_[id].op;
-  const bool candidate = MayHaveRole(module_, id) && (structured_ || op != Op::OpPhi);
+  const ir::Attributes attributes = module_[id].attributes;
+  const bool own = part_ == Part::kRest
+                       ? (attributes.feeds & ir::Feeds::kPosition) == 0
+                       : part_ == Part::kAll || attributes.has(ir::Attributes::kApart);
+  const bool candidate = own && MayHaveRole(module_, id) && (structured_ || op != Op::OpPhi);
   const Role role = candidate ? RoleOf(value(id)) : Role::kOpaque;
   const bool opaque = role == Role::kOpaque;
   for (const uint32_t word : module_.operand_words(id)) {
@@ -90,6 +130,11 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   vertex.position = ++position_;
   vertex.block = block;
   vertex.loop = loop;
+  if (frees_uniforms_) NoteUniform(id);
+  if (!own) return KeepTwin(id);
+  if (op >= Op::OpIsNan && op <= Op::OpFUnordGreaterThanEqual) {
+    for (const uint32_t operand : module_.operand_words(id)) Hold({operand});
+  }
   has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
   if ((op == Op::OpIAdd || op == Op::OpISub || op == Op::OpSNegate) &&
       module_[module_.operand(id, 0)].op == Op::OpIMul)
@@ -116,7 +161,10 @@ Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,
   next.previous = id;
   (*this)[id].role = RoleOf(value(id));
   module_[id].flags |= ir::Node::kChanged;
-  if (frees_uniforms_) uniformity_.Update(id);
+  if (frees_uniforms_) {
+    uniformity_.Update(id);
+    NoteUniform(id);
+  }
   changed_ = true;
   return id;
 }

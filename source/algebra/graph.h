@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "algebra/algebra.h"
 #include "analysis/cost.h"
 #include "analysis/lanes.h"
 #include "analysis/uniformity.h"
@@ -56,12 +57,24 @@ struct Vertex {
   bool scales : 1 = false;     // It multiplies a run-time value by a constant.
   bool sparse : 1 = false;     // Constant lanes make some of its arithmetic needless.
   bool settled : 1 = false;    // There is no better form to look for.
+  bool step : 1 = false;       // Algebraic only so far as to merge a constant with its neighbour's.
+
+  // For the gate.
+  bool plain : 1 = false;      // Some term of it is no product.
+  bool sealed : 1 = false;     // A difference or an epsilon: no term moves into it or out of it.
+  bool held : 1 = false;       // It is compared or subtracted, so no user looks into it.
+  bool unbounded : 1 = false;  // A uniform value that may be infinite, as 1 / u is.
 };
 
 class Graph {
  public:
-  explicit Graph(rules::Builder& builder)
-      : builder_(builder), module_(builder.module()), numbers_(module_.size()) {
+  // What is outside the part is opaque.
+  Graph(rules::Builder& builder, Part part, bool frees_uniforms)
+      : builder_(builder),
+        module_(builder.module()),
+        frees_uniforms_(frees_uniforms),
+        numbers_(module_.size()),
+        part_(part) {
     vertices_.reserve(module_.size() / 2);
     vertices_.push_back({});
     for (const ir::Type& type : module_.types) {
@@ -76,7 +89,7 @@ class Graph {
   }
 
   // False if the function has no arithmetic that could gain.
-  bool Open(const ir::Function& function, const ir::FloatControls& controls);
+  bool Open(const ir::Function& function);
 
   rules::Builder& builder() const { return builder_; }
   ir::Module& module() const { return module_; }
@@ -92,6 +105,7 @@ class Graph {
   std::span<const ir::Id> integer_sums() const { return integer_sums_; }
   bool has_matrix_product() const { return has_matrix_product_; }
   bool changed() const { return changed_; }
+  bool apart() const { return part_ == Part::kPosition; }
 
   bool IsDead(ir::Id id) const {
     return (*this)[id].uses == 0 && (*this)[id].role != Role::kOpaque;
@@ -129,14 +143,18 @@ class Graph {
   void Link(ir::Id id, uint32_t block, uint32_t loop);
   Vertex& Enter(ir::Id id);
   void Use(ir::Id id);
+  void Hold(ir::Id id, int depth = 0);
+  void KeepTwin(ir::Id copy);
+  void NoteUniform(ir::Id id);
   void Release(ir::Id id);
 
   rules::Builder& builder_;
   ir::Module& module_;
   analysis::Uniformity uniformity_{builder_};
-  const bool frees_uniforms_ = builder_.settings().preshader_words != 0;
+  const bool frees_uniforms_;
   Arena<Vertex> vertices_;
   ir::SideTable<uint32_t> numbers_;  // Of each node's vertex. Most nodes are dead by now.
+  const Part part_;
   std::vector<ir::Id> carried_phis_;
   std::vector<ir::Id> integer_sums_;  // Sums and negations whose first operand is a product.
   std::vector<ir::Id> scratch_;

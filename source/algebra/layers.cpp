@@ -14,7 +14,8 @@ double Sign(double value) { return value < 0 ? -1 : 1; }
 
 int Synthesizer::Remaining::Find(Atom atom, bool product) const {
   for (int i = 0; i < count; ++i) {
-    if (static_cast<bool>(terms[i].y) == product && (terms[i].x == atom || terms[i].y == atom)) {
+    if (static_cast<bool>(terms[i].y()) == product &&
+        (terms[i].x() == atom || terms[i].y() == atom)) {
       return i;
     }
   }
@@ -23,7 +24,7 @@ int Synthesizer::Remaining::Find(Atom atom, bool product) const {
 
 int Synthesizer::Remaining::Count(bool product) const {
   return static_cast<int>(std::count_if(terms.begin(), terms.begin() + count, [&](const Term& t) {
-    return static_cast<bool>(t.y) == product;
+    return static_cast<bool>(t.y()) == product;
   }));
 }
 
@@ -43,23 +44,23 @@ void Synthesizer::Begin(Plan& plan, Style style, Means means) {
 }
 
 // Equal for lanes that need the same arithmetic, and 0 for one that needs none.
-int Synthesizer::Group(const Form& form) const {
+int Synthesizer::Group(const Polynomial& form) const {
   int products = 0;
   bool scaled = false;
   for (const Term& term : forms_.terms(form)) {
-    products += term.y ? 1 : 0;
-    scaled |= std::abs(term.coefficient) != 1;
+    products += term.y() ? 1 : 0;
+    scaled |= std::abs(term.number) != 1;
   }
-  if (form.count == 0 || (form.count == 1 && products == 0 && !scaled && form.offset == 0))
+  if (form.count == 0 || (form.count == 1 && products == 0 && !scaled && form.offset.number == 0))
     return 0;
   return (products * 64 + static_cast<int>(form.count)) * 2 + (scaled ? 1 : 0);
 }
 
-bool Synthesizer::Same(const Form& a, const Form& b) const {
-  return a.offset == b.offset && std::ranges::equal(forms_.terms(a), forms_.terms(b));
+bool Synthesizer::Same(const Polynomial& a, const Polynomial& b) const {
+  return a.offset.number == b.offset.number && std::ranges::equal(forms_.terms(a), forms_.terms(b));
 }
 
-void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
+void Synthesizer::Vector(std::span<const Polynomial> lanes, std::span<Pick> picks) {
   std::array<int, kMaxRows> groups{};
   int common = 0;
   bool moves = false;
@@ -73,14 +74,14 @@ void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
     if (groups[i] != 0) continue;
     const std::span<const Term> terms = forms_.terms(lanes[i]);
     picks[i] =
-        terms.empty() ? Pick{lanes[i].offset} : plan_->Take(terms[0].x, terms[0].coefficient);
+        terms.empty() ? Pick{lanes[i].offset.number} : plan_->Take(terms[0].x(), terms[0].number);
   }
   choices_.moved_lanes |= moves && common != 0;
 
   for (size_t first = 0; first < lanes.size(); ++first) {
     const int group = groups[first];
     if (group <= 0) continue;
-    std::array<Form, kMaxRows> distinct;
+    std::array<Polynomial, kMaxRows> distinct;
     uint8_t count = 0;
     for (size_t i = first; i < lanes.size(); ++i) {
       if (groups[i] != group) continue;
@@ -102,15 +103,15 @@ void Synthesizer::Vector(std::span<const Form> lanes, std::span<Pick> picks) {
 // The term that goes into a layer with `leader`: one from the same vectors if there is one, else
 // any if the lane would otherwise have more terms left than there are layers.
 int Synthesizer::Match(const Remaining& lane, const Term& leader, int needed) const {
-  const auto product = static_cast<bool>(leader.y);
-  const auto is_unit = [](const Term& term) { return std::abs(term.coefficient) == 1; };
+  const auto product = static_cast<bool>(leader.y());
+  const auto is_unit = [](const Term& term) { return std::abs(term.number) == 1; };
   int best = -1;
   int best_rank = lane.Count(product) < needed ? 1 : -1;
   for (int i = 0; i < lane.count; ++i) {
     const Term& term = lane.terms[i];
-    if (static_cast<bool>(term.y) != product) continue;
-    const int rank = (term.x.node() == leader.x.node() ? 2 : 0) +
-                     (product && term.y.node() == leader.y.node() ? 2 : 0) +
+    if (static_cast<bool>(term.y()) != product) continue;
+    const int rank = (term.x().node() == leader.x().node() ? 2 : 0) +
+                     (product && term.y().node() == leader.y().node() ? 2 : 0) +
                      (is_unit(term) == is_unit(leader) ? 1 : 0);
     if (rank <= best_rank) continue;
     best = i;
@@ -127,7 +128,7 @@ void Synthesizer::CutRest(bool product) {
       if (lane.Count(product) <= needed) continue;
       needed = lane.Count(product);
       leader = *std::ranges::find(lane.terms, product,
-                                  [](const Term& term) { return static_cast<bool>(term.y); });
+                                  [](const Term& term) { return static_cast<bool>(term.y()); });
     }
     if (needed == 0) return;
     std::array<Term, kMaxRows> terms;
@@ -140,26 +141,24 @@ void Synthesizer::CutRest(bool product) {
 
 // A lane with no term has a coefficient of zero. Signs go to the picks, where they are free.
 void Synthesizer::AddLayer(std::span<const Term> terms, bool product, bool column) {
-  const Term& leader =
-      *std::ranges::find_if(terms, [](const Term& t) { return t.coefficient != 0; });
-  const double size = std::abs(leader.coefficient);
-  const bool uniform = std::ranges::all_of(terms, [&](const Term& term) {
-    return term.coefficient == 0 || std::abs(term.coefficient) == size;
-  });
+  const Term& leader = *std::ranges::find_if(terms, [](const Term& t) { return t.number != 0; });
+  const double size = std::abs(leader.number);
+  const bool uniform = std::ranges::all_of(
+      terms, [&](const Term& term) { return term.number == 0 || std::abs(term.number) == size; });
   Layer layer{.product = product, .column = column};
   for (int i = 0; i < rows_; ++i) {
     const Term& term = terms[i];
-    const Atom atom = term.x ? term.x : leader.x;
+    const Atom atom = term.x() ? term.x() : leader.x();
     if (product) {
-      layer.scale[i] = term.x ? std::abs(term.coefficient) : size;
-      layer.left[i] = term.x ? plan_->Take(term.y, Sign(term.coefficient)) : Pick{};
+      layer.scale[i] = term.x() ? std::abs(term.number) : size;
+      layer.left[i] = term.x() ? plan_->Take(term.y(), Sign(term.number)) : Pick{};
       layer.right[i] = plan_->Take(atom, 1);
     } else if (uniform && size == 1 && !column) {
       layer.scale[i] = 1;
-      layer.right[i] = term.x ? plan_->Take(atom, term.coefficient) : Pick{};
+      layer.right[i] = term.x() ? plan_->Take(atom, term.number) : Pick{};
     } else {
-      layer.scale[i] = term.coefficient == 0 ? 0 : term.coefficient * Sign(leader.coefficient);
-      layer.right[i] = plan_->Take(atom, Sign(leader.coefficient));
+      layer.scale[i] = term.number == 0 ? 0 : term.number * Sign(leader.number);
+      layer.right[i] = plan_->Take(atom, Sign(leader.number));
     }
   }
   layers_.push_back(layer);

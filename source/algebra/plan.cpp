@@ -1,6 +1,7 @@
 #include "algebra/plan.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "support/limits.h"
 
@@ -29,7 +30,7 @@ Plan::Step Plan::Make(Op op, size_t rows, std::span<const StepId> operands) {
   return step;
 }
 
-StepId Plan::Add(Step step) {
+StepId Plan::Intern(Step step) {
   step.free = step.op != OpNop || graph_->IsFree({step.payload});
   for (int i = 0; i < step.operand_count; ++i) step.free &= steps_[step.operands[i]].free;
   const size_t oldest = steps_.size() - std::min(steps_.size() - 1, kReuseWindow);
@@ -42,7 +43,7 @@ StepId Plan::Add(Step step) {
 
 StepId Plan::Whole(Id node) {
   const eval::Shape shape = graph_->shape(node);
-  return Add({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = node.index});
+  return Intern({.shape = {.rows = shape.rows, .columns = shape.columns}, .payload = node.index});
 }
 
 Pick Plan::Take(Atom atom, double sign) {
@@ -54,7 +55,7 @@ Pick Plan::Take(Atom atom, double sign) {
   if (transposed_ && MayUseMatrix(shape.columns, shape.rows)) {
     Step transpose = Make(OpTranspose, shape.columns, {&step, 1});
     transpose.shape.columns = shape.rows;
-    step = Add(transpose);
+    step = Intern(transpose);
     std::swap(row, column);
   }
   return {sign, Extract(step, column), static_cast<uint8_t>(row)};
@@ -63,25 +64,62 @@ Pick Plan::Take(Atom atom, double sign) {
 StepId Plan::Emit(Op op, int rows, std::initializer_list<StepId> operands) {
   const Step& first = steps_[*operands.begin()];
   if (op == OpFNegate && first.op == OpFNegate) return first.operands[0];
-  return Add(Make(op, rows, operands));
+  return Intern(Make(op, rows, operands));
+}
+
+StepId Plan::Widen(StepId step, int count) {
+  if (rows(step) == count) return step;
+  std::array<Pick, kMaxRows> picks;
+  const std::optional<double> constant = Entry(step, 0, 0);
+  picks.fill(constant ? Pick{*constant} : Pick{1, step});
+  return Gather(std::span(picks).first(count));
+}
+
+StepId Plan::Multiply(StepId a, StepId b) {
+  if (a == 0 || b == 0) return std::max(a, b);
+  // Coefficients are told equal by their steps.
+  if (rows(a) != rows(b) ? rows(a) < rows(b) : free(a) && free(b) && b < a) std::swap(a, b);
+  if (steps_[a].op != OpConstant || steps_[b].op != OpConstant)
+    return Emit(rows(a) == rows(b) ? OpFMul : OpVectorTimesScalar, rows(a), {a, b});
+  std::array<Pick, kMaxRows> picks;
+  for (int i = 0; i < rows(a); ++i)
+    picks[i] = {Entry(a, 0, i).value_or(0) * Entry(b, 0, i).value_or(0)};
+  return Constant(std::span(picks).first(rows(a)));
+}
+
+Signed Plan::Add(Signed a, Signed b) {
+  if (a.step == 0 || b.step == 0) return a.step != 0 ? a : b;
+  const int count = std::max(rows(a.step), rows(b.step));
+  if (a.negative && !b.negative) std::swap(a, b);
+  const StepId first = Widen(a.step, count);
+  return {Emit(a.negative == b.negative ? OpFAdd : OpFSub, count, {first, Widen(b.step, count)}),
+          a.negative};
+}
+
+StepId Plan::Reciprocal(StepId step) {
+  const StepId ones = Widen(Constant(std::array{Pick{1}}), rows(step));
+  return Emit(OpFDiv, rows(step), {ones, step});
 }
 
 StepId Plan::Constant(std::span<const Pick> picks) {
   Numbers numbers{};
   for (size_t i = 0; i < picks.size(); ++i) numbers[i] = picks[i].step != 0 ? 0 : picks[i].value;
   Step step = Make(OpConstant, picks.size(), {});
-  step.payload = static_cast<uint32_t>(constants_.size());
-  step.free = true;
-  constants_.push_back(numbers);
-  steps_.push_back(step);
-  return static_cast<StepId>(steps_.size() - 1);
+  const auto recent = constants_.end() - std::min<ptrdiff_t>(std::ssize(constants_), kReuseWindow);
+  const auto same = [&](const Numbers& other) {
+    return std::bit_cast<std::array<uint64_t, kMaxRows>>(other) ==
+           std::bit_cast<std::array<uint64_t, kMaxRows>>(numbers);
+  };
+  step.payload = std::find_if(recent, constants_.end(), same) - constants_.begin();
+  if (step.payload == constants_.size()) constants_.push_back(numbers);
+  return Intern(step);
 }
 
 StepId Plan::Extract(StepId whole, int index) {
   const eval::Shape shape = steps_[whole].shape;
   Step step = Make(OpCompositeExtract, shape.columns > 1 ? shape.rows : 1, {&whole, 1});
   step.literals[step.literal_count++] = static_cast<uint8_t>(index);
-  return Add(step);
+  return Intern(step);
 }
 
 // For a pick whose sign is settled.
@@ -138,7 +176,7 @@ StepId Plan::Shuffle(std::span<const Pick> picks) {
     const int base = lanes[i].step == sources[0] ? 0 : rows(sources[0]);
     step.literals[step.literal_count++] = static_cast<uint8_t>(base + lanes[i].lane);
   }
-  return Add(step);
+  return Intern(step);
 }
 
 // From a vector that has all the lanes but one in place.
@@ -156,7 +194,7 @@ StepId Plan::Insert(std::span<const Pick> picks) {
     if (misplaced != 1) continue;
     Step step = Make(OpCompositeInsert, picks.size(), std::array{Scalar(picks[place]), vector});
     step.literals[step.literal_count++] = static_cast<uint8_t>(place);
-    return Add(step);
+    return Intern(step);
   }
   return 0;
 }
@@ -178,7 +216,7 @@ StepId Plan::Construct(std::span<const Pick> picks) {
     parts[count++] = run == 1 ? Scalar(picks[i]) : Gather(picks.subspan(i, run));
     i += run;
   }
-  return Add(Make(OpCompositeConstruct, picks.size(), std::span(parts).first(count)));
+  return Intern(Make(OpCompositeConstruct, picks.size(), std::span(parts).first(count)));
 }
 
 StepId Plan::Matrix(std::span<const StepId> columns) {
@@ -193,7 +231,7 @@ StepId Plan::Matrix(std::span<const StepId> columns) {
   if (whole) return source;
   Step step = Make(OpCompositeConstruct, rows(columns[0]), columns);
   step.shape.columns = static_cast<uint8_t>(columns.size());
-  return Add(step);
+  return Intern(step);
 }
 
 }  // namespace spvfold::algebra

@@ -7,11 +7,16 @@
 #include <span>
 #include <vector>
 
+#include "algebra/roles.h"
 #include "algebra/shapes.h"
 
 namespace spvfold::algebra {
 
-using StepId = uint16_t;  // 0 is none.
+// A step whose sign is still to be applied, where a sum can take it for nothing.
+struct Signed {
+  StepId step = 0;
+  bool negative = false;
+};
 
 // A lane to put into a vector: of a step, times 1 or -1; or with no step, a constant.
 struct Pick {
@@ -38,6 +43,11 @@ class Plan {
   StepId Whole(ir::Id node);
   StepId Extract(StepId whole, int index);
   StepId Emit(Op op, int rows, std::initializer_list<StepId> operands);
+  // These take scalars with vectors. No step stands for 1 in a product, and for 0 in a sum.
+  StepId Multiply(StepId a, StepId b);
+  Signed Add(Signed a, Signed b);
+  StepId Reciprocal(StepId step);
+  StepId Widen(StepId step, int rows);
   // A scalar or vector of these lanes, in as few moves as it finds.
   StepId Gather(std::span<const Pick> picks);
   // A matrix of these columns, or the one column.
@@ -45,6 +55,9 @@ class Plan {
   bool MayUseMatrix(size_t rows, size_t columns) const {
     return graph_->MayUseMatrix(rows, columns);
   }
+  size_t size() const { return steps_.size(); }
+  // Whether it is arithmetic, and not a value that is there already.
+  bool computes(StepId step) const { return IsArithmetic(steps_[step].op); }
   int rows(StepId step) const { return steps_[step].shape.rows; }
   // Whether it costs the GPU nothing, being known before the shader runs.
   bool free(StepId step) const { return steps_[step].free; }
@@ -57,8 +70,7 @@ class Plan {
   // Inserts those steps, and lists the new nodes in `made`. The result stands before `anchor`. So
   // that no value lives longer than it did, other steps may stand before the nodes that they
   // replace.
-  ir::Id Commit(ir::Id anchor, std::span<const ir::Id> replaced, ir::Id scalar_type,
-                std::vector<ir::Id>& made);
+  ir::Id Commit(ir::Id anchor, std::span<const ir::Id> replaced, std::vector<ir::Id>& made);
 
  private:
   // OpNop stands for a node, and OpConstant for a scalar or vector of `constants_`.
@@ -77,7 +89,7 @@ class Plan {
   using Numbers = std::array<double, kMaxRows>;
 
   static Step Make(Op op, size_t rows, std::span<const StepId> operands);
-  StepId Add(Step step);
+  StepId Intern(Step step);
   StepId Constant(std::span<const Pick> picks);
   StepId Scalar(Pick pick);
   StepId Shuffle(std::span<const Pick> picks);

@@ -155,7 +155,8 @@ Id Plan::Realize(const Step& step, Id anchor, Id scalar_type) {
                         std::span(literals).first(step.literal_count));
 }
 
-Id Plan::Commit(Id anchor, std::span<const Id> replaced, Id scalar_type, std::vector<Id>& made) {
+Id Plan::Commit(Id anchor, std::span<const Id> replaced, std::vector<Id>& made) {
+  const Id scalar_type = ScalarType(graph_->module(), graph_->module()[anchor].type);
   Place(anchor, replaced);
   nodes_.assign(steps_.size(), {});
   for (size_t i = 1; i <= result_; ++i) {

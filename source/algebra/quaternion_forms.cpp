@@ -10,7 +10,7 @@ namespace {
 
 // The other atom of a product that has this one.
 Atom Partner(const Term& term, Atom atom) {
-  return term.x == atom ? term.y : term.y == atom ? term.x : Atom{};
+  return term.x() == atom ? term.y() : term.y() == atom ? term.x() : Atom{};
 }
 
 }  // namespace
@@ -23,12 +23,12 @@ void Synthesizer::CutCross() {
   for (int i = 0; i < 3; ++i) {
     if (remaining_[i].Count(true) != 2) return;
     for (const Term& term : std::span(remaining_[i].terms).first(remaining_[i].count)) {
-      if (term.y) (term.coefficient > 0 ? plus : minus)[i] = term;
+      if (term.y()) (term.number > 0 ? plus : minus)[i] = term;
     }
-    const double scale = plus[0].coefficient;
-    if (scale == 0 || plus[i].coefficient != scale || minus[i].coefficient != -scale) return;
+    const double scale = plus[0].number;
+    if (scale == 0 || plus[i].number != scale || minus[i].number != -scale) return;
   }
-  for (const Atom a1 : {plus[0].x, plus[0].y}) {
+  for (const Atom a1 : {plus[0].x(), plus[0].y()}) {
     const Atom b2 = Partner(plus[0], a1);
     const Atom a0 = Partner(minus[1], b2);
     const Atom b0 = Partner(minus[2], a1);
@@ -42,7 +42,7 @@ void Synthesizer::CutCross() {
     const StepId cross = plan_->Emit(Op::GlslCross, 3, {vector(a0, a1, a2), vector(b0, b1, b2)});
     Layer& layer = layers_.emplace_back();
     for (uint8_t i = 0; i < 3; ++i) {
-      layer.scale[i] = plus[0].coefficient;
+      layer.scale[i] = plus[0].number;
       layer.right[i] = {1, cross, i};
       for (const Term& term : {plus[i], minus[i]}) {
         remaining_[i].Remove(static_cast<int>(std::ranges::find(remaining_[i].terms, term) -
@@ -58,10 +58,10 @@ void Synthesizer::CutColumns(bool product) {
   const bool dense = style_.dense && !product;
   for (const Remaining& lane : std::span(remaining_).first(dense ? rows_ : 1)) {
     for (const Term& term : std::span(lane.terms).first(lane.count)) {
-      if (static_cast<bool>(term.y) != product) continue;
-      atoms_.push_back(term.x);
+      if (static_cast<bool>(term.y()) != product) continue;
+      atoms_.push_back(term.x());
       // With one lane any atom would do, and the first of each product keeps the sides apart.
-      if (product && rows_ > 1) atoms_.push_back(term.y);
+      if (product && rows_ > 1) atoms_.push_back(term.y());
     }
   }
   std::sort(atoms_.begin(), atoms_.end());
@@ -88,7 +88,7 @@ void Synthesizer::CutColumn(Atom atom, bool product) {
   std::array<Term, kMaxRows> terms;
   for (int i = 0; i < rows_; ++i) {
     const Term term = remaining_[i].Remove(remaining_[i].Find(atom, product));
-    terms[i] = {term.coefficient, atom, product ? Partner(term, atom) : Atom{}};
+    terms[i] = {{term.number}, atom, product ? Partner(term, atom) : Atom{}};
   }
   AddLayer(std::span(terms).first(rows_), product, true);
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "algebra/monomials.h"
+#include "algebra/gate.h"
 #include "algebra/roles.h"
+#include "algebra/sum_speller.h"
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "support/limits.h"
@@ -50,14 +51,16 @@ class Regrouper {
     return inst.type().is(eval::Kind::kFloat) && IsTracked(inst.type()) &&
            inst.shape().columns == 1 && (width == 32 || (width == 64 && !inst.is(OpFDiv))) &&
            !inst.attributes().has(kUntouchable | Attributes::kRelaxed) && !graph_.IsFree(inst) &&
-           (needs & ~builder_.PermissionsOf(inst)) == 0;
+           Permits(graph_, inst, needs, PassRule::kRegroup);
   }
 
   // Whether it exists only for the root.
   bool IsInner(Value inst) const {
     const Vertex& vertex = graph_[inst];
     if (inst.id() == root_) return true;
-    return vertex.uses == 1 && vertex.block == graph_[root_].block && vertex.visit != visit_ &&
+    // Whether the position's branches have become selects depends on what else they do.
+    const bool near = graph_.apart() || vertex.block == graph_[root_].block;
+    return vertex.uses == 1 && near && vertex.visit != visit_ && !vertex.sealed &&
            vertex.role != Role::kOpaque && MayRegroup(inst);
   }
 
@@ -105,33 +108,37 @@ class Regrouper {
     return b != 0 ? plan_.Emit(inst.op(), rows, {a, b}) : plan_.Emit(inst.op(), rows, {a});
   }
 
-  // Multiplies the term's scale by a constant, unless that would take it too far from 1.
-  bool Scale(Monomial& term, const eval::Value& constant, bool divides) const {
-    std::array<double, kMaxRows> scale = term.scale;
+  // A number if its lanes are alike.
+  Coefficient CoefficientOf(const eval::Value& constant, bool inverted = false) {
+    std::vector<Pick> picks(constant.shape.rows);
+    for (int i = 0; i < constant.shape.rows; ++i)
+      picks[i] = {inverted ? 1 / LaneOf(constant, i) : LaneOf(constant, i)};
+    const bool alike = std::ranges::count(picks, picks[0]) == std::ssize(picks);
+    return alike ? Coefficient{picks[0].value} : Coefficient{1, plan_.Gather(picks)};
+  }
+
+  // Multiplies the term by a constant, unless that would take its scale too far from 1.
+  bool ScaleBy(Term& term, const eval::Value& constant, bool divides) {
     const bool alone = tree_.size() == 1 && divides;
     const Magnitudes limits = alone ? Magnitudes::Of(constant.shape, false) : kMovableScales;
-    for (int i = 0; i < kMaxRows; ++i) {
+    for (int i = 0; i < constant.shape.rows; ++i) {
       const double lane = LaneOf(constant, i);
-      scale[i] = divides && lane != 0 ? scale[i] / lane : scale[i] * lane;
-      if (!limits.Hold(scale[i]) || !limits.Hold(lane)) return false;
+      if (!limits.Hold(lane) || !limits.Hold(divides ? term.number / lane : term.number * lane))
+        return false;
     }
-    term.scale = scale;
+    static_cast<Coefficient&>(term) = Times(&plan_, term, CoefficientOf(constant, divides));
     return true;
   }
 
   // Multiplies the term by the value, which may give it up to `room` more factors.
-  StepId ReadProduct(Value value, Monomial& term, size_t room, bool divides = false) {
+  StepId ReadProduct(Value value, Term& term, size_t room, bool divides = false) {
     value = Skip(value);
     const int rows = value.shape().rows;
     if (const std::optional<eval::Value> constant = ConstantOf(value)) {
-      if (Scale(term, *constant, divides)) {
-        divides_by_constant_ |= divides;
-        std::array<Pick, kMaxRows> picks;
-        for (int i = 0; i < rows; ++i) picks[i] = {LaneOf(*constant, i)};
-        return plan_.Gather(std::span(picks).first(rows));
-      }
-      // It was written where it is to keep something in range.
-      failed_ = true;
+      // One that is far from 1 was written where it is to keep something in range.
+      failed_ |= !ScaleBy(term, *constant, divides);
+      divides_by_constant_ |= divides;
+      return plan_.Widen(Realize(plan_, CoefficientOf(*constant)), rows);
     }
     if (const std::optional<OperandLane> splat = SplatOf(value)) {
       const Value source = graph_.value(splat->node);
@@ -145,43 +152,40 @@ class Regrouper {
       } else {
         scalar = plan_.Whole(source);
         if (source.shape().rows > 1) scalar = plan_.Extract(scalar, splat->index);
-        term.Append({scalar, divides});
+        Scale(plan_, term, scalar, divides);
       }
-      std::array<Pick, kMaxRows> picks;
-      picks.fill({1, scalar});
-      return graph_[value].uses == 1 ? plan_.Gather(std::span(picks).first(rows))
-                                     : plan_.Whole(value);
+      return graph_[value].uses == 1 ? plan_.Widen(scalar, rows) : plan_.Whole(value);
     }
     if (!divides && tree_.size() < kLargeCone && IsInner(value)) {
       if (const StepId step = ReadInner(value, term, room)) return step;
     }
-    term.Append({plan_.Whole(value), divides});
+    Scale(plan_, term, plan_.Whole(value), divides);
     return plan_.Whole(value);
   }
 
-  StepId ReadInner(Value inst, Monomial& term, size_t room) {
+  StepId ReadInner(Value inst, Term& term, size_t room) {
     if (inst.is(OpFNegate)) {
       Take(inst);
-      for (double& lane : term.scale) lane = -lane;
+      term.number = -term.number;
       return Mirror(inst, ReadProduct(inst[0], term, room));
     }
     if (room < 2) return 0;
     if (IsProduct(inst)) {
       Take(inst);
-      const size_t end = term.count + room;
+      const size_t end = term.count() + room;
       const StepId first = ReadProduct(inst[0], term, room - 1);
-      return Mirror(inst, first, ReadProduct(inst[1], term, end - term.count, inst.is(OpFDiv)));
+      return Mirror(inst, first, ReadProduct(inst[1], term, end - term.count(), inst.is(OpFDiv)));
     }
     if (inst.is(GlslNormalize) && inst.shape().rows > 1 && in_product_) {
       Take(inst);
       const StepId vector = plan_.Whole(inst[0]);
       const StepId scale = plan_.Emit(GlslInverseSqrt, 1, {plan_.Emit(OpDot, 1, {vector, vector})});
-      term.Append({vector});
-      term.Append({scale});
+      Scale(plan_, term, vector);
+      Scale(plan_, term, scale);
       spelled_out_ += 2;
       return plan_.Emit(OpVectorTimesScalar, inst.shape().rows, {vector, scale});
     }
-    return inst.is(OpDot) && room >= 5 ? ReadDot(inst, term, room) : 0;
+    return inst.is(OpDot) && room >= 3 ? ReadDot(inst, term, room) : 0;
   }
 
   bool HasScalarFactor(Value value) const {
@@ -191,28 +195,27 @@ class Regrouper {
   }
 
   // dot(v * s, w) is dot(v, w) * s.
-  StepId ReadDot(Value inst, Monomial& term, size_t room) {
+  StepId ReadDot(Value inst, Term& term, size_t room) {
     if (!HasScalarFactor(inst[0]) && !HasScalarFactor(inst[1])) return 0;
     Take(inst);
     const bool was_in_product = std::exchange(in_product_, true);
     std::array<StepId, 2> mirrors{};
     std::array<StepId, 2> cores{};
     for (const uint32_t i : {0, 1}) {
-      Monomial side;
-      mirrors[i] = ReadProduct(inst[i], side, (room - 1) / 2);
-      Monomial core = side;
-      for (const Factor factor : side.factors()) {
-        if (plan_.rows(factor.step) == 1 && core.Remove(factor)) term.Append(factor);
-      }
-      if (std::ranges::count(side.scale, side.scale[0]) == kMaxRows) {
-        for (double& lane : term.scale) lane *= side.scale[0];
-        failed_ |= !kMovableScales.Hold(term.scale[0]);
-        core.scale.fill(1);
-      }
+      Term side({1});
+      mirrors[i] = ReadProduct(inst[i], side, (room + 1) / 2);
+      Term core({1});
+      for (const Atom factor : side.factors())
+        (plan_.rows(factor.step()) == 1 ? term : core).Append(factor);
+      if (side.uniform != 0)
+        Scale(plan_, plan_.rows(side.uniform) == 1 ? term : core, side.uniform);
+      term.number *= side.number;
+      failed_ |= !kMovableScales.Hold(term.number) || term.count() >= Term::kMaxFactors - 1;
+      if (failed_) return plan_.Whole(inst);
       cores[i] = SumSpeller(plan_, inst[i].shape().rows).Spell({core});
     }
     in_product_ = was_in_product;
-    term.Append({plan_.Emit(OpDot, 1, {cores[0], cores[1]})});
+    Scale(plan_, term, plan_.Emit(OpDot, 1, {cores[0], cores[1]}));
     return Mirror(inst, mirrors[0], mirrors[1]);
   }
 
@@ -225,25 +228,25 @@ class Regrouper {
     return IsProduct(value) || value.is(OpMatrixTimesVector);
   }
 
-  // A difference of plain values is one value, and so is a sum with a large constant.
-  bool IsSealed(Value sum) const {
+  // A sum of two plain values has nothing to fuse, and may be a difference in all but its sign.
+  bool StaysWhole(Value sum) const {
+    if (graph_[sum].sealed) return true;
     for (const uint32_t i : {0, 1}) {
       const std::optional<eval::Value> constant = ConstantOf(sum[i]);
       for (int lane = 0; constant && lane < constant->shape.rows; ++lane) {
-        if (!(std::abs(LaneOf(*constant, lane)) <= kSmallOffset)) return true;
+        if (!IsMovableOffset(LaneOf(*constant, lane))) return true;
       }
     }
     const auto is_plain = [&](Value value) {
       return !IsOpen(value) && !(IsSum(Skip(value)) && IsInner(Skip(value)));
     };
-    return is_plain(sum[0]) && is_plain(sum[1]) &&
-           (sum.is(OpFSub) || sum.id() == root_ || !graph_.IsFree(sum[1]));
+    return is_plain(sum[0]) && is_plain(sum[1]);
   }
 
   // Only one operand of a sum is looked into if both hold terms that are only added.
   StepId ReadSum(Value value, double sign, bool deep, size_t room) {
     value = Skip(value);
-    if (deep && room >= 2 && IsSum(value) && IsInner(value) && !IsSealed(value)) {
+    if (deep && room >= 2 && IsSum(value) && IsInner(value) && !StaysWhole(value)) {
       const bool open[2] = {IsOpen(value[0]), IsOpen(value[1])};
       Take(value);
       const size_t end = terms_.size() + room;
@@ -252,8 +255,7 @@ class Regrouper {
                     ReadSum(value[1], value.is(OpFSub) ? -sign : sign, open[0] || open[1],
                             end - terms_.size()));
     }
-    Monomial term;
-    term.scale.fill(sign);
+    Term term({sign});
     if (value.is(OpMatrixTimesVector) && room >= kMaxRows && value.id() != root_ &&
         IsInner(value)) {
       Take(value);
@@ -261,18 +263,17 @@ class Regrouper {
       const StepId vector = plan_.Whole(value[1]);
       for (int i = 0; i < value[1].shape().rows; ++i) {
         terms_.push_back(term);
-        terms_.back().Append({plan_.Extract(matrix, i)});
-        terms_.back().Append({plan_.Extract(vector, i)});
+        for (const StepId whole : {matrix, vector})
+          Scale(plan_, terms_.back(), plan_.Extract(whole, i));
       }
       return Mirror(value, matrix, vector);
     }
     if (const std::optional<eval::Value> constant = ConstantOf(value)) {
-      for (int i = 0; i < kMaxRows; ++i) term.scale[i] *= LaneOf(*constant, i);
-      terms_.push_back(term);
-      return SumSpeller(plan_, value.shape().rows).Spell({term});
+      terms_.emplace_back(Times(&plan_, term, CoefficientOf(*constant)));
+      return plan_.Widen(Realize(plan_, terms_.back()), value.shape().rows);
     }
     in_product_ = IsProduct(value);
-    const StepId step = ReadProduct(value, term, Monomial::kMaxFactors);
+    const StepId step = ReadProduct(value, term, Term::kMaxFactors - 1);
     terms_.push_back(term);
     return step;
   }
@@ -295,7 +296,7 @@ class Regrouper {
     builder_.Replacing(root, rules::kEveryIdentity);
     for (const Id id : tree_) builder_.Absorb(id);
     made_.clear();
-    const Id result = plan_.Commit(root, tree_, ScalarType(graph_.module(), root.type_id()), made_);
+    const Id result = plan_.Commit(root, tree_, made_);
     for (const Id id : made_) graph_[id].visit = visit_;
     graph_.Replace(root, result);
     return true;
@@ -310,7 +311,7 @@ class Regrouper {
   // The tree being read.
   Id root_;
   std::vector<Id> tree_;
-  std::vector<Monomial> terms_;
+  std::vector<Term> terms_;
   int spelled_out_ = 0;  // Instructions that its plan has and it has not.
   bool in_product_ = false;
   bool divides_by_constant_ = false;

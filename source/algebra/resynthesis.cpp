@@ -5,7 +5,6 @@
 
 #include "algebra/demand.h"
 #include "algebra/gather_calls.h"
-#include "algebra/merge_constants.h"
 #include "algebra/roles.h"
 #include "ir/types.h"
 #include "support/limits.h"
@@ -42,10 +41,7 @@ void Resynthesis::Run() {
 
 void Resynthesis::Visit(Id root) {
   const bool arithmetic = graph_[root].role == Role::kArithmetic;
-  if (!graph_[root].algebraic) {
-    if (arithmetic) MergeConstants(graph_, root);
-    return;
-  }
+  if (!graph_[root].algebraic) return;
   root_ = root;
   shape_ = graph_.shape(root);
   demanded_ = graph_[root].demanded & AllLanes(shape_);
@@ -62,7 +58,8 @@ void Resynthesis::VisitMove() {
   Nodes holders;
   for (int lane = 0; lane < shape_.rows; ++lane) {
     const Id node = shapes_.Lane(root_, lane).x.node();
-    const bool computed = graph_[node].algebraic && graph_[node].role == Role::kArithmetic;
+    const bool computed =
+        graph_[node].algebraic && graph_[node].role == Role::kArithmetic && !graph_[node].step;
     if ((demanded_ >> lane & 1) != 0 && computed) holders.Add(node);
   }
   if (holders.count < 2) return;
@@ -82,13 +79,15 @@ void Resynthesis::VisitMove() {
 
 // The root has all its lanes, and with one sign.
 bool Resynthesis::CanReplaceHolder(Id holder) const {
-  if (graph_[holder].inserted || graph_[holder].block != graph_[root_].block) return false;
+  // Where the position's parts stand depends on what else computes them.
+  if (graph_.apart() || graph_[holder].inserted || graph_[holder].block != graph_[root_].block)
+    return false;
   if (IsRelaxed(graph_, root_) && !IsRelaxed(graph_, holder)) return false;
   std::array<LaneMask, 2> found{};
   for (int lane = 0; lane < shape_.rows; ++lane) {
-    const Term term = shapes_.Lane(root_, lane);
+    const Summand term = shapes_.Lane(root_, lane);
     if ((demanded_ >> lane & 1) == 0 || term.x.node() != holder) continue;
-    found[term.coefficient < 0 ? 1 : 0] |= 1U << term.x.lane();
+    found[term.number < 0 ? 1 : 0] |= 1U << term.x.lane();
   }
   const eval::Shape shape = graph_.shape(holder);
   return shape.columns == 1 && std::min(found[0], found[1]) == 0 &&
@@ -103,7 +102,8 @@ bool Resynthesis::Rewrite(const Nodes& roots, const Nodes& holders, Id anchor) {
   limit_ = 0;
   Attempt(roots, anchor, 0);
   const bool scales = std::ranges::any_of(cone_.nodes(), [&](Id id) { return graph_[id].scales; });
-  if (scales && forms_.stopped_at_shared() && fuel_ > 0 && !cone_.truncated()) {
+  if (scales && forms_.stopped_at_shared() && fuel_ > 0 && !cone_.truncated() &&
+      !graph_[root_].step) {
     cone_.Collect(roots.span(), holders.span(), kLargeCone);
     Attempt(roots, anchor, kMaxSharedInstructions);
   }
@@ -162,10 +162,11 @@ void Resynthesis::Attempt(const Nodes& roots, Id anchor, int shared) {
 }
 
 PassRule Resynthesis::Rule() const {
+  if (graph_[root_].step) return PassRule::kMergeConstants;
   for (int lane = 0; lane < shape_.lanes(); ++lane) {
     if ((demanded_ >> lane & 1) == 0) continue;
     for (const Term& term : forms_.terms(lanes_[lane])) {
-      if (term.y) return PassRule::kBilinearForm;
+      if (term.y()) return PassRule::kBilinearForm;
     }
   }
   return PassRule::kLinearForm;
@@ -216,7 +217,7 @@ Cost Resynthesis::Spell(Style style) {
 }
 
 StepId Resynthesis::SpellColumn(int column, int& packing) {
-  std::array<Form, kMaxRows> forms;
+  std::array<Polynomial, kMaxRows> forms;
   std::array<Pick, kMaxRows> picks;
   std::array<size_t, kMaxRows> places{};
   size_t count = 0;
@@ -241,21 +242,11 @@ bool Resynthesis::CanPlace(const Nodes& roots, Id anchor) const {
 }
 
 void Resynthesis::Commit(const Nodes& roots, Id anchor) {
-  rules::Builder& builder = graph_.builder();
   ir::Module& module = graph_.module();
-  const auto is_arithmetic = [&](Id id) { return graph_[id].role == Role::kArithmetic; };
-  const Id first = *std::ranges::find_if(cone_.nodes(), is_arithmetic);
-  builder.Note(rule_, first);
-  builder.Replacing(first, rules::kEveryIdentity);
-  for (const std::span<const Id> absorbed : {cone_.nodes(), forms_.shared()}) {
-    for (const Id id : absorbed) {
-      if (is_arithmetic(id)) builder.Absorb(id);
-    }
-  }
-
+  cone_.Replacing(rule_, graph_[root_].step ? ir::kAllowReassoc : rules::kEveryIdentity,
+                  forms_.shared());
   made_.clear();
-  const Id result =
-      best_.Commit(anchor, cone_.nodes(), ScalarType(module, module[root_].type), made_);
+  const Id result = best_.Commit(anchor, cone_.nodes(), made_);
   for (const Id id : made_) {
     shapes_.Describe(id);
     // A vector that is gathered to be an operand is a value to rewrite in its turn.
@@ -276,10 +267,10 @@ void Resynthesis::ReplaceHolder(Id holder, Id result) {
   std::array<uint32_t, kMaxRows> lanes{};
   bool negative = false;
   for (int lane = 0; lane < shape_.rows; ++lane) {
-    const Term term = shapes_.Lane(root_, lane);
+    const Summand term = shapes_.Lane(root_, lane);
     if ((demanded_ >> lane & 1) == 0 || term.x.node() != holder) continue;
     lanes[term.x.lane()] = lane;
-    negative = term.coefficient < 0;
+    negative = term.number < 0;
   }
   Id value =
       graph_.InsertSwizzle(holder, result, std::span(lanes).first(graph_.shape(holder).rows));

@@ -68,7 +68,7 @@ class Resynthesis {
   Means means_;
   bool found_ = false;  // `best_` is worth having.
   int limit_ = 0;       // A plan must change the score by less than this.
-  std::array<Form, eval::kMaxLanes> lanes_;
+  std::array<Polynomial, eval::kMaxLanes> lanes_;
 };
 
 }  // namespace spvfold::algebra

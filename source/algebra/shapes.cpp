@@ -1,4 +1,5 @@
 #include "algebra/shapes.h"
+#include "algebra/gate.h"
 
 #include <algorithm>
 #include <cmath>
@@ -14,21 +15,21 @@ namespace {
 using enum Op;
 using ir::Id;
 
-constexpr Term kOne{1};
+constexpr Summand kOne{1};
 
-void Add(Summands& sum, Term a, Term b, double scale = 1) {
-  if (a.coefficient == 0 || b.coefficient == 0 || scale == 0) {
+void Add(Summands& sum, Summand a, Summand b, double scale = 1) {
+  if (a.number == 0 || b.number == 0 || scale == 0) {
     sum.sparse = true;
     return;
   }
-  const double coefficient = a.coefficient * b.coefficient * scale;
+  const double coefficient = a.number * b.number * scale;
   sum.valid &= std::isnormal(coefficient);
   sum.terms[sum.count++] = {coefficient, a.x ? a.x : b.x, a.x ? b.x : Atom{}};
 }
 
 // As Add, for a multiplication that the instruction really does.
-void Multiply(Summands& sum, Term a, Term b, double sign = 1) {
-  const auto is_unit = [](Term term) { return !term.x && std::abs(term.coefficient) == 1; };
+void Multiply(Summands& sum, Summand a, Summand b, double sign = 1) {
+  const auto is_unit = [](Summand term) { return !term.x && std::abs(term.number) == 1; };
   sum.sparse |= is_unit(a) || is_unit(b) || (!a.x && !b.x);
   Add(sum, a, b, sign);
 }
@@ -72,7 +73,7 @@ bool Shapes::Refute() {
   for (const Id phi : graph_.carried_phis()) {
     if (graph_[phi].first_lane == 0) continue;
     for (int lane = 0; lane < graph_.shape(phi).lanes(); ++lane) {
-      const Term hope = Lane(phi, lane);
+      const Summand hope = Lane(phi, lane);
       if (hope.x || JoinedLane(phi, lane) == hope) continue;
       graph_[phi].slot |= 1U << lane;
       refuted = true;
@@ -86,17 +87,21 @@ void Shapes::Describe(Id id) {
   const eval::Shape shape = graph_.shape(id);
   if (shape.kind != eval::Kind::kFloat) return;
   vertex.algebraic = IsAlgebraic(id);
-  const bool phi = vertex.role == Role::kPhi && (!vertex.carried || (hopeful_ && shape.rows > 1));
+  vertex.step = !vertex.algebraic && IsStep(id);
+  vertex.algebraic |= vertex.step;
+  // Whether the position has a phi or a select depends on what else the branch does.
+  const bool phi = vertex.role == Role::kPhi && !graph_.apart() &&
+                   (!vertex.carried || (hopeful_ && shape.rows > 1));
   if (!vertex.algebraic && !phi) return;
 
-  vertex.product = vertex.scales = vertex.sparse = false;
+  vertex.product = vertex.scales = vertex.sparse = vertex.plain = false;
   const auto first = static_cast<uint32_t>(lanes_.size());
   bool known = false;
   for (int lane = 0; lane < shape.lanes(); ++lane) {
-    const Term itself{1, Atom::Of(id, lane)};
-    Term term = itself;
+    const Summand itself{1, Atom::Of(id, lane)};
+    Summand term = itself;
     if (vertex.carried) {
-      const Term initial = Lane(graph_.module().operand(id, 0), lane);
+      const Summand initial = Lane(graph_.module().operand(id, 0), lane);
       if (!initial.x && (vertex.slot >> lane & 1) == 0) term = initial;
     } else if (phi) {
       term = JoinedLane(id, lane);
@@ -119,19 +124,24 @@ bool Shapes::HasConstantLanes(Id id) const {
 
 bool Shapes::IsAlgebraic(Id id) const {
   if (graph_[id].role != Role::kArithmetic) return graph_[id].role == Role::kMove;
-  const ir::Permissions permissions = graph_.builder().PermissionsOf(id);
-  if ((rules::kEveryIdentity & ~permissions) != 0) return false;
   const ir::Value inst = graph_.value(id);
+  const ir::Permissions needs = rules::kEveryIdentity | (inst.is(OpFDiv) ? ir::kAllowRecip : 0);
+  if (!Permits(graph_, id, needs, rules::PassRule::kLinearForm)) return false;
   switch (inst.op()) {
     case OpFDiv:
-      return (permissions & ir::kAllowRecip) != 0 && HasConstantLanes(inst[1]);
     case GlslReflect:
       return HasConstantLanes(inst[1]);
     case GlslFMix:
+      // a + (b - a) * t reaches b only if the difference is exact.
       for (int lane = 0; lane < inst.shape().rows; ++lane) {
-        if (!Lane(inst[2], lane).x) return true;
+        const Summand a = Lane(inst[0], lane);
+        const Summand b = Lane(inst[1], lane);
+        const double rise = RoundTo(inst.shape(), b.number - a.number);
+        const bool exact = !b.x && rise + a.number == b.number && b.number - rise == a.number &&
+                           !inst.attributes().has(ir::Attributes::kRelaxed);
+        if (Lane(inst[2], lane).x && (a.x || (a.number != 0 && !exact))) return false;
       }
-      return HasConstantLanes(inst[0]);
+      return true;
     case GlslFma:
       // A fused product of run-time values is how shaders recover a rounding error.
       return HasConstantLanes(inst[0]) || HasConstantLanes(inst[1]);
@@ -140,8 +150,27 @@ bool Shapes::IsAlgebraic(Id id) const {
   }
 }
 
+// It scales or shifts by a constant that is neither 0 nor changes nothing. The builder keeps the
+// constant of a commutative instruction on the right.
+bool Shapes::IsStep(Id id) const {
+  const ir::Value inst = graph_.value(id);
+  const bool shifts = inst.is(OpFAdd) || inst.is(OpFSub);
+  const ir::Permissions needs = ir::kAllowReassoc | (inst.is(OpFDiv) ? ir::kAllowRecip : 0);
+  if (graph_[id].role != Role::kArithmetic || !inst[1].constant() ||
+      !(shifts || inst.is(OpFMul) || inst.is(OpFDiv) || inst.is(OpVectorTimesScalar)) ||
+      !Permits(graph_, id, needs, rules::PassRule::kMergeConstants))
+    return false;
+  for (int lane = 0; lane < inst.shape().rows; ++lane) {
+    const Summand constant = Lane(inst[1], lane % inst[1].shape().rows);
+    if (!Lane(inst[0], lane).x || constant.x || constant.number == 0 ||
+        (!shifts && std::abs(constant.number) == 1))
+      return false;
+  }
+  return true;
+}
+
 // Infinities, NaNs and denormals take no part in algebra: they are atoms.
-Term Shapes::ConstantLane(Id id, int lane) const {
+Summand Shapes::ConstantLane(Id id, int lane) const {
   const ir::Module& module = graph_.module();
   const eval::Shape shape = graph_.shape(id);
   Id part = id;
@@ -152,51 +181,52 @@ Term Shapes::ConstantLane(Id id, int lane) const {
   const uint64_t exponent = bits & format.exponent_mask();
   const bool ordinary =
       (exponent != 0 && exponent != format.exponent_mask()) || (bits & ~format.sign_bit()) == 0;
-  return ordinary ? Term{eval::Decode(bits, format)} : Term{1, Atom::Of(id, lane)};
+  return ordinary ? Summand{eval::Decode(bits, format)} : Summand{1, Atom::Of(id, lane)};
 }
 
-Term Shapes::MovedLane(Id id, int lane) const {
+Summand Shapes::MovedLane(Id id, int lane) const {
   const OperandLane source = graph_.Source(id, lane);
-  return source.node ? Lane(source.node, source.index) : Term{1, Atom::Of(id, lane)};
+  return source.node ? Lane(source.node, source.index) : Summand{1, Atom::Of(id, lane)};
 }
 
 // A value that arrives on every edge dominates the phi.
-Term Shapes::JoinedLane(Id phi, int lane) const {
-  const Term first = Lane(graph_.module().operand(phi, 0), lane);
+Summand Shapes::JoinedLane(Id phi, int lane) const {
+  const Summand first = Lane(graph_.module().operand(phi, 0), lane);
   for (const uint32_t operand : graph_.module().operand_words(phi)) {
-    const Term other = Lane({operand}, lane);
-    if (other != first || std::signbit(other.coefficient) != std::signbit(first.coefficient)) {
+    const Summand other = Lane({operand}, lane);
+    if (other != first || std::signbit(other.number) != std::signbit(first.number)) {
       return {1, Atom::Of(phi, lane)};
     }
   }
   const bool stays = !first.x || graph_[first.x.node()].loop == graph_[phi].loop;
-  return stays ? first : Term{1, Atom::Of(phi, lane)};
+  return stays ? first : Summand{1, Atom::Of(phi, lane)};
 }
 
-Term Shapes::ComputedLane(Id id, int lane) {
-  const Term itself{1, Atom::Of(id, lane)};
+Summand Shapes::ComputedLane(Id id, int lane) {
+  const Summand itself{1, Atom::Of(id, lane)};
   const Summands sum = Expand(id, lane);
   if (!sum.valid) return itself;
   Vertex& vertex = graph_[id];
   vertex.sparse |= sum.sparse;
-  Term total;
+  JudgeSum(graph_, id, sum);
+  Summand total;
   int variables = 0;
-  for (const Term& term : sum.span()) {
+  for (const Summand& term : sum.span()) {
     variables += term.x ? 1 : 0;
-    total.coefficient += term.coefficient;
-    vertex.scales |= term.x && std::abs(term.coefficient) != 1;
+    total.number += term.number;
+    vertex.scales |= term.x && std::abs(term.number) != 1;
     if (!term.y) continue;
     vertex.product = graph_[term.x.node()].factor = graph_[term.y.node()].factor = true;
   }
   if (variables != 0) {
-    const bool moved = sum.count == 1 && !sum.terms[0].y && std::abs(total.coefficient) == 1;
+    const bool moved = sum.count == 1 && !sum.terms[0].y && std::abs(total.number) == 1;
     return moved ? sum.terms[0] : itself;
   }
   // Rounded as the instruction would, since adding a large constant is how shaders round.
   const eval::Shape shape = graph_.shape(id);
-  if (total.coefficient == 0) return {};
-  if (!Magnitudes::Of(shape, false).Hold(total.coefficient)) return itself;
-  return {RoundTo(shape, total.coefficient)};
+  if (total.number == 0) return {};
+  if (!Magnitudes::Of(shape, false).Hold(total.number)) return itself;
+  return {RoundTo(shape, total.number)};
 }
 
 Summands Shapes::Expand(Id id, int lane) const {
@@ -223,8 +253,8 @@ Summands Shapes::Expand(Id id, int lane) const {
       Multiply(sum, at(0, lane), at(1, lane));
       break;
     case OpFDiv:
-      sum.valid = at(1, lane).coefficient != 0;
-      if (sum.valid) Multiply(sum, at(0, lane), {1 / at(1, lane).coefficient});
+      sum.valid = at(1, lane).number != 0;
+      if (sum.valid) Multiply(sum, at(0, lane), {1 / at(1, lane).number});
       break;
     case OpVectorTimesScalar:
     case OpMatrixTimesScalar:
@@ -235,11 +265,11 @@ Summands Shapes::Expand(Id id, int lane) const {
       Add(sum, at(2, lane), kOne);
       break;
     case GlslFMix:
-      if (const Term weight = at(2, lane); weight.x) {
+      if (const Summand weight = at(2, lane); weight.x) {
         Add(sum, at(0, lane), kOne);
         Add(sum, at(0, lane), weight, -1);
       } else {
-        Multiply(sum, at(0, lane), {1 - weight.coefficient});
+        Multiply(sum, at(0, lane), {1 - weight.number});
       }
       Multiply(sum, at(1, lane), at(2, lane));
       break;
@@ -250,7 +280,7 @@ Summands Shapes::Expand(Id id, int lane) const {
     case GlslReflect:
       Add(sum, at(0, lane), kOne);
       for (int k = 0; k < graph_.shape(id).rows; ++k) {
-        Add(sum, at(0, k), at(1, k), -2 * at(1, lane).coefficient);
+        Add(sum, at(0, k), at(1, k), -2 * at(1, lane).number);
       }
       break;
     case OpOuterProduct: {

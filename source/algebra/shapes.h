@@ -8,14 +8,19 @@
 
 namespace spvfold::algebra {
 
-// An offset is distributed or merged only up to this multiple of the largest coefficient, or of 1.
-inline constexpr double kSmallOffset = 16;
+using StepId = uint16_t;  // Of a plan. 0 is none.
 
-// One run-time lane. Atoms sort by node and then by lane.
+// One run-time lane, or a whole step of a plan or its reciprocal. Lanes sort by node and then by
+// their number.
 struct Atom {
   uint32_t key = 0;
 
   static Atom Of(ir::Id node, int lane) { return {node.index << 4 | static_cast<uint32_t>(lane)}; }
+  static Atom Planned(StepId step, bool divides = false) {
+    return {uint32_t{step} << 1 | (divides ? 1 : 0)};
+  }
+  StepId step() const { return static_cast<StepId>(key >> 1); }
+  bool divides() const { return (key & 1) != 0; }
   ir::Id node() const { return {key >> 4}; }
   int lane() const { return static_cast<int>(key & 15); }
   explicit operator bool() const { return key != 0; }
@@ -23,23 +28,23 @@ struct Atom {
   bool operator<(Atom other) const { return key < other.key; }
 };
 
-// coefficient * x * y. `y` may be absent, and if it is, `x` may be too.
-struct Term {
-  double coefficient = 0;
+// number * x * y. `y` may be absent, and if it is, `x` may be too.
+struct Summand {
+  double number = 0;
   Atom x;
   Atom y;
 
-  bool operator==(const Term&) const = default;
+  bool operator==(const Summand&) const = default;
 };
 
 // The terms that one instruction adds up for one lane, without those that are zero.
 struct Summands {
-  std::array<Term, kMaxRows + 1> terms;
+  std::array<Summand, kMaxRows + 1> terms;
   int count = 0;
   bool valid = true;
   bool sparse = false;  // A constant made some multiplication or addition needless.
 
-  std::span<const Term> span() const { return std::span(terms).first(count); }
+  std::span<const Summand> span() const { return std::span(terms).first(count); }
 };
 
 // The magnitudes that a new constant may have: the normal numbers of its type.
@@ -68,26 +73,27 @@ class Shapes {
   void Describe(ir::Id id);
 
   // A constant, or an atom with a coefficient of 1 or -1.
-  Term Lane(ir::Id id, int lane) const {
+  Summand Lane(ir::Id id, int lane) const {
     const uint32_t first = graph_[id].first_lane;
     if (first != 0) return lanes_[first + lane];
     return graph_.module()[id].has(ir::Node::kConstant) ? ConstantLane(id, lane)
-                                                        : Term{1, Atom::Of(id, lane)};
+                                                        : Summand{1, Atom::Of(id, lane)};
   }
   // Only for a node whose vertex is `algebraic`.
   Summands Expand(ir::Id id, int lane) const;
 
  private:
-  Term ConstantLane(ir::Id id, int lane) const;
-  Term MovedLane(ir::Id id, int lane) const;
-  Term JoinedLane(ir::Id phi, int lane) const;
-  Term ComputedLane(ir::Id id, int lane);
+  Summand ConstantLane(ir::Id id, int lane) const;
+  Summand MovedLane(ir::Id id, int lane) const;
+  Summand JoinedLane(ir::Id phi, int lane) const;
+  Summand ComputedLane(ir::Id id, int lane);
   bool IsAlgebraic(ir::Id id) const;
+  bool IsStep(ir::Id id) const;
   bool HasConstantLanes(ir::Id id) const;
   bool Refute();
 
   Graph& graph_;
-  std::vector<Term> lanes_;
+  std::vector<Summand> lanes_;
   std::vector<ir::Id> order_;
   bool hopeful_ = false;
 };

@@ -26,7 +26,7 @@ int Sources(std::span<const Pick> picks) {
 
 }  // namespace
 
-StepId Synthesizer::Together(std::span<const Form> lanes) {
+StepId Synthesizer::Together(std::span<const Polynomial> lanes) {
   rows_ = static_cast<int>(lanes.size());
   layers_.clear();
   Picks offsets;
@@ -34,8 +34,8 @@ StepId Synthesizer::Together(std::span<const Form> lanes) {
   for (int i = 0; i < rows_; ++i) {
     std::ranges::copy(forms_.terms(lanes[i]), remaining_[i].terms.begin());
     remaining_[i].count = static_cast<int>(lanes[i].count);
-    offsets[i] = {lanes[i].offset};
-    has_offset |= lanes[i].offset != 0;
+    offsets[i] = {lanes[i].offset.number};
+    has_offset |= lanes[i].offset.number != 0;
     choices_.constant_columns |= means_.matrices && remaining_[i].Count(false) > 1;
   }
   CutCross();
@@ -50,10 +50,10 @@ StepId Synthesizer::Together(std::span<const Form> lanes) {
   for (const bool plain : {false, true}) {
     for (const Layer& layer : layers_) {
       if (layer.done || (IsUnit(layer) && !layer.product) != plain) continue;
-      sum = Add(sum, SumOfScale(layer));
+      sum = plan_->Add(sum, SumOfScale(layer));
     }
   }
-  if (has_offset) sum = Add(sum, {plan_->Gather(std::span(offsets).first(rows_))});
+  if (has_offset) sum = plan_->Add(sum, {plan_->Gather(std::span(offsets).first(rows_))});
   return sum.negative ? plan_->Emit(OpFNegate, rows_, {sum.step}) : sum.step;
 }
 
@@ -78,7 +78,7 @@ void Synthesizer::FactorProducts() {
       if (!shares(layer->right)) continue;
       const Picks& rest = other->right == layer->right ? other->left : other->right;
       const Signed first = Gather(layer->left);
-      const Signed sum = Add(first, Gather(rest));
+      const Signed sum = plan_->Add(first, Gather(rest));
       for (int i = 0; i < rows_; ++i) {
         layer->left[i] = {sum.negative ? -1.0 : 1.0, sum.step, static_cast<uint8_t>(i)};
       }
@@ -87,7 +87,7 @@ void Synthesizer::FactorProducts() {
   }
 }
 
-Synthesizer::Signed Synthesizer::Gather(const Picks& picks) {
+Signed Synthesizer::Gather(const Picks& picks) {
   const bool negative = std::all_of(picks.begin(), picks.begin() + rows_,
                                     [](const Pick& pick) { return pick.value <= 0; }) &&
                         std::ranges::any_of(picks, [](const Pick& pick) { return pick.step != 0; });
@@ -96,14 +96,7 @@ Synthesizer::Signed Synthesizer::Gather(const Picks& picks) {
   return {plan_->Gather(std::span(lanes).first(rows_)), negative};
 }
 
-Synthesizer::Signed Synthesizer::Add(Signed a, Signed b) {
-  if (a.step == 0 || b.step == 0) return a.step != 0 ? a : b;
-  if (a.negative == b.negative) return {plan_->Emit(OpFAdd, rows_, {a.step, b.step}), a.negative};
-  if (a.negative) std::swap(a, b);
-  return {plan_->Emit(OpFSub, rows_, {a.step, b.step})};
-}
-
-Synthesizer::Signed Synthesizer::Multiply(const Picks& left, const Picks& right) {
+Signed Synthesizer::Multiply(const Picks& left, const Picks& right) {
   const auto is_splat = [&](const Picks& picks) {
     return rows_ > 1 && IsSplat(std::span(picks).first(rows_));
   };
@@ -119,7 +112,7 @@ Synthesizer::Signed Synthesizer::Multiply(const Picks& left, const Picks& right)
 }
 
 // The sum of two to four columns, each of constants or of run-time lanes.
-Synthesizer::Signed Synthesizer::MatrixProduct(std::span<const Layer* const> layers) {
+Signed Synthesizer::MatrixProduct(std::span<const Layer* const> layers) {
   const size_t count = layers.size();
   std::array<Picks, kMaxRows> by_column;
   std::array<Picks, kMaxRows> by_row;
@@ -158,7 +151,7 @@ Synthesizer::Signed Synthesizer::MatrixProduct(std::span<const Layer* const> lay
                      : plan_->Emit(OpMatrixTimesVector, rows_, {matrix, vector})};
 }
 
-Synthesizer::Signed Synthesizer::Columns(std::span<const Layer* const> layers) {
+Signed Synthesizer::Columns(std::span<const Layer* const> layers) {
   const size_t most = means_.matrices || rows_ == 1 ? kMaxRows : 1;
   const auto source = [&](size_t i) { return layers[i]->right[0].step; };
   Signed sum;
@@ -174,18 +167,18 @@ Synthesizer::Signed Synthesizer::Columns(std::span<const Layer* const> layers) {
       count = std::cmp_greater(count, rows_) ? rows_ : 1;
     }
     if (count > 1) {
-      sum = Add(sum, MatrixProduct(layers.first(count)));
+      sum = plan_->Add(sum, MatrixProduct(layers.first(count)));
     } else {
       Picks left = layers[0]->left;
       for (int i = 0; i < kMaxRows && !layers[0]->product; ++i) left[i] = {layers[0]->scale[i]};
-      sum = Add(sum, Multiply(left, layers[0]->right));
+      sum = plan_->Add(sum, Multiply(left, layers[0]->right));
     }
     layers = layers.subspan(count);
   }
   return sum;
 }
 
-Synthesizer::Signed Synthesizer::ConstantColumns() {
+Signed Synthesizer::ConstantColumns() {
   columns_.clear();
   for (Layer& layer : layers_) {
     if (layer.product || !layer.column) continue;
@@ -197,7 +190,7 @@ Synthesizer::Signed Synthesizer::ConstantColumns() {
 }
 
 // A layer times its scale; or, if it has none, the sum of all like it.
-Synthesizer::Signed Synthesizer::SumOfScale(const Layer& first) {
+Signed Synthesizer::SumOfScale(const Layer& first) {
   const bool unit = IsUnit(first);
   const auto belongs = [&](const Layer& layer) {
     if (layer.done || layer.scale != first.scale) return false;
@@ -213,10 +206,11 @@ Synthesizer::Signed Synthesizer::SumOfScale(const Layer& first) {
     if (layer.product && layer.column) {
       columns_.push_back(&layer);
     } else {
-      sum = Add(sum, layer.product ? Multiply(layer.left, layer.right) : Gather(layer.right));
+      sum =
+          plan_->Add(sum, layer.product ? Multiply(layer.left, layer.right) : Gather(layer.right));
     }
   }
-  sum = Add(sum, Columns(columns_));
+  sum = plan_->Add(sum, Columns(columns_));
   if (unit) return sum;
   Picks lanes;
   for (int i = 0; i < kMaxRows; ++i) {

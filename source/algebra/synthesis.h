@@ -50,7 +50,7 @@ class Synthesizer {
 
   void Begin(Plan& plan, Style style, Means means);
   // Computes at most four lanes, and says where each is.
-  void Vector(std::span<const Form> lanes, std::span<Pick> picks);
+  void Vector(std::span<const Polynomial> lanes, std::span<Pick> picks);
   const Choices& choices() const { return choices_; }
 
  private:
@@ -65,10 +65,6 @@ class Synthesizer {
     bool column = false;  // `right` is one atom.
     bool done = false;
   };
-  struct Signed {
-    StepId step = 0;
-    bool negative = false;
-  };
   struct Remaining {
     std::array<Term, kMaxTerms> terms;
     int count = 0;
@@ -78,9 +74,9 @@ class Synthesizer {
     Term Remove(int index);
   };
 
-  int Group(const Form& form) const;
-  bool Same(const Form& a, const Form& b) const;
-  StepId Together(std::span<const Form> lanes);
+  int Group(const Polynomial& form) const;
+  bool Same(const Polynomial& a, const Polynomial& b) const;
+  StepId Together(std::span<const Polynomial> lanes);
 
   // Cutting into layers.
   void CutCross();
@@ -95,7 +91,6 @@ class Synthesizer {
 
   void FactorProducts();
   Signed Gather(const Picks& picks);
-  Signed Add(Signed a, Signed b);
   Signed Multiply(const Picks& left, const Picks& right);
   Signed Columns(std::span<const Layer* const> layers);
   Signed MatrixProduct(std::span<const Layer* const> layers);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "algebra/gate.h"
 #include "algebra/roles.h"
 #include "algebra/uniform_forms.h"
 #include "ir/types.h"
@@ -24,9 +25,6 @@ class Exposer {
     switch (inst_.op()) {
       case OpFDiv:
         return IsComputed(b) ? Divide(a, b) : Id{};
-      case OpFMod:
-        return IsComputed(b) ? Make(OpFSub, {a, Make(OpFMul, {b, Make(GlslFloor, {Divide(a, b)})})})
-                             : Id{};
       case GlslSmoothStep:
         if (!AreComputed(a, b)) return {};
         return Make(GlslSmoothStep, {Number(0), Number(1),
@@ -73,8 +71,6 @@ class Exposer {
   }
 
   Id Mix(Value a, Value b, Value weight) const {
-    if (AreComputed(a, b))
-      return Make(OpFAdd, {a, Make(OpFMul, {weight, Make(OpFSub, {b, a}, true)})});
     if (!IsComputed(weight) || (!graph_.IsFree(a) && !graph_.IsFree(b))) return {};
     const Id rest = Make(OpFSub, {Number(1), weight}, true);
     return Make(OpFAdd, {Make(OpFMul, {a, rest}, graph_.IsFree(a)),
@@ -95,7 +91,8 @@ void ExposeUniformParts(Graph& graph) {
     const Value inst = graph.value(id);
     if (graph.IsDead(id) || graph.IsFree(id) || !inst.type().is(eval::Kind::kFloat) ||
         inst.shape().width != 32 || inst.attributes().has(kUntouchable) ||
-        (kNeeds & ~builder.PermissionsOf(id)) != 0) {
+        inst.attributes().has(ir::Attributes::kApart) != graph.apart() ||
+        !Permits(graph, id, kNeeds, rules::PassRule::kUniformParts)) {
       continue;
     }
     builder.Replacing(id, kNeeds);

@@ -1,4 +1,5 @@
 #include "algebra/vector_matrix_chains.h"
+#include "algebra/gate.h"
 
 #include <algorithm>
 #include <vector>
@@ -22,7 +23,7 @@ class Orderer {
       const Value inst = graph_.value(id);
       if (graph_[id].role != Role::kArithmetic || graph_.IsDead(id)) continue;
       if (!IsApplication(inst) && !inst.is(OpMatrixTimesMatrix)) continue;
-      if ((rules::kRegrouping & ~builder_.PermissionsOf(id)) != 0) continue;
+      if (!Permits(graph_, id, rules::kRegrouping, rules::PassRule::kProductOrder)) continue;
       anchor_ = id;
       builder_.Replacing(id, rules::kRegrouping);
       if (const Id value = IsApplication(inst) ? Apply(inst) : OneTranspose(inst)) {

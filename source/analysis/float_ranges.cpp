@@ -8,6 +8,7 @@
 #include "analysis/ranges.h"
 #include "eval/format.h"
 #include "ir/constants.h"
+#include "ir/traits.h"
 
 namespace spvfold::analysis {
 namespace {
@@ -65,11 +66,15 @@ FloatRange Absolute(const FloatRange& r) {
   return {std::max({r.low, -r.high, 0.0}), Magnitude(r), r.may_be_nan, r.rounded};
 }
 
-// The least sum, which keeps the sign that both operands have.
+// The least sum, which keeps the sign that both operands have. Bounds that cancel are trusted only
+// as powers of two, since a driver may turn (x - c) * k into x * k - c * k.
 double LowSum(const FloatRange& a, const FloatRange& b) {
   const double sum = a.low + b.low;
+  int exponent = 0;
+  const bool robust =
+      a.low * b.low >= 0 || std::abs(std::frexp(std::min(a.low, b.low), &exponent)) == 0.5;
   const bool exact = sum - a.low == b.low && sum - b.low == a.low && !a.rounded && !b.rounded;
-  const double low = exact ? sum : sum - kSlack * (Magnitude(a) + Magnitude(b));
+  const double low = exact && robust ? sum : sum - kSlack * (std::abs(a.low) + std::abs(b.low));
   return a.low >= 0 && b.low >= 0 ? std::max(low, 0.0) : low;
 }
 
@@ -91,6 +96,15 @@ FloatRange Product(const FloatRange& a, const FloatRange& b) {
 }
 
 }  // namespace
+
+bool Ranges::IsTight(Value sum, int lane) const {
+  const FloatRange a = Float(sum[0], lane);
+  const FloatRange b = sum.is(OpFSub) ? Negated(Float(sum[1], lane)) : Float(sum[1], lane);
+  const auto cancel = [](double x, double y) {
+    return x != 0 && std::isfinite(x) && std::abs(x + y) <= kFuel * kSlack * std::abs(x);
+  };
+  return (a.rounded || b.rounded) && (cancel(a.low, b.low) || cancel(a.high, b.high));
+}
 
 FloatRange Ranges::FindFloat(Value value, int lane) const {
   Lane source{value, value.shape().lanes() > 1 ? lane : 0};
@@ -192,6 +206,12 @@ FloatRange Ranges::OfArithmetic(Value value, int lane) const {
       if (value[0] == value[1]) return Product(Absolute(x), Absolute(x));
       return x.low == -kInfinity && x.high == kInfinity ? FloatRange{} : Product(x, of(1));
     }
+    case OpFDiv: {
+      const FloatRange x = of(0);
+      const FloatRange y = x.low == -kInfinity && x.high == kInfinity ? x : of(1);
+      if (y.low <= 0 && y.high >= 0) return {};
+      return Product(x, Outward({1 / y.high, 1 / y.low, y.may_be_nan, true}, PrecisionOf(value)));
+    }
     case OpDot:
       return value[0] == value[1] ? kNotNegative : FloatRange{};
     case GlslLength:
@@ -228,7 +248,8 @@ void Ranges::Narrow(Value value, FloatRange& range) const {
       range.high = strict ? std::max(std::min(high, other.high), range.low) : high;
     if ((!left || equal) && low <= range.high)
       range.low = strict ? std::min(std::max(low, other.low), range.high) : low;
-    range.rounded |= other.rounded;
+    // A device that fuses a product into a sum adds another value than it compared.
+    range.rounded |= other.rounded || ir::HasTrait(value.op(), ir::kProduct);
   }
 }
 

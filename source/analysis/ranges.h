@@ -51,6 +51,9 @@ std::optional<Relation> RelationOf(ir::Value comparison);
 // Each question looks a few instructions back, so no answer is ever stale.
 class Ranges {
  public:
+  static constexpr int kFuel = 16;            // Instructions that a question looks at.
+  static constexpr int kMaxAssumedDepth = 3;  // Of conditions that && or || joins.
+
   // With `shallow`, it sees only constants.
   explicit Ranges(const ir::Module& module, bool shallow = false)
       : module_(module), first_fuel_(shallow ? 0 : kFuel) {}
@@ -63,6 +66,8 @@ class Ranges {
     fuel_ = first_fuel_;
     return FindFloat({module_, value}, lane);
   }
+  // For a sum: whether a bound that rounding could move is all that gives it a sign.
+  bool IsTight(ir::Value sum, int lane) const;
   // With `no_nan`, the operands may be taken not to be NaN.
   std::optional<bool> Decide(const Relation& relation, int lane, bool no_nan) const;
 
@@ -78,8 +83,6 @@ class Ranges {
   bool BoundCounter(ir::Id phi, int64_t step, const Relation& test);
 
  private:
-  static constexpr int kFuel = 16;
-
   struct Assumption {
     ir::Id value;
     Relation relation;

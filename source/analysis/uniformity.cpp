@@ -183,10 +183,11 @@ class Uniformity::Scanner : public ir::Visitor<Scanner> {
   uint32_t depth_ = 0;
 };
 
-void Uniformity::Analyze(const ir::Function& function, const ir::FloatControls& controls) {
-  plain_floats_ = std::ranges::all_of(controls.modes, [](const ir::FloatControls::Modes& modes) {
-    return modes[eval::WidthIndex(32)] == eval::FloatMode{};
-  });
+void Uniformity::Analyze(const ir::Function& function) {
+  plain_floats_ =
+      std::ranges::all_of(function.controls.modes, [](const ir::FloatControls::Modes& modes) {
+        return modes[eval::WidthIndex(32)] == eval::FloatMode{};
+      });
   const std::vector<uint32_t>& roots = module_.root_functions;
   const bool is_only_root = roots.size() == 1 && &module_.functions[roots[0]] == &function;
   if (function.structured) Scanner(*this, is_only_root).VisitRegion(function.body);
@@ -215,8 +216,17 @@ bool Uniformity::Holds(Id id) const {
   const bool floats =
       module_.type_of(id).is(eval::Kind::kFloat) || module_.type_of(first).is(eval::Kind::kFloat);
   if (floats && !plain_floats_ && !ir::HasTrait(node.op, ir::kMove)) return false;
+  // Where its last bits are magnified, the C library's would draw another picture.
+  const uint8_t feeds = node.attributes.feeds;
+  if (ir::HasTrait(node.op, ir::kTranscendental) &&
+      (feeds & (ir::Feeds::kMagnified | ir::Feeds::kBits)) != 0)
+    return false;
+  // Only the position's own copy moves, since nothing else has a say in that.
+  if (floats && (feeds & ir::Feeds::kPosition) != 0 && !node.attributes.has(Attributes::kApart) &&
+      !ir::HasTrait(node.op, ir::kMove) && !module_.type_of(id).is(eval::Kind::kBool))
+    return false;
   return IsSingleStep(node.op) ||
-         (IsApproximate(node.op) && (editor_.PermissionsOf(id) & ir::kAllowReassoc) != 0);
+         (IsApproximate(node.op) && (editor_.PermissionsByModule(id) & ir::kAllowReassoc) != 0);
 }
 
 }  // namespace spvfold::analysis

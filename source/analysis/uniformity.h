@@ -18,8 +18,8 @@ class Uniformity {
  public:
   explicit Uniformity(const ir::Editor& editor) : editor_(editor), module_(editor.module()) {}
 
-  // The editor must have begun the function with these controls.
-  void Analyze(const ir::Function& function, const ir::FloatControls& controls);
+  // The editor must have begun the function.
+  void Analyze(const ir::Function& function);
   // For a new instruction.
   void Update(ir::Id id) { entries_[id].uniform = Holds(id); }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <exception>
 
-#include "api/fold.h"
+#include "api/guarded.h"
 #include "spvfold/spvfold.h"
 #include "spvfold/spvfold_c.h"
 

@@ -1,6 +1,6 @@
 #include "api/compare.h"
 
-#include "api/fold.h"
+#include "api/guarded.h"
 
 namespace spvfold {
 namespace api {
@@ -8,8 +8,8 @@ namespace api {
 Status SupplyValues(const Options& baking, std::span<const uint32_t> first,
                     std::span<const uint32_t> second, verify::Options& options) {
   if (baking.values.empty()) return {};
-  SuppliedValues values;
-  if (Status status = Input(first).Supplied(
+  driver::SuppliedValues values;
+  if (Status status = driver::Input(first).Supplied(
           {.values = baking.values, .ignore_unknown_names = baking.ignore_unknown_names}, values);
       !status.ok())
     return status;
@@ -25,8 +25,8 @@ Status SupplyValues(const Options& baking, std::span<const uint32_t> first,
   if (options.unnumbered[0].empty() || second.empty()) return {};
 
   values = {};
-  if (Status status =
-          Input(second).Supplied({.values = baking.values, .ignore_unknown_names = true}, values);
+  if (Status status = driver::Input(second).Supplied(
+          {.values = baking.values, .ignore_unknown_names = true}, values);
       !status.ok())
     return status;
   for (const auto& [id, spec_id, bits] : values.constants) {
@@ -47,7 +47,7 @@ Comparison Compare(std::span<const uint32_t> first, std::span<const uint32_t> se
                             .invocations = given.invocations,
                             .step_budget = given.step_budget,
                             .second_may_freeze = true,
-                            .preshader = api::InHostOrder(given.preshader)};
+                            .preshader = driver::InHostOrder(given.preshader)};
     const bool sound = given.relative_tolerance >= 0 && given.absolute_tolerance >= 0 &&
                        given.invocations != 0 && given.step_budget != 0;
     const Status status = sound

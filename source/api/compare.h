@@ -1,7 +1,7 @@
 // Comparing modules into which values were baked.
 #pragma once
 
-#include "api/input.h"
+#include "driver/input.h"
 #include "verify/verify.h"
 
 namespace spvfold::api {

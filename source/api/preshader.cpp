@@ -1,6 +1,6 @@
 // spvfold::Preshader.
 
-#include "api/fold.h"
+#include "api/guarded.h"
 #include "preshader/program.h"
 
 namespace spvfold {
@@ -14,7 +14,7 @@ struct Preshader::State {
 Preshader::Preshader(std::span<const uint32_t> words) noexcept {
   api::Guarded([&] {
     State state;
-    state.status = ReadProgram(api::InHostOrder(words), state.program);
+    state.status = ReadProgram(driver::InHostOrder(words), state.program);
     if (!state.status.ok()) state.program = {};
     state_ = std::make_shared<State>(std::move(state));
     return Result{};

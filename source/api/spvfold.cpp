@@ -3,25 +3,15 @@
 
 #include <string>
 
-#include "api/fold.h"
-#include "api/input.h"
-#include "api/link.h"
+#include "api/guarded.h"
 #include "bake/variants.h"
+#include "driver/input.h"
 #include "rules/rule.h"
 
 namespace spvfold {
 namespace {
 
 using Words = std::span<const uint32_t>;
-
-Result FoldWords(Words words, const Options& options) {
-  if (!options.values.empty() || options.freeze_spec_constants || api::IsSwapped(words)) {
-    return api::Input(words).Fold(options);
-  }
-  ir::Module module;
-  const binary::Reading reading = Read(words, binary::Bodies::kRegions, module);
-  return api::FoldModule(module, reading, options, {});
-}
 
 std::string PermissionNames(ir::Permissions permissions) {
   constexpr const char* kNames[] = {"NotNaN",         "NotInf",        "NSZ",
@@ -38,10 +28,10 @@ std::string PermissionNames(ir::Permissions permissions) {
 }  // namespace
 
 Result Fold(Words words, const Options& options) noexcept {
-  return api::Guarded([&] { return FoldWords(words, options); });
+  return api::Guarded([&] { return driver::FoldWords(words, options); });
 }
 
-struct PreparedModule::State : api::Input {
+struct PreparedModule::State : driver::Input {
   using Input::Input;
 };
 
@@ -66,23 +56,23 @@ std::span<const ConstantInfo> PreparedModule::constants() const noexcept {
 Result PreparedModule::Fold(const Options& options,
                             const Specialization& specialization) const noexcept {
   return api::Guarded([&] {
-    return state_ ? state_->Fold(options, specialization) : api::Failure(api::kOutOfMemory);
+    return state_ ? state_->Fold(options, specialization) : driver::Failure(api::kOutOfMemory);
   });
 }
 
 struct PreparedAccess {
-  static const api::Input* InputOf(const PreparedModule& module) { return module.state_.get(); }
+  static const driver::Input* InputOf(const PreparedModule& module) { return module.state_.get(); }
 };
 
 LinkResult Link(std::span<const PreparedModule> stages, const Options& options) noexcept {
   LinkResult linked;
   Result run = api::Guarded([&] {
-    std::vector<api::NamedInput> inputs;
+    std::vector<driver::NamedInput> inputs;
     for (const PreparedModule& stage : stages) {
-      if (inputs.emplace_back(api::NamedInput{PreparedAccess::InputOf(stage)}).input == nullptr)
-        return api::Failure(api::kOutOfMemory);
+      if (inputs.emplace_back(driver::NamedInput{PreparedAccess::InputOf(stage)}).input == nullptr)
+        return driver::Failure(api::kOutOfMemory);
     }
-    linked = api::Link(inputs, options);
+    linked = driver::Link(inputs, options);
     return Result{.ok = true};
   });
   if (!run.ok) linked.diagnostics = std::move(run.diagnostics);
@@ -94,7 +84,7 @@ Result ParseValues(std::string_view json, std::string_view file_name,
   const size_t size = values.size();
   Result result = api::Guarded([&] {
     const Status status = bake::ParseValuesFile(json, file_name, values);
-    return status.ok() ? Result{.ok = true} : api::Failure(status.message());
+    return status.ok() ? Result{.ok = true} : driver::Failure(status.message());
   });
   if (!result.ok) values.resize(size);
   return result;

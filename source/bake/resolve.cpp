@@ -18,7 +18,7 @@ namespace spvfold::bake {
 namespace {
 
 using ir::Id;
-using Kind = ir::Type::Kind;
+using TypeKind = ir::Type::Kind;
 
 struct Entry {
   const NamedValue* given;
@@ -180,7 +180,7 @@ class MemberIndex {
   std::optional<uint32_t> Find(Id type, std::string_view name) {
     const auto [members, fresh] = structs_.try_emplace(type);
     for (uint32_t i = 0;
-         fresh && module.type(type).kind == Kind::kStruct && i < module.type(type).count; ++i) {
+         fresh && module.type(type).kind == TypeKind::kStruct && i < module.type(type).count; ++i) {
       members->second.emplace(FindName(module, type, i), i);
     }
     const auto found = members->second.find(name);
@@ -243,23 +243,23 @@ class MemberResolver {
     if (end == std::string_view::npos || (!bracket && steps[0] != '.')) return std::nullopt;
     const std::string_view step = steps.substr(1, end - 1);
     steps.remove_prefix(bracket ? end + 1 : end);
-    const Kind kind = module_.type(type).kind;
-    if (kind == Kind::kStruct) return bracket ? std::nullopt : FindMember(type, step);
+    const TypeKind kind = module_.type(type).kind;
+    if (kind == TypeKind::kStruct) return bracket ? std::nullopt : FindMember(type, step);
     const size_t lane =
         step.size() == 1 ? std::string_view("xyzwrgba").find(step) : std::string_view::npos;
-    if (kind == Kind::kVector && !bracket && lane != std::string_view::npos) return lane % 4;
+    if (kind == TypeKind::kVector && !bracket && lane != std::string_view::npos) return lane % 4;
     return ParseIndex(step);
   }
 
   Status Assign(Id type, const std::string& name, const Json& value) {
     switch (module_.type(type).kind) {
-      case Kind::kScalar:
+      case TypeKind::kScalar:
         return AssignScalar(type, name, value);
-      case Kind::kVector:
-      case Kind::kMatrix:
-      case Kind::kArray:
+      case TypeKind::kVector:
+      case TypeKind::kMatrix:
+      case TypeKind::kArray:
         return AssignItems(type, name, value);
-      case Kind::kStruct:
+      case TypeKind::kStruct:
         return AssignMembers(type, name, value);
       default:
         return Status::Error(Lead(entry_.given->origin) + Ticked(name) + " has type " +
@@ -303,7 +303,7 @@ class MemberResolver {
     }
     if (!value.is_array() || value.size() != type.count) {
       std::string expected = "an array of " + std::to_string(type.count);
-      if (type.kind == Kind::kMatrix) {
+      if (type.kind == TypeKind::kMatrix) {
         expected += " columns of " + std::to_string(type.shape.rows) + " numbers";
       }
       return Mismatch(entry_, name, TypeName(module_, type_id), expected, value);

@@ -60,7 +60,7 @@ const Decoder::Layout* Decoder::CommonLayouts() {
     for (const Op op :
          {Op::OpNop, Op::OpLine, Op::OpNoLine, Op::OpExtInst, Op::OpFunction,
           Op::OpFunctionParameter, Op::OpFunctionEnd, Op::OpBitFieldInsert, Op::OpBitFieldSExtract,
-          Op::OpBitFieldUExtract, Op::OpBitReverse, Op::OpBitCount}) {
+          Op::OpBitFieldUExtract, Op::OpBitReverse, Op::OpBitCount, Op::OpBitcast}) {
       table[static_cast<uint32_t>(op)] = {};
     }
     return table;

@@ -239,6 +239,11 @@ class Reader {
       if (!in_block) return true;
     }
     module_.has_bit_fields |= op >= Op::OpBitFieldInsert && op <= Op::OpBitCount;
+    if (op == Op::OpBitcast) {
+      const Id type = module_[module_.operand(id, 0)].type;
+      const Id lane = module_[type].op == Op::OpTypeVector ? module_.operand(type, 0) : type;
+      module_.casts_floats |= module_[lane].op == Op::OpTypeFloat;
+    }
     body_nodes_.push_back(id);
     return true;
   }
@@ -274,9 +279,8 @@ class Reader {
       module_[target].attributes.bits |= Attributes::kPinned | (seals ? Attributes::kSealed : 0);
       module_.has_sealed |= seals;
     }
-    if (decoration->kind == Decoration::BuiltIn && !decoration->operands.empty() &&
-        static_cast<BuiltIn>(decoration->operands[0]) == BuiltIn::WorkgroupSize)
-      module_.workgroup_size = annotation.target;
+    if (decoration->Is(BuiltIn::WorkgroupSize)) module_.workgroup_size = annotation.target;
+    module_.has_position |= decoration->Is(BuiltIn::Position);
     module_.has_volatile |= decoration->kind == Decoration::Volatile;
     module_.has_coherent |= decoration->kind == Decoration::Coherent;
     module_.has_fast_math |= decoration->kind == Decoration::FPFastMathMode;

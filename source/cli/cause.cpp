@@ -97,8 +97,8 @@ class Search {
     std::string text;
     for (const std::vector<uint32_t>& words : input_.modules) {
       report::Report report;
-      api::Input::Details details{&report};
-      if (!api::Input(words).Fold(options, {}, &details).ok || report.places.empty()) continue;
+      driver::Input::Details details{&report};
+      if (!driver::Input(words).Fold(options, {}, &details).ok || report.places.empty()) continue;
       for (const report::SourceLine& place : report.places[rule]) {
         text += (text.empty() ? ", which fires at " : ", ") +
                 (place.file.empty() ? "line " : bake::Printable(place.file) + ":") +

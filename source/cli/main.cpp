@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstdio>
+#include <exception>
 
 #include "cli/batch.h"
 #include "cli/command.h"
@@ -113,5 +114,11 @@ ExitCode Run(const std::vector<std::string>& arguments) {
 }  // namespace spvfold::cli
 
 int main(int argc, char** argv) {
-  return static_cast<int>(spvfold::cli::Run(spvfold::cli::system::Start(argc, argv)));
+  using namespace spvfold::cli;
+  try {
+    return static_cast<int>(Run(system::Start(argc, argv)));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "spirv-fold: error: %s\n", error.what());
+    return static_cast<int>(ExitCode::kBadInput);
+  }
 }

@@ -5,10 +5,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "api/input.h"
 #include "cli/paths.h"
+#include "driver/input.h"
 #include "ir/annotations.h"
-#include "preshader/fold.h"
+#include "preshader/binding.h"
 
 namespace spvfold::cli {
 namespace {
@@ -102,7 +102,7 @@ Status CheckNotSplitInPlace(const Command& command, const Job& job,
   if (kept == saved.end() || command.varies() ||
       !fs::equivalent(ToPath(job.input), ToPath(job.output), error))
     return {};
-  const api::Input input(words);
+  const driver::Input input(words);
   if (!input.CanBake().ok() || !preshader::HasBlock(input.module(), command.fold.preshader))
     return {};
   return Status::Error("it already reads the preshader " + *kept +

@@ -6,7 +6,6 @@
 #include <future>
 #include <new>
 
-#include "api/input.h"
 #include "bake/code_key.h"
 #include "cli/blame.h"
 #include "cli/files.h"
@@ -15,7 +14,8 @@
 #include "cli/paths.h"
 #include "cli/steps.h"
 #include "cli/values.h"
-#include "preshader/fold.h"
+#include "driver/input.h"
+#include "preshader/binding.h"
 #include "preshader/header.h"
 
 namespace spvfold::cli {
@@ -32,7 +32,7 @@ bool ValidatesResult(const Command& command) {
 }
 
 Status Transform(const Command& command, std::span<const Job> jobs,
-                 std::span<const api::Input* const> read, Unit& unit, Outcome& outcome) {
+                 std::span<const driver::Input* const> read, Unit& unit, Outcome& outcome) {
   const bool validates = ValidatesResult(command);
   const Unit input = validates || command.verify.enabled ? unit : Unit();
   Status status = RunSteps(command, jobs, read, unit, outcome.log);
@@ -45,7 +45,7 @@ Status Transform(const Command& command, std::span<const Job> jobs,
   if (status.ok() && !command.preshader_binding.empty() && !command.links &&
       Preshader(unit.preshader).size() != 0)
     outcome.preshader_stage =
-        static_cast<uint8_t>(preshader::DefaultBinding(api::Input(unit.modules[0]).module()));
+        static_cast<uint8_t>(preshader::DefaultBinding(driver::Input(unit.modules[0]).module()));
   return status.ok() && command.verify.enabled ? VerifyResult(command, jobs, input, unit, outcome)
                                                : status;
 }
@@ -98,12 +98,12 @@ Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome
 }
 
 Status Make(const Command& command, std::span<const Job> jobs,
-            std::span<const api::Input* const> inputs, Outcome& outcome) {
+            std::span<const driver::Input* const> inputs, Outcome& outcome) {
   Unit unit;
   // Our own steps take what has been read.
   const bool needs_words = command.steps[0].is_stock() || command.tools.print_all ||
                            command.verify.enabled || ValidatesResult(command);
-  for (const api::Input* input : inputs)
+  for (const driver::Input* input : inputs)
     unit.modules.push_back(needs_words ? input->words() : std::vector<uint32_t>());
   if (Status status = Transform(command, jobs, inputs, unit, outcome); !status.ok()) return status;
   for (const std::vector<uint32_t>& words : unit.modules) {
@@ -151,7 +151,7 @@ Outcome RunJob(const Command& command, const Job& job) {
 }
 
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
-                 std::span<const api::Input* const> inputs) {
+                 std::span<const driver::Input* const> inputs) {
   return Attempt(jobs.size() == 1 ? jobs[0].input : "",
                  [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
 }

@@ -32,7 +32,7 @@ Outcome RunJob(const Command& command, const Job& job);
 
 // The same for a unit that has been loaded, and without writing. A job's input only names it.
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
-                 std::span<const api::Input* const> inputs);
+                 std::span<const driver::Input* const> inputs);
 
 // On standard error, if --preshader-binding gives two stages that are not linked the same block.
 // Each job has equally many outcomes.

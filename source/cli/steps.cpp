@@ -4,12 +4,12 @@
 #include <deque>
 #include <utility>
 
-#include "api/input.h"
 #include "cli/blame.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
 #include "cli/system.h"
 #include "cli/values.h"
+#include "driver/input.h"
 
 namespace spvfold::cli {
 
@@ -29,10 +29,10 @@ Status Tell(std::span<const Diagnostic> diagnostics, std::string_view name, std:
 }
 
 Result FoldOrBake(const Step& step, const Options& options, const std::vector<uint32_t>& words,
-                  const api::Input* read, api::Input::Details* details = nullptr) {
+                  const driver::Input* read, driver::Input::Details* details = nullptr) {
   if (read != nullptr)
     return step.only_bakes ? read->Bake(options) : read->Fold(options, {}, details);
-  return step.only_bakes ? api::Input(words).Bake(options) : Fold(words, options);
+  return step.only_bakes ? driver::Input(words).Bake(options) : Fold(words, options);
 }
 
 Status Take(Result& result, std::string_view name, std::vector<uint32_t>& words, std::string& log) {
@@ -44,8 +44,8 @@ Status Take(Result& result, std::string_view name, std::vector<uint32_t>& words,
 
 class Runner {
  public:
-  Runner(const Command& command, std::span<const Job> jobs, std::span<const api::Input* const> read,
-         Unit& unit, std::string& log)
+  Runner(const Command& command, std::span<const Job> jobs,
+         std::span<const driver::Input* const> read, Unit& unit, std::string& log)
       : command_(command), jobs_(jobs), read_(read.begin(), read.end()), unit_(unit), log_(log) {}
 
   Status Run() {
@@ -61,8 +61,8 @@ class Runner {
   }
 
  private:
-  std::vector<api::NamedInput> Inputs() {
-    std::vector<api::NamedInput> inputs;
+  std::vector<driver::NamedInput> Inputs() {
+    std::vector<driver::NamedInput> inputs;
     for (size_t i = 0; i < jobs_.size(); ++i) {
       if (read_.size() == i) read_.push_back(&own_.emplace_back(unit_.modules[i]));
       inputs.push_back({read_[i], jobs_[i].input});
@@ -106,11 +106,11 @@ class Runner {
   Status Fold(const Step& step) {
     LinkResult linked;
     if (command_.links && step.finishes) {
-      linked = api::Link(Inputs(), OptionsOf(step, 0));
+      linked = driver::Link(Inputs(), OptionsOf(step, 0));
       if (Status status = Tell(linked.diagnostics, "", log_); !status.ok()) return status;
     }
     for (size_t i = 0; i < jobs_.size(); ++i) {
-      api::Input::Details details;
+      driver::Input::Details details;
       Result result = linked.ok ? std::move(linked.stages[i])
                                 : FoldOrBake(step, OptionsOf(step, i), unit_.modules[i],
                                              read_.empty() ? nullptr : read_[i], &details);
@@ -132,8 +132,8 @@ class Runner {
 
   const Command& command_;
   std::span<const Job> jobs_;
-  std::vector<const api::Input*> read_;  // Of the modules as they are, or empty.
-  std::deque<api::Input> own_;
+  std::vector<const driver::Input*> read_;  // Of the modules as they are, or empty.
+  std::deque<driver::Input> own_;
   PreshaderOptions preshader_ = command_.fold.preshader;
   Unit& unit_;
   std::string& log_;
@@ -148,7 +148,7 @@ Status About(std::span<const Job> jobs, size_t index, const Status& status) {
 }
 
 Status RunSteps(const Command& command, std::span<const Job> jobs,
-                std::span<const api::Input* const> read, Unit& unit, std::string& log) {
+                std::span<const driver::Input* const> read, Unit& unit, std::string& log) {
   return Runner(command, jobs, read, unit, log).Run();
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "api/link.h"
 #include "cli/command.h"
+#include "driver/input.h"
 
 namespace spvfold::cli {
 
@@ -28,7 +28,7 @@ Status RunStockStep(const Step& step, const interop::Settings& settings,
 // All the steps, with a job to name each module. `read`, unless it is empty, holds the same words,
 // and spares reading them again. After a failure, the unit is as the last step left it.
 Status RunSteps(const Command& command, std::span<const Job> jobs,
-                std::span<const api::Input* const> read, Unit& unit, std::string& log);
+                std::span<const driver::Input* const> read, Unit& unit, std::string& log);
 
 // With the job's input before it, where there are several.
 Status About(std::span<const Job> jobs, size_t index, const Status& status);

@@ -4,11 +4,11 @@
 #include <array>
 
 #include <nlohmann/json.hpp>
-#include "api/input.h"
 #include "bake/json.h"
 #include "cli/files.h"
 #include "cli/input.h"
 #include "cli/text.h"
+#include "driver/input.h"
 
 namespace spvfold::cli {
 namespace {
@@ -106,7 +106,7 @@ std::vector<std::string> NamesUnknownToBatch(const Command& command) {
   for (const Job& job : command.jobs) {
     std::vector<uint32_t> words;
     if (!LoadModule(job.input, trusting, words).ok()) continue;
-    const api::Input input(words);
+    const driver::Input input(words);
     if (!input.CanBake().ok()) continue;
     unknown.Add(input.UnknownNames(command.fold), input.constants());
     if (unknown.empty()) break;
@@ -127,7 +127,7 @@ Options StepOptions(const Command& command, const Step& step, const Job& job) {
 Status ListConstants(const std::string& path, const Command& command, std::string& text) {
   std::vector<uint32_t> words;
   if (Status status = LoadModule(path, command, words); !status.ok()) return status;
-  const api::Input input(words);
+  const driver::Input input(words);
   if (Status status = input.CanBake(); !status.ok()) return status;
   if (command.action == Action::kListConstantsAsJson) {
     text = JsonOf(path, input.constants());

@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "api/input.h"
 #include "bake/json.h"
 #include "cli/batch.h"
 #include "cli/files.h"
@@ -15,6 +14,7 @@
 #include "cli/output_set.h"
 #include "cli/overwrites.h"
 #include "cli/values.h"
+#include "driver/input.h"
 
 namespace spvfold::cli {
 namespace {
@@ -63,7 +63,7 @@ class SetFolder {
     };
     const auto keep = [&](size_t, Outcome& loaded) {
       for (const std::string& bytes : std::exchange(loaded.products, {})) {
-        inputs_.push_back(std::make_unique<const api::Input>(AsWords(bytes)));
+        inputs_.push_back(std::make_unique<const driver::Input>(AsWords(bytes)));
       }
       return true;
     };
@@ -131,7 +131,7 @@ class SetFolder {
   Outcome Make(size_t task) const {
     Command command = common_;
     command.fold = OptionsOf(task % variants_.size());
-    std::vector<const api::Input*> inputs;
+    std::vector<const driver::Input*> inputs;
     for (const auto& input : std::span(inputs_).subspan(task / variants_.size(), unit_size()))
       inputs.push_back(input.get());
     return MakeUnit(command, JobsOf(task), inputs);
@@ -162,7 +162,7 @@ class SetFolder {
   const Command& command_;
   Command common_;
   const bake::VariantSet& variants_;
-  std::vector<std::unique_ptr<const api::Input>> inputs_;  // Of each job.
+  std::vector<std::unique_ptr<const driver::Input>> inputs_;  // Of each job.
   OutputSet outputs_;
 };
 

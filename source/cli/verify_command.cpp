@@ -7,13 +7,13 @@
 #include <map>
 
 #include "api/compare.h"
-#include "api/input.h"
 #include "cli/cause.h"
 #include "cli/files.h"
 #include "cli/input.h"
 #include "cli/pipeline.h"
 #include "cli/steps.h"
 #include "cli/text.h"
+#include "driver/input.h"
 
 namespace spvfold::cli {
 namespace {

@@ -150,7 +150,7 @@ Value DotFactor(const Value& operand) {
 // The plain forms wrap. In the accumulating forms only the last addition saturates, and overflow
 // before it is undefined.
 template <Reading kReadA, Reading kReadB, bool kAccumulate>
-Outcome Dot(const Context& context, Operands operands, Results results) {
+Outcome IntegerDot(const Context& context, Operands operands, Results results) {
   if (operands.size() != (kAccumulate ? 3 : 2) || results.size() != 1) return Outcome::kUnsupported;
   const Value a = DotFactor(operands[0]);
   const Value b = DotFactor(operands[1]);
@@ -194,12 +194,12 @@ constexpr Operation kIntegerOperations[] = {
     Lanewise<SubBorrow>("isub-borrow", Op::OpISubBorrow),
     Lanewise<UMulExtended>("umul-extended", Op::OpUMulExtended),
     Lanewise<SMulExtended>("smul-extended", Op::OpSMulExtended),
-    {"sdot", Op::OpSDot, false, Dot<kSigned, kSigned, false>},
-    {"udot", Op::OpUDot, false, Dot<kUnsigned, kUnsigned, false>},
-    {"sudot", Op::OpSUDot, false, Dot<kSigned, kUnsigned, false>},
-    {"sdot-acc-sat", Op::OpSDotAccSat, false, Dot<kSigned, kSigned, true>},
-    {"udot-acc-sat", Op::OpUDotAccSat, false, Dot<kUnsigned, kUnsigned, true>},
-    {"sudot-acc-sat", Op::OpSUDotAccSat, false, Dot<kSigned, kUnsigned, true>},
+    {"sdot", Op::OpSDot, false, IntegerDot<kSigned, kSigned, false>},
+    {"udot", Op::OpUDot, false, IntegerDot<kUnsigned, kUnsigned, false>},
+    {"sudot", Op::OpSUDot, false, IntegerDot<kSigned, kUnsigned, false>},
+    {"sdot-acc-sat", Op::OpSDotAccSat, false, IntegerDot<kSigned, kSigned, true>},
+    {"udot-acc-sat", Op::OpUDotAccSat, false, IntegerDot<kUnsigned, kUnsigned, true>},
+    {"sudot-acc-sat", Op::OpSUDotAccSat, false, IntegerDot<kSigned, kUnsigned, true>},
 
     Lanewise<SAbs>("glsl-sabs", Op::GlslSAbs),
     Lanewise<IntegerSign>("glsl-ssign", Op::GlslSSign),

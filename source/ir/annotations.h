@@ -15,6 +15,10 @@ struct Decorated {
   Decoration kind;
   uint32_t member;  // Or kNoMember.
   std::span<const uint32_t> operands;
+
+  bool Is(BuiltIn built_in) const {
+    return kind == Decoration::BuiltIn && !operands.empty() && BuiltIn{operands[0]} == built_in;
+  }
 };
 
 // None for a name.

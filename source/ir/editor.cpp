@@ -13,8 +13,8 @@ namespace {
 
 using enum Op;
 
-constexpr uint16_t kStrict =
-    Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
+constexpr uint16_t kStrict = Attributes::kNoContraction | Attributes::kFeedsPrecise |
+                             Attributes::kFeedsInvariant | Attributes::kApart;
 
 // A fixed place that is there in an input or a push constant. What a descriptor leads to may not
 // be, and nor may the vertices of a patch.
@@ -113,7 +113,17 @@ bool Editor::IsHarmless(Id id) const {
          (floats && HasTrait(op, kReusable) && MayMerge(id) && module_.type_of(id).numeric);
 }
 
-Permissions Editor::PermissionsOf(Id id) const {
+Permissions Editor::Withheld(Id id) const {
+  constexpr Permissions kInexact = kAllowRecip | kAllowContract | kAllowReassoc | kAllowTransform;
+  if (!module_.knows_feeds) return module_.casts_floats ? kFastMath : kInexact | kNotInf;
+  const Attributes attributes = module_[id].attributes;
+  uint8_t feeds = attributes.feeds & ~Feeds::kRepeated;
+  if (attributes.has(Attributes::kApart) && !module_.position_settled) feeds &= ~Feeds::kPosition;
+  if ((feeds & Feeds::kBits) != 0) return kFastMath;
+  return feeds == 0 ? 0 : (feeds & Feeds::kFiniteTest) != 0 ? kInexact | kNotInf : kInexact;
+}
+
+Permissions Editor::PermissionsByModule(Id id) const {
   const Permissions declared = DeclaredPermissions(module_, *controls_, id);
   // A device may flush x * 1 and not x, or divide inexactly by 4.
   if (module_[id].attributes.has(Attributes::kFeedsInvariant)) return 0;
@@ -132,7 +142,7 @@ bool Editor::Absorb(Id id) {
     return false;
   uint16_t& bits = inherited_.attributes.bits;
   if (!absorbed.has(Attributes::kRelaxed)) bits &= ~Attributes::kRelaxed;
-  bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict);
+  bits |= absorbed.bits & (Attributes::kHasFastMath | kStrict) & ~Attributes::kApart;
   if (module_.has_fast_math) inherited_.declared &= DeclaredPermissions(module_, *controls_, id);
   return true;
 }
@@ -140,7 +150,7 @@ bool Editor::Absorb(Id id) {
 Id Editor::Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals) {
   const Id id = module_.Add(op, type, ids, literals);
   module_[id].origin = inherited_.origin;
-  Attributes attributes = inherited_.attributes;
+  Attributes attributes = module_[id].attributes = inherited_.attributes;
   if (attributes.bits == 0) return id;
   const Type& result = module_.type(type);
   if (!result.numeric || result.shape.width != 32) attributes.bits &= ~Attributes::kRelaxed;
@@ -181,12 +191,14 @@ void Editor::Become(Id id, Op op, std::span<const Id> ids, std::span<const uint3
   module_[id].op = op;
   module_[id].flags &= ~Node::kInterleaved;
   module_.SetOperands(id, ids, literals);
+  module_.changes |= Changed::kValues | Changed::kUses;
 }
 
 void Editor::Replace(Id id, Id value) {
   Become(id, OpCopyObject, std::span(&value, 1));
   module_[id].flags = Node::kChanged;
-  module_[id].attributes = module_[id].attributes.only(Attributes::kNonUniform);
+  module_[id].attributes =
+      module_[id].attributes.only(Attributes::kNonUniform | Attributes::kApart);
 }
 
 uint32_t Editor::EditOf(Id id) {
@@ -219,6 +231,7 @@ Id Editor::InsertAfter(Id anchor, Id id) {
 
 void Editor::Commit(const Function& function) {
   if (edits_.size() == 1) return;
+  module_.changes |= Changed::kValues;
   std::vector<Id> nodes;
   ForEachRegion(module_, function.body, [&](RegionId region) {
     const std::span<const Id> old = module_.ids(module_[region].nodes);

@@ -24,8 +24,12 @@ class Editor {
     controls_ = &controls;
     inherited_ = {};
   }
-  // Float modes, `precise` and `Invariant`, in one answer.
-  Permissions PermissionsOf(Id id) const;
+  // Float modes, `precise`, `Invariant` and what the value feeds, in one answer.
+  Permissions PermissionsOf(Id id) const { return PermissionsByModule(id) & ~Withheld(id); }
+  // The same, whatever it feeds.
+  Permissions PermissionsByModule(Id id) const;
+  // What its users cannot bear.
+  Permissions Withheld(Id id) const;
   // Whether it means the same where other invocations run it. An access does not if an index on
   // its way must be dynamically uniform, since that may hold only where it stands.
   bool MayMove(Id id) const;
@@ -45,6 +49,7 @@ class Editor {
   void Replacing(Id id, Permissions needs = 0) {
     inherited_ = {.origin = module_[id].origin, .needs = needs};
     if (module_[id].attributes.bits != 0 || module_.has_fast_math) InheritDecorations(id);
+    inherited_.attributes.feeds = module_[id].attributes.feeds;
   }
   // Gives them the source line of another instruction.
   void StandingAt(Id id) { inherited_.origin = module_[id].origin; }
@@ -62,11 +67,17 @@ class Editor {
   void SetOperand(Id id, uint32_t i, Id value) {
     module_.set_operand(id, i, value);
     module_[id].flags |= Node::kChanged;
+    module_.changes |= Changed::kValues | Changed::kUses;
   }
   // Makes a node another instruction, with the same type and uses.
   void Become(Id id, Op op, std::span<const Id> ids, std::span<const uint32_t> literals = {});
   // Makes it a copy of `value`, which tidying removes.
   void Replace(Id id, Id value);
+  void AddPhi(LabelId label, Id phi) {
+    std::vector<Id> phis = module_.List(module_[label].phis);
+    phis.push_back(phi);
+    module_[label].phis = module_.AddRange(phis);
+  }
   void SetNodes(RegionId region, std::span<const Id> nodes) {
     module_[region].nodes = module_.AddRange(nodes);
   }

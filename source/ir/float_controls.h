@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "eval/evaluate.h"
-#include "ir/module.h"
+#include "ir/node.h"
 
 namespace spvfold::ir {
+
+class Module;
 
 struct FloatControls {
   using Modes = std::array<eval::FloatMode, 3>;  // By eval::WidthIndex.

@@ -15,7 +15,9 @@
 #include <vector>
 
 #include "eval/value.h"
+#include "ir/changes.h"
 #include "ir/debug_info.h"
+#include "ir/float_controls.h"
 #include "ir/node.h"
 #include "ir/side_table.h"
 #include "ir/value_table.h"
@@ -119,8 +121,9 @@ struct Function {
   // If not, the body is the input's blocks as they stand, with their labels, phis and branches.
   bool structured = false;
   bool live = true;
-  bool sealed = false;  // See Limit::kSealsFunction.
-  bool calls = true;    // False only if it is known to name no function.
+  bool sealed = false;     // See Limit::kSealsFunction.
+  bool calls = true;       // False only if it is known to name no function.
+  FloatControls controls;  // As the last walk found them.
 };
 
 // Where a node of the input stood.
@@ -375,13 +378,20 @@ class Module {
   uint32_t code_size = 0;  // Instructions in the input's functions, without debug information.
   bool is_kernel = false;
   bool has_lines = false;
-  bool has_volatile = false;       // Some variable, member or parameter is decorated so.
-  bool has_coherent = false;       // Likewise.
-  bool has_strict = false;         // Something is decorated Invariant or NoContraction.
-  bool has_sealed = false;         // Some node is sealed.
-  bool has_unknown_modes = false;  // An execution mode is newer than the grammar.
-  bool has_bit_fields = false;     // It has instructions that GLSL 3.30 and GLSL ES 3.00 lack.
-  bool has_fast_math = false;      // Something is decorated FPFastMathMode.
+  bool has_volatile = false;          // Some variable, member or parameter is decorated so.
+  bool has_coherent = false;          // Likewise.
+  bool has_strict = false;            // Something is decorated Invariant or NoContraction.
+  bool has_sealed = false;            // Some node is sealed.
+  bool has_unknown_modes = false;     // An execution mode is newer than the grammar.
+  bool has_bit_fields = false;        // It has instructions that GLSL 3.30 and GLSL ES 3.00 lack.
+  bool has_fast_math = false;         // Something is decorated FPFastMathMode.
+  bool has_position = false;          // Something is decorated as that built-in.
+  bool casts_floats = false;          // It has a bit cast from a float.
+  bool knows_feeds = false;           // Until then, any value may feed anything.
+  bool position_settled = false;      // The algebra has had its one turn at it.
+  bool promotes = true;               // False once a walk has spent its budget for that.
+  bool rewritten = false;             // Some rule has fired.
+  Changes changes = Changed::kInput;  // Since the driver last took them.
 
   // Written as they were read; they hold their ids but no literals.
   std::vector<Id> preamble;      // From the capabilities to the debug strings.

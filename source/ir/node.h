@@ -34,7 +34,20 @@ inline constexpr Permissions kNoFlush = 1 << 7;  // Denormal results need not be
 inline constexpr Permissions kFiniteUnsigned = kNotNaN | kNotInf | kNoSignedZero;
 inline constexpr Permissions kFastMath = 0x7f;
 
-// The decorations that rules must know about, and what the strict slices add to them.
+// What a float value feeds that is sensitive to its rounding. See analysis/feeds.h.
+struct Feeds {
+  enum Bit : uint8_t {
+    kMagnified = 1 << 0,   // A rounding, a remainder, a conversion to an integer or an equality.
+    kBits = 1 << 1,        // A bit cast, which shows the sign of a zero too.
+    kPosition = 1 << 2,    // The position.
+    kFiniteTest = 1 << 3,  // A test that only a NaN or an infinity can fail.
+    kTightBound = 1 << 4,  // A sum whose terms have bounds that cancel, and so give it a sign.
+    kRepeated = 1 << 5,    // It was in a loop. Only the walk can tell, and only for the position.
+    kSpreading = kMagnified | kBits | kPosition,  // These pass to all that the value is made from.
+  };
+};
+
+// The decorations that rules must know about, and what the analyses add to them.
 struct Attributes {
   enum Bit : uint16_t {
     kRelaxed = 1 << 0,
@@ -51,15 +64,19 @@ struct Attributes {
     kPinned = 1 << 11,          // See Limit::kPinsValue.
     kSealed = 1 << 12,          // See Limit::kSealsValue. It is pinned too.
     kKeepsId = 1 << 13,         // An operand that we cannot read may name it. It is sealed too.
+    kApart = 1 << 14,           // Of the position's own copy. See passes/position.h.
   };
 
   uint16_t bits = 0;
-  uint8_t rounding = 0;       // FPRoundingMode, with kHasRounding.
+  uint8_t rounding : 2 = 0;   // FPRoundingMode, with kHasRounding.
+  uint8_t feeds : 6 = 0;      // Equal values may differ in these.
   Permissions fast_math = 0;  // FPFastMathMode, with kHasFastMath.
 
   constexpr bool has(unsigned mask) const { return (bits & mask) != 0; }
   constexpr Attributes only(unsigned mask) const { return {static_cast<uint16_t>(bits & mask)}; }
-  constexpr bool operator==(const Attributes&) const = default;
+  constexpr bool operator==(const Attributes& other) const {
+    return bits == other.bits && rounding == other.rounding && fast_math == other.fast_math;
+  }
 };
 
 // Operands sit in the module's pool: first the ids, then the literals.
@@ -87,7 +104,8 @@ struct Node {
     kGuarded = 1 << 14,      // A built-in that may be read only on some condition.
     kOnlyIfUsed = kLocalMemory | kDispensable,
 
-    kChanged = 1 << 12,  // The editor has made or changed it since the rules saw it.
+    kChanged = 1 << 12,   // The editor has made or changed it since the rules saw it.
+    kDeferred = 1 << 15,  // A rule waits until it is known what the value feeds.
   };
 
   Op op = Op::OpNop;

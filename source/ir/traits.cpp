@@ -7,20 +7,20 @@ namespace {
 
 using enum Op;
 
-constexpr uint8_t kPure = kRemovable | kReusable;
+constexpr uint16_t kPure = kRemovable | kReusable;
 
 struct Table {
-  std::array<uint8_t, kOpCount> traits{};
+  std::array<uint16_t, kOpCount> traits{};
 
-  constexpr void Add(uint8_t set, std::initializer_list<Op> ops) {
+  constexpr void Add(uint16_t set, std::initializer_list<Op> ops) {
     for (const Op op : ops) traits[static_cast<uint32_t>(op)] |= set;
   }
-  constexpr void AddRange(uint8_t set, Op first, Op last) {
+  constexpr void AddRange(uint16_t set, Op first, Op last) {
     for (auto i = static_cast<uint32_t>(first); i <= static_cast<uint32_t>(last); ++i) {
       traits[i] |= set;
     }
   }
-  constexpr void Set(uint8_t set, std::initializer_list<Op> ops) {
+  constexpr void Set(uint16_t set, std::initializer_list<Op> ops) {
     for (const Op op : ops) traits[static_cast<uint32_t>(op)] = set;
   }
 };
@@ -47,6 +47,9 @@ constexpr void AddCore(Table& table) {
             {OpIAdd, OpIMul, OpFAdd, OpFMul, OpDot, OpBitwiseOr, OpBitwiseXor, OpBitwiseAnd,
              OpLogicalOr, OpLogicalAnd, OpLogicalEqual, OpLogicalNotEqual, OpIEqual, OpINotEqual});
   table.AddRange(kCommutative, OpFOrdEqual, OpFUnordNotEqual);
+  table.Add(kProduct, {OpFMul, OpFDiv, GlslCross});
+  table.AddRange(kProduct, OpVectorTimesScalar, OpDot);
+  table.AddRange(kTranscendental, GlslSin, GlslLog2);
   table.Add(kRemovable, {OpPhi, OpVariable, OpUndef, OpLoad, OpImageTexelPointer});
   table.Add(kTerminator, {OpReturn, OpReturnValue, OpKill, OpUnreachable, OpTerminateInvocation,
                           OpIgnoreIntersectionKHR, OpTerminateRayKHR, OpEmitMeshTasksEXT,
@@ -80,7 +83,7 @@ constexpr void AddExtended(Table& table) {
             {GlslModf, GlslFrexp, ClFract, ClFrexp, ClLgammaR, ClModf, ClRemquo, ClSincos});
 }
 
-constexpr std::array<uint8_t, kOpCount> MakeTraits() {
+constexpr std::array<uint16_t, kOpCount> MakeTraits() {
   Table table;
   AddCore(table);
   AddImagesAndGroups(table);
@@ -90,7 +93,7 @@ constexpr std::array<uint8_t, kOpCount> MakeTraits() {
 
 }  // namespace
 
-constexpr std::array<uint8_t, kOpCount> kTraits = MakeTraits();
+constexpr std::array<uint16_t, kOpCount> kTraits = MakeTraits();
 
 bool IsPlainImageRead(const Module& module, Id id) {
   if (!IsRemovable(module, id)) return false;

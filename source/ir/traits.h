@@ -9,7 +9,7 @@
 
 namespace spvfold::ir {
 
-enum Trait : uint8_t {
+enum Trait : uint16_t {
   kRemovable = 1 << 0,     // No effect but its result.
   kReusable = 1 << 1,      // An equal instruction that dominates it has the same result.
   kReadsImage = 1 << 2,    // Reusable only while nothing writes to shared memory.
@@ -18,9 +18,11 @@ enum Trait : uint8_t {
   kMove = 1 << 5,  // Rearranges bits, so float controls do not apply.
   kTerminator = 1 << 6,
   kWritesLastOperand = 1 << 7,  // Arithmetic with a second result that goes through a pointer.
+  kProduct = 1 << 8,            // A product or quotient of floats, or a sum of such products.
+  kTranscendental = 1 << 9,     // Devices differ in more than its last bit.
 };
 
-extern const std::array<uint8_t, kOpCount> kTraits;
+extern const std::array<uint16_t, kOpCount> kTraits;
 
 inline bool HasTrait(Op op, unsigned traits) {
   return (kTraits[static_cast<uint32_t>(op)] & traits) != 0;

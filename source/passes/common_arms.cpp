@@ -40,10 +40,8 @@ class Sharer {
     if (copied == 0) return;
     for (; copied < nodes.size; ++copied) rebuilt.push_back(module_.at(nodes, copied));
     out_.SetNodes(region, rebuilt);
-    changed = true;
+    module_.changes |= ir::Changed::kValues | ir::Changed::kUses;
   }
-
-  bool changed = false;
 
  private:
   // Whether exactly one of its regions runs, and each does more than leave.
@@ -210,16 +208,15 @@ class Sharer {
 
 }  // namespace
 
-bool ShareCommonToArms(rules::Builder& builder) {
+void ShareCommonToArms(rules::Builder& builder) {
   ir::Module& module = builder.module();
   // A module without constructs has only the empty label.
-  if (!builder.Enabled(rules::PassRule::kCommonToArms) || module.label_count() == 1) return false;
+  if (!builder.Enabled(rules::PassRule::kCommonToArms) || module.label_count() == 1) return;
   Sharer sharer(builder);
   for (const ir::Function& function : module.functions) {
     if (!function.live || !function.structured) continue;
     ForEachRegion(module, function.body, [&](ir::RegionId region) { sharer.VisitRegion(region); });
   }
-  return sharer.changed;
 }
 
 }  // namespace spvfold::passes

@@ -5,8 +5,8 @@
 namespace spvfold::passes {
 
 // Moves what every arm of a branch begins with in front of it, and the stores that every arm ends
-// with behind it. Nothing is speculated, so loads, stores and costly arithmetic may move. Says
-// whether something has; it leaves dead code and copies.
-bool ShareCommonToArms(rules::Builder& builder);
+// with behind it. Nothing is speculated, so loads, stores and costly arithmetic may move. It leaves
+// dead code and copies.
+void ShareCommonToArms(rules::Builder& builder);
 
 }  // namespace spvfold::passes

@@ -136,7 +136,7 @@ class Remover {
       }
     }
     if (dead.empty()) return unseen;
-    changed = true;
+    module_.changes |= ir::Changed::kUses;
     out_.Filter(module_[region].nodes, [&](Id id) {
       if (dead.empty() || id != dead.back()) return true;
       dead.pop_back();
@@ -144,8 +144,6 @@ class Remover {
     });
     return unseen;
   }
-
-  bool changed = false;
 
  private:
   // Takes `unseen` from after the instruction to before it.
@@ -200,13 +198,12 @@ class Remover {
 
 }  // namespace
 
-bool RemoveDeadStores(rules::Builder& builder) {
-  if (!builder.Enabled(rules::PassRule::kOverwrittenStore)) return false;
+void RemoveDeadStores(rules::Builder& builder) {
+  if (!builder.Enabled(rules::PassRule::kOverwrittenStore)) return;
   Remover remover(builder);
   for (const ir::Function& function : builder.module().functions) {
     if (function.live && function.structured) remover.VisitRegion(function.body);
   }
-  return remover.changed;
 }
 
 }  // namespace spvfold::passes

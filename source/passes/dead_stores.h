@@ -4,8 +4,8 @@
 
 namespace spvfold::passes {
 
-// Removes each store that, on every path, is overwritten before anything can read it. Says whether
-// there was one; it leaves dead code.
-bool RemoveDeadStores(rules::Builder& builder);
+// Removes each store that, on every path, is overwritten before anything can read it. It leaves
+// dead code.
+void RemoveDeadStores(rules::Builder& builder);
 
 }  // namespace spvfold::passes

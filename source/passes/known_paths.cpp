@@ -142,8 +142,11 @@ bool MayPayToUnroll(const ir::Module& module, Id loop) {
     indexes_local |=
         ir::IsAccessChain(op) && module[PointerRoot(module, id)].has(ir::Node::kLocalMemory);
     if (varying > kMaxVaryingInLoop || op == Op::OpPhi) return;
-    std::ranges::all_of(module.operand_words(id), is_known) ? void(known.insert(id))
-                                                            : void(++varying);
+    if (std::ranges::all_of(module.operand_words(id), is_known)) {
+      known.insert(id);
+    } else {
+      ++varying;
+    }
   });
   return indexes_local || varying <= kMaxVaryingInLoop;
 }

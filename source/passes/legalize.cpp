@@ -44,20 +44,28 @@ void ReachMerge(ir::Editor& editor, ir::RegionId region) {
   module[selection.merge].edges = 1;
 }
 
-}  // namespace
-
-bool Legalize(ir::Editor& editor, ir::Function& function) {
-  const ir::Module& module = editor.module();
+void LegalizeFunction(ir::Editor& editor, ir::Function& function) {
+  ir::Module& module = editor.module();
   ForEachNode(module, function.body, [&](Id id) {
     if (module[id].op == Op::Loop) AddBackEdge(editor, module.construct(id));
   });
-  const bool has_new_variables = NestExits(editor, function) && LowerExits(editor, function);
+  if (NestExits(editor, function) && LowerExits(editor, function))
+    module.changes |= ir::Changed::kUnwalked;
   ForEachNode(module, function.body, [&](Id id) {
     if (module[id].op != Op::Loop) return;
     ForEachRegion(module, module.construct(id).region(1),
                   [&](ir::RegionId region) { ReachMerge(editor, region); });
   });
-  return has_new_variables;
+}
+
+}  // namespace
+
+void Legalize(ir::Editor& editor) {
+  for (ir::Function& function : editor.module().functions) {
+    if (function.live && function.structured) LegalizeFunction(editor, function);
+  }
+  // The copies that it leaves have the uses of what they replace.
+  editor.module().changes &= ~ir::Changed::kUses;
 }
 
 }  // namespace spvfold::passes

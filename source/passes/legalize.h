@@ -4,8 +4,8 @@
 
 namespace spvfold::passes {
 
-// Brings a function that the walk has built to ir::Form::kWritable. Says whether that took new
-// variables, which another walk promotes.
-bool Legalize(ir::Editor& editor, ir::Function& function);
+// Brings what the walk has built to ir::Form::kWritable. That may take new variables, which another
+// walk promotes.
+void Legalize(ir::Editor& editor);
 
 }  // namespace spvfold::passes

@@ -43,9 +43,8 @@ struct Traffic {
 // One stage's side of the boundary.
 class Side {
  public:
-  Side(Stage& stage, StorageClass storage)
-      : stage_(stage),
-        builder_(stage.pipeline.builder()),
+  Side(const Neighbour& stage, StorageClass storage)
+      : builder_(stage.builder),
         module_(builder_.module()),
         storage_(storage),
         interface_(module_, stage.model, storage) {
@@ -122,9 +121,17 @@ class Side {
     for (const auto& [variable, lanes] : interface_.variables()) {
       if (std::ranges::any_of(lanes, needed) || std::ranges::count(module_.pinned, variable) != 0)
         continue;
+      if (!traffic[lanes[0].key].touched && !module_[variable].has(ir::Node::kDispensable))
+        builder_.Note(PassRule::kLinkUnread, variable);
       module_[variable].flags |= ir::Node::kDispensable;
-      if (!traffic[lanes[0].key].touched) Changed(PassRule::kLinkUnread, variable);
     }
+  }
+
+  // Whether the written module will have the lane.
+  bool Keeps(uint32_t key) const {
+    const auto own = traffic.find(key);
+    return own != traffic.end() && (own->second.touched || !module_[own->second.lane->variable].has(
+                                                               ir::Node::kDispensable));
   }
 
   std::map<uint32_t, Traffic> traffic;  // By key.
@@ -138,8 +145,7 @@ class Side {
   }
 
   void Scan() {
-    const ir::SideTable<uint32_t> read =
-        algebra::ReadLanesOfLoads(builder_, stage_.pipeline.controls());
+    const ir::SideTable<uint32_t> read = algebra::ReadLanesOfLoads(builder_);
     uint32_t run = 0;
     ForEachFunction([&](const ir::Function& function) {
       ForEachNode(module_, function.body, [&](Id id) {
@@ -206,7 +212,7 @@ class Side {
   template <typename Change>
   void Edit(Op op, const Change& change) {
     ForEachFunction([&](const ir::Function& function) {
-      builder_.BeginFunction(stage_.pipeline.controls()[&function - module_.functions.data()]);
+      builder_.BeginFunction(function.controls);
       ForEachNode(module_, function.body, [&](Id id) {
         if (module_[id].op != op || !IsRewritable(id)) return;
         builder_.Replacing(id);
@@ -219,7 +225,7 @@ class Side {
 
   void Changed(PassRule rule, Id id) {
     builder_.Note(rule, id);
-    stage_.changed = true;
+    module_.changes |= ir::Changed::kFlow;
   }
 
   Id Insert(Id anchor, Op op, Id type, const std::vector<Id>& ids,
@@ -265,7 +271,6 @@ class Side {
     }
   }
 
-  Stage& stage_;
   rules::Builder& builder_;
   ir::Module& module_;
   StorageClass storage_;
@@ -355,7 +360,21 @@ std::map<uint32_t, Side::Replacement> FindReplacements(const Side& out, const Si
 
 }  // namespace
 
-Linked Link(Stage& producer, Stage& consumer) {
+void TakeFeeds(const Neighbour& producer, const Neighbour& consumer) {
+  ir::Module& module = producer.builder.module();
+  const ir::Module& next = consumer.builder.module();
+  const analysis::Interface outputs(module, producer.model, StorageClass::Output);
+  const analysis::Interface inputs(next, consumer.model, StorageClass::Input);
+  std::map<uint32_t, uint8_t> feeds;  // By key.
+  for (const auto& [variable, lanes] : inputs.variables()) {
+    for (const InterfaceLane& lane : lanes) feeds[lane.key] = next[variable].attributes.feeds;
+  }
+  for (const auto& [variable, lanes] : outputs.variables()) {
+    for (const InterfaceLane& lane : lanes) module[variable].attributes.feeds |= feeds[lane.key];
+  }
+}
+
+Linked Link(const Neighbour& producer, const Neighbour& consumer) {
   Side out(producer, StorageClass::Output);
   Side in(consumer, StorageClass::Input);
   if (!out.understood() || !in.understood()) return {.understood = false};
@@ -378,8 +397,7 @@ Linked Link(Stage& producer, Stage& consumer) {
     return consumer.model == ExecutionModel::Fragment &&
            (lane.qualifiers & InterfaceLane::kSample) != 0;
   });
-  out.Dispense(
-      [&](const InterfaceLane& lane) { return lane.captured || in.traffic.contains(lane.key); });
+  out.Dispense([&](const InterfaceLane& lane) { return lane.captured || in.Keeps(lane.key); });
   return {};
 }
 

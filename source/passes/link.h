@@ -1,16 +1,15 @@
 // What two neighbouring stages of a pipeline can make of each other. See docs/linking.md.
 #pragma once
 
-#include "passes/pipeline.h"
+#include "rules/builder.h"
 #include "support/status.h"
 
 namespace spvfold::passes {
 
 // A module with one entry point, which has been optimized.
-struct Stage {
-  Pipeline& pipeline;
+struct Neighbour {
+  rules::Builder& builder;
   ExecutionModel model{};
-  bool changed = false;  // Then it should be written, and folded again.
 };
 
 struct Linked {
@@ -18,6 +17,9 @@ struct Linked {
   bool understood = true;  // If not, both are left as they are.
 };
 
-Linked Link(Stage& producer, Stage& consumer);
+Linked Link(const Neighbour& producer, const Neighbour& consumer);
+
+// Marks each output with what the next stage has it feed. See analysis/feeds.h.
+void TakeFeeds(const Neighbour& producer, const Neighbour& consumer);
 
 }  // namespace spvfold::passes

@@ -29,18 +29,16 @@ class Narrower {
  public:
   explicit Narrower(rules::Builder& builder) : out_(builder), module_(builder.module()) {}
 
-  bool Run(const ir::Function& function) {
+  void Run(const ir::Function& function) {
     ForEachNode(module_, function.body, [&](Id id) { FindView(id); });
-    if (views_.empty()) return false;
+    if (views_.empty()) return;
     ForEachNode(module_, function.body, [&](Id id) { FindUses(id); });
     std::map<Id, std::vector<Id>> used;
     for (const auto& [id, view] : views_) {
       if (view.used) used[view.load].push_back(id);
     }
-    bool changed = false;
-    for (const auto& [load, ids] : used) changed |= Narrow(load, ids);
+    for (const auto& [load, ids] : used) Narrow(load, ids);
     out_.Commit(function);
-    return changed;
   }
 
  private:
@@ -105,21 +103,21 @@ class Narrower {
     return module_.type(part.type).leaves != 0 ? std::optional(part) : std::nullopt;
   }
 
-  bool Narrow(Id load, const std::vector<Id>& used) {
+  void Narrow(Id load, const std::vector<Id>& used) {
     std::map<Path, Part> parts;
     uint64_t leaves = 0;
     for (const Id id : used) {
       const Path& path = views_[id].path;
       if (parts.contains(path)) continue;
       const std::optional<Part> part = Describe(load, path);
-      if (path.empty() || !part) return false;
+      if (path.empty() || !part) return;
       parts[path] = *part;
       leaves += module_.type(part->type).leaves;
     }
     // An array whose length is a specialization constant has no count of leaves.
     const uint64_t all = module_.type_of(load).leaves;
     if (all != 0 && (parts.size() <= kFewParts ? leaves >= all && all > 1 : 2 * leaves > all))
-      return false;
+      return;
 
     out_.Note(rules::PassRule::kNarrowLoad, load);
     for (auto& [path, part] : parts) part.load = LoadPart(load, path, part);
@@ -134,7 +132,6 @@ class Narrower {
         module_[id].flags |= Node::kChanged;
       }
     }
-    return true;
   }
 
   Id LoadPart(Id load, const Path& path, const Part& part) {
@@ -163,13 +160,11 @@ class Narrower {
 
 }  // namespace
 
-bool NarrowLoads(rules::Builder& builder) {
-  if (!builder.Enabled(rules::PassRule::kNarrowLoad)) return false;
-  bool changed = false;
+void NarrowLoads(rules::Builder& builder) {
+  if (!builder.Enabled(rules::PassRule::kNarrowLoad)) return;
   for (const ir::Function& function : builder.module().functions) {
-    if (function.live && function.structured) changed |= Narrower(builder).Run(function);
+    if (function.live && function.structured) Narrower(builder).Run(function);
   }
-  return changed;
 }
 
 }  // namespace spvfold::passes

@@ -5,7 +5,7 @@
 namespace spvfold::passes {
 
 // Where little is used of a struct or an array that is loaded whole, loads just those parts, at the
-// same place in the code. Says whether it has; it leaves dead code and copies.
-bool NarrowLoads(rules::Builder& builder);
+// same place in the code. It leaves dead code and copies.
+void NarrowLoads(rules::Builder& builder);
 
 }  // namespace spvfold::passes

@@ -43,8 +43,13 @@ bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget) {
     const ir::Type& type = module.type_of(phi);
     const bool ordinary =
         type.numeric && type.shape.columns == 1 && type.shape.kind <= eval::Kind::kFloat;
-    // What happens to an invariant value must not depend on what else the arms hold.
-    if (!ordinary || module[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
+    // What happens to an invariant value, or to the position, must not depend on what else the arms
+    // hold.
+    const bool may_be_position =
+        module.has_position && !module.position_settled &&
+        (!module.knows_feeds || (module[phi].attributes.feeds & ir::Feeds::kPosition) != 0);
+    if (!ordinary || may_be_position ||
+        module[phi].attributes.has(ir::Attributes::kFeedsInvariant) ||
         !Spend(budget, kSelectLaneCost * type.shape.lanes())) {
       return false;
     }

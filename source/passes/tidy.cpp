@@ -12,6 +12,7 @@
 namespace spvfold::passes {
 namespace {
 
+using ir::Changed;
 using ir::Construct;
 using ir::Id;
 using ir::Node;
@@ -20,31 +21,34 @@ using rules::PassRule;
 // A node that has been replaced leaves its region, and the map has its replacement.
 class Tidier {
  public:
-  explicit Tidier(rules::Builder& builder)
-      : out_(builder), module_(builder.module()), map_(module_.canonical) {}
+  Tidier(rules::Builder& builder, ir::Changes since)
+      : out_(builder), module_(builder.module()), map_(module_.canonical), since_(since) {}
 
-  void Run(const ir::Function& function, const ir::FloatControls& controls) {
-    out_.BeginFunction(controls);
+  void Run(const ir::Function& function) {
+    out_.BeginFunction(function.controls);
     for (const Id parameter : function.parameters) map_.Bind(parameter, parameter);
     VisitRegion(function.body, /*is_header=*/false);
   }
 
-  Tidied Finish() {
+  void Finish() {
     module_.debug.Forward(map_);
+    // Variables that a further walk has left would be left by the next one too.
+    if ((since_ & Changed::kInput) == 0) return;
     for (const Id variable : loaded_.view()) {
-      result_.left_variables |= !indexed_.contains(variable) &&
-                                module_.type(module_.type_of(variable).element).leaves != 0;
+      if (!indexed_.contains(variable) &&
+          module_.type(module_.type_of(variable).element).leaves != 0)
+        Record(Changed::kUnwalked);
     }
-    return result_;
   }
 
  private:
   Id Map(Id id) const { return map_(id); }
+  void Record(ir::Changes changes) { module_.changes |= changes; }
+  bool Recorded(ir::Changes changes) const { return (module_.changes & changes) != 0; }
 
   void Replace(Id id, Id value) {
     map_.Bind(id, value);
-    result_.made_constants |= module_[value].has(Node::kConstant);
-    result_.left_dead_code |= module_[id].op != Op::OpCopyObject;
+    if (module_[id].op != Op::OpCopyObject) Record(Changed::kUses);
   }
 
   // Gives the node its operands' replacements. Says whether the rules should see it again.
@@ -56,7 +60,8 @@ class Tidier {
       const Id operand = module_.operand(id, i);
       flags |= module_[operand].flags;
       if (Map(operand) == operand) continue;
-      out_.SetOperand(id, i, Map(operand));
+      module_.set_operand(id, i, Map(operand));
+      module_[id].flags |= Node::kChanged;
       gained_constant_ |= module_[Map(operand)].has(Node::kConstant);
     }
     return ((flags | module_[id].flags) & Node::kChanged) != 0;
@@ -75,13 +80,15 @@ class Tidier {
   void Visit(ir::Range nodes) {
     for (uint32_t i = 0; i < nodes.size; ++i) {
       const Id id = module_.at(nodes, i);
-      const bool changed = Relink(id);
+      const bool deferred = module_[id].has(Node::kDeferred);
+      module_[id].flags &= ~Node::kDeferred;
+      const bool changed = Relink(id) || deferred;
       const Op op = module_[id].op;
       if (ir::IsConstruct(op)) {
         VisitConstruct(id);
         continue;
       }
-      if (quick_ && !gained_constant_ && op != Op::OpCopyObject) {
+      if (quick_ && !gained_constant_ && !deferred && op != Op::OpCopyObject) {
         out_.Append(id);
         continue;
       }
@@ -103,17 +110,16 @@ class Tidier {
   // The instruction stays, with a constant where it had none.
   void NoteConstant(Id id) {
     const Op op = module_[id].op;
-    const eval::Shape shape = module_.type_of(id).shape;
     if (op >= Op::OpIEqual && op <= Op::OpFUnordGreaterThanEqual) {
       compared_constant_ = true;
     } else if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain || op == Op::OpFunctionCall ||
                ir::HasTrait(op, ir::kReadsImage | ir::kWritesLastOperand)) {
-      result_.needs_walk = true;
+      Record(Changed::kFlow);
     } else if (op == Op::OpStore) {
-      result_.needs_walk |=
-          module_[PointerRoot(module_, module_.operand(id, 0))].has(Node::kLocalMemory);
-    } else {
-      result_.made_work |= module_.type_of(id).numeric && shape.kind == eval::Kind::kFloat;
+      if (module_[PointerRoot(module_, module_.operand(id, 0))].has(Node::kLocalMemory))
+        Record(Changed::kFlow);
+    } else if (module_.type_of(id).is(eval::Kind::kFloat)) {
+      Record(Changed::kArithmetic);
     }
   }
 
@@ -162,10 +168,10 @@ class Tidier {
   // Says whether the construct has gone.
   bool TakeKnownPath(Id id) {
     const std::optional<KnownPath> path =
-        result_.needs_walk ? std::nullopt : FindKnownPath(out_, map_, id);
+        Recorded(Changed::kFlow) ? std::nullopt : FindKnownPath(out_, map_, id);
     if (!path) return false;
-    result_.needs_walk = !path->exit.label;
-    if (result_.needs_walk) return false;
+    Record(path->exit.label ? Changed::kUses : Changed::kFlow);
+    if (!path->exit.label) return false;
     const Construct construct = module_.construct(id);
     const auto bind = [&](ir::LabelId label, uint32_t edge) {
       FilterPhis(label, [&](Id phi) { return Map(module_.operand(phi, edge)); });
@@ -174,7 +180,6 @@ class Tidier {
     if (module_[id].op == Op::Loop) bind(module_[construct.region(0)].entry, 0);
     Visit(path->nodes);
     bind(construct.merge, path->exit.edge);
-    result_.left_dead_code = true;
     return true;
   }
 
@@ -199,8 +204,9 @@ class Tidier {
       Relink(phi);
       compared_constant_ |= gained_constant_;
     }
-    if (loop && compared_constant_ && !quick_ && !result_.made_work)
-      result_.made_work = MayPayToUnroll(module_, id);
+    if (loop && compared_constant_ && !quick_ && !Recorded(Changed::kFlow) &&
+        MayPayToUnroll(module_, id))
+      Record(Changed::kFlow);
     compared_constant_ = compared_before || (compared_constant_ && !loop);
     out_.Append(id);
     VisitPhis(construct.merge);
@@ -258,22 +264,27 @@ class Tidier {
   ir::Substitution map_;
   std::set<Id> indexed_;  // Local variables that have a run-time index.
   Arena<Id> loaded_;      // Local variables, with repeats.
+  const ir::Changes since_;
+  // It only follows up what has changed.
   const bool quick_ =
-      out_.settings().quick && !module_.has_strict;  // It only follows up what has changed.
-  bool gained_constant_ = false;                     // The node that was last relinked.
+      out_.settings().quick && (since_ & (Changed::kPosition | Changed::kTwins)) == 0;
+  bool gained_constant_ = false;    // The node that was last relinked.
   bool compared_constant_ = false;  // Some comparison has, since the construct began.
-  Tidied result_;
 };
 
 }  // namespace
 
-Tidied Tidy(rules::Builder& builder, std::span<const ir::FloatControls> controls) {
-  Tidier tidier(builder);
-  for (size_t i = 0; i < controls.size(); ++i) {
-    const ir::Function& function = builder.module().functions[i];
-    if (function.live && function.structured) tidier.Run(function, controls[i]);
+void Tidy(rules::Builder& builder, ir::Changes since) {
+  Tidier tidier(builder, since);
+  for (const ir::Function& function : builder.module().functions) {
+    if (!function.live || !function.body) continue;
+    if (function.structured) {
+      tidier.Run(function);
+    } else if ((since & Changed::kPermissions) != 0) {
+      builder.module().changes |= Changed::kUnwalked;
+    }
   }
-  return tidier.Finish();
+  tidier.Finish();
 }
 
 }  // namespace spvfold::passes

@@ -1,4 +1,4 @@
 spvfold_add_layer(preshader
-  SOURCES fold.cpp formulas.cpp header.cpp operations.cpp program.cpp run.cpp scalarize.cpp
+  SOURCES binding.cpp formulas.cpp header.cpp operations.cpp program.cpp run.cpp scalarize.cpp
           selection.cpp split.cpp
   DEPENDS spvfold_bake)

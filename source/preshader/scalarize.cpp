@@ -7,8 +7,6 @@
 
 #include "analysis/block_layout.h"
 #include "analysis/lanes.h"
-#include "binary/reader.h"
-#include "binary/writer.h"
 #include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
@@ -16,7 +14,6 @@
 #include "ir/traits.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
-#include "passes/pipeline.h"
 #include "preshader/formulas.h"
 #include "preshader/program.h"
 
@@ -27,42 +24,6 @@ using enum Op;
 using enum Kind;
 using ir::Id;
 using ir::Module;
-
-// A compute shader of SPIR-V 1.0 that does nothing, once.
-std::vector<uint32_t> EmptyShader() {
-  enum : uint32_t { kImport = 1, kMain, kVoid, kSignature, kEntry, kBound };
-  std::vector<uint32_t> words = {grammar::kMagicNumber, 0x10000, 0, kBound, 0};
-  const auto add = [&](Op op, std::vector<uint32_t> operands, std::string_view text = {}) {
-    if (!text.empty()) std::ranges::copy(grammar::StringWords(text), std::back_inserter(operands));
-    words.push_back(grammar::FirstWord(op, 1 + operands.size()));
-    words.insert(words.end(), operands.begin(), operands.end());
-  };
-  const auto word = [](auto enumerant) { return static_cast<uint32_t>(enumerant); };
-  add(OpCapability, {word(Capability::Shader)});
-  add(OpExtInstImport, {kImport}, "GLSL.std.450");
-  add(OpMemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
-  add(OpEntryPoint, {word(ExecutionModel::GLCompute), kMain}, "main");
-  add(OpExecutionMode, {kMain, word(ExecutionMode::LocalSize), 1, 1, 1});
-  add(OpSourceExtension, {}, kFormat);
-  add(OpTypeVoid, {kVoid});
-  add(OpTypeFunction, {kSignature, kVoid});
-  add(OpFunction, {kVoid, kMain, 0, kSignature});
-  add(OpLabel, {kEntry});
-  add(OpReturn, {});
-  add(OpFunctionEnd, {});
-  return words;
-}
-
-// Folding may evaluate and share, but must bring in no instruction that a preshader lacks.
-rules::Settings OnlyEvaluation() {
-  rules::Settings settings{.exact = true};
-  for (const rules::Rule& rule : rules::Table::Get().rules())
-    settings.disabled.push_back(rule.operation == nullptr);
-  for (const rules::PassRule rule :
-       {rules::PassRule::kReuse, rules::PassRule::kPromote, rules::PassRule::kKnownBranch})
-    settings.disabled[static_cast<rules::RuleId>(rule)] = false;
-  return settings;
-}
 
 // The blocks that are read, each as rows of four words whatever it holds.
 class Sources {
@@ -281,14 +242,45 @@ class Copier {
 
 }  // namespace
 
-std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
-                                                  const Selection& selection,
-                                                  DescriptorBinding binding) {
-  const std::vector<uint32_t> empty = EmptyShader();
-  Module module;
-  if (!Read(empty, binary::Bodies::kRegions, module).status.ok()) return std::nullopt;
-  const rules::Settings settings = OnlyEvaluation();
-  passes::Pipeline pipeline(module, settings);
+// A compute shader of SPIR-V 1.0 that does nothing, once.
+std::vector<uint32_t> EmptyShader() {
+  enum : uint32_t { kImport = 1, kMain, kVoid, kSignature, kEntry, kBound };
+  std::vector<uint32_t> words = {grammar::kMagicNumber, 0x10000, 0, kBound, 0};
+  const auto add = [&](Op op, std::vector<uint32_t> operands, std::string_view text = {}) {
+    if (!text.empty()) std::ranges::copy(grammar::StringWords(text), std::back_inserter(operands));
+    words.push_back(grammar::FirstWord(op, 1 + operands.size()));
+    words.insert(words.end(), operands.begin(), operands.end());
+  };
+  const auto word = [](auto enumerant) { return static_cast<uint32_t>(enumerant); };
+  add(OpCapability, {word(Capability::Shader)});
+  add(OpExtInstImport, {kImport}, "GLSL.std.450");
+  add(OpMemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
+  add(OpEntryPoint, {word(ExecutionModel::GLCompute), kMain}, "main");
+  add(OpExecutionMode, {kMain, word(ExecutionMode::LocalSize), 1, 1, 1});
+  add(OpSourceExtension, {}, kFormat);
+  add(OpTypeVoid, {kVoid});
+  add(OpTypeFunction, {kSignature, kVoid});
+  add(OpFunction, {kVoid, kMain, 0, kSignature});
+  add(OpLabel, {kEntry});
+  add(OpReturn, {});
+  add(OpFunctionEnd, {});
+  return words;
+}
+
+// Folding may evaluate and share, but must bring in no instruction that a preshader lacks.
+rules::Settings OnlyEvaluation() {
+  rules::Settings settings{.exact = true};
+  for (const rules::Rule& rule : rules::Table::Get().rules())
+    settings.disabled.push_back(rule.operation == nullptr);
+  for (const rules::PassRule rule :
+       {rules::PassRule::kReuse, rules::PassRule::kPromote, rules::PassRule::kKnownBranch})
+    settings.disabled[static_cast<rules::RuleId>(rule)] = false;
+  return settings;
+}
+
+void WriteFormulas(ir::Editor& editor, std::span<const Stage> stages, const Selection& selection,
+                   DescriptorBinding binding) {
+  Module& module = editor.module();
   Formulas out(module);
   Sources sources(module, out);
   const Id array = AddArrayType(module, out.Type(kWord), std::max(selection.size / 4, 1U), 4);
@@ -321,9 +313,7 @@ std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
     }
   }
   out.Emit(OpReturn, Id{}, {});
-  pipeline.builder().SetNodes(module.functions[0].body, out.nodes);
-  pipeline.Expand();
-  return binary::Write(module);
+  editor.SetNodes(module.functions[0].body, out.nodes);
 }
 
 }  // namespace spvfold::preshader

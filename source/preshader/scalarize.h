@@ -1,16 +1,17 @@
 // The compute module that fills the block.
 #pragma once
 
-#include <optional>
-
 #include "preshader/selection.h"
-#include "spvfold/spvfold.h"
+#include "rules/settings.h"
 
 namespace spvfold::preshader {
 
-// None past one of SPIR-V's limits.
-std::optional<std::vector<uint32_t>> WriteProgram(std::span<const Stage> stages,
-                                                  const Selection& selection,
-                                                  DescriptorBinding binding);
+// What it starts as, and the settings that it is expanded with.
+std::vector<uint32_t> EmptyShader();
+rules::Settings OnlyEvaluation();
+
+// Gives that module its code.
+void WriteFormulas(ir::Editor& editor, std::span<const Stage> stages, const Selection& selection,
+                   DescriptorBinding binding);
 
 }  // namespace spvfold::preshader

@@ -180,12 +180,14 @@ void Pack(const Counts& n, Selection& selection) {
 }
 
 struct Offer {
+  bool position = false;
   double worth = 0;  // For each word.
   size_t stage = 0;
   Id value;
 
   bool operator<(const Offer& other) const {
-    return std::tie(worth, other.stage, other.value) < std::tie(other.worth, stage, value);
+    return std::tie(position, worth, other.stage, other.value) <
+           std::tie(other.position, other.worth, stage, value);
   }
 };
 
@@ -204,7 +206,8 @@ Selection Select(std::span<const Stage> stages, uint32_t max_size) {
       if (appraisal.IsFree(id)) {
         std::ranges::copy(appraisal.Operands(id), std::back_inserter(values));
       } else if (appraisal.Saving(id) > 0 && appraisal.Lanes(id) != 0) {
-        offers.push({appraisal.Saving(id) / std::popcount(appraisal.Lanes(id)), stage, id});
+        offers.push({stages[stage].editor.module()[id].attributes.has(ir::Attributes::kApart),
+                     appraisal.Saving(id) / std::popcount(appraisal.Lanes(id)), stage, id});
       }
     }
   };
@@ -213,7 +216,7 @@ Selection Select(std::span<const Stage> stages, uint32_t max_size) {
   Selection selection;
   Counts counts{};
   while (!offers.empty()) {
-    const auto [worth, stage, id] = offers.top();
+    const auto [position, worth, stage, id] = offers.top();
     offers.pop();
     const Appraisal& appraisal = appraisals[stage];
     Moved moved{stage, id, appraisal.Saving(id),
@@ -223,9 +226,10 @@ Selection Select(std::span<const Stage> stages, uint32_t max_size) {
     if (SizeOf(more) <= max_size) {
       counts = more;
       selection.values.push_back(std::move(moved));
-    } else if (stages[stage].uniformity.Owner(id) == id) {
+    } else {
+      (position ? selection.holds_position : selection.holds_rest) = false;
       // What it is made from may still fit.
-      offer(stage, appraisal.Operands(id));
+      if (stages[stage].uniformity.Owner(id) == id) offer(stage, appraisal.Operands(id));
     }
   }
   Pack(counts, selection);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/uniformity.h"
+#include "spvfold/spvfold.h"
 
 namespace spvfold::preshader {
 
@@ -30,9 +31,26 @@ struct Moved {
 struct Selection {
   std::vector<Moved> values;
   uint32_t size = 0;
+  bool holds_position = true;  // There was room for all of its values,
+  bool holds_rest = true;      // and for all the others.
 };
 
-// Those that save most for each byte come first, and none that saves nothing.
+// The position's come first, then those that save most for each byte, and none that saves nothing.
 Selection Select(std::span<const Stage> stages, uint32_t max_size);
+
+// What went into the block, for the report.
+struct Summary {
+  struct Value {
+    size_t stage = 0;
+    ir::Id origin;
+    Op op = Op::OpNop;
+    uint32_t bytes = 0;
+    double saving = 0;
+  };
+
+  DescriptorBinding binding;
+  uint32_t size = 0;
+  std::vector<Value> values;  // Those that save most for each byte first.
+};
 
 }  // namespace spvfold::preshader

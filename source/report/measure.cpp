@@ -5,9 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/cost.h"
-#include "binary/reader.h"
 #include "grammar/first_word.h"
-#include "passes/pipeline.h"
 #include "report/dependence.h"
 
 namespace spvfold::report {
@@ -61,28 +59,14 @@ class Counter {
   bool in_functions_ = false;
 };
 
-// Inlining and promotion alone show how long loops run, and take no arithmetic away.
-uint64_t Estimate(Words words) {
-  ir::Module module;
-  const binary::Reading reading = Read(words, binary::Bodies::kRegions, module);
-  if (!reading.status.ok() || !reading.unsupported.empty()) return 0;
-  rules::Settings settings;
-  settings.disabled.assign(rules::Table::Get().rules().size(), true);
-  for (const rules::PassRule rule : {rules::PassRule::kInline, rules::PassRule::kPromote})
-    settings.disabled[static_cast<rules::RuleId>(rule)] = false;
-  passes::Pipeline(module, settings).Expand();
-  return analysis::EstimateRun(module);
-}
-
 }  // namespace
 
-Measure MeasureModule(Words words) {
+Measure CountInstructions(Words words) {
   Counter counter;
   for (size_t at = grammar::kHeaderWords; at < words.size(); at += grammar::WordCount(words[at])) {
     counter.Visit(words.subspan(at, grammar::WordCount(words[at])));
   }
   counter.measure.bytes = words.size_bytes();
-  counter.measure.machine_instructions = Estimate(words);
   return counter.measure;
 }
 

@@ -13,7 +13,7 @@ struct Measure {
   uint64_t machine_instructions = 0;  // See analysis::EstimateRun.
 };
 
-// Takes words whose framing has been checked. Unknown opcodes leave only the estimate at 0.
-Measure MeasureModule(std::span<const uint32_t> words);
+// Takes words whose framing has been checked. It leaves the estimate at 0.
+Measure CountInstructions(std::span<const uint32_t> words);
 
 }  // namespace spvfold::report

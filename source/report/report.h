@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "preshader/fold.h"
+#include "preshader/selection.h"
 #include "report/measure.h"
 #include "report/remarks.h"
 #include "rules/settings.h"

@@ -16,8 +16,6 @@ using ir::Node;
 
 namespace {
 
-constexpr int kMaxAssumedDepth = 3;  // Of conditions that && or || joins.
-
 // Loads of one place may differ in nothing but the state of memory.
 uint32_t ValueHash(const ir::Module& module, Id id, uint32_t state) {
   return module.Hash(id) + state * 0x9e3779b1;
@@ -104,6 +102,10 @@ bool Builder::SameValue(Id id, uint32_t state, Id other) const {
   const Node& y = module_[other];
   if (x.op != y.op || x.attributes != y.attributes) return false;
   if (module_.SameContent(id, other)) return state == kAlways || state == states_.Get(other);
+  // The order of the position's operands decides how it is rewritten.
+  if (module_.has_position && !module_.position_settled &&
+      module_.type(x.type).is(eval::Kind::kFloat))
+    return false;
   return ir::HasTrait(x.op, ir::kCommutative) && x.type == y.type &&
          module_.operand(id, 0) == module_.operand(other, 1) &&
          module_.operand(id, 1) == module_.operand(other, 0);
@@ -122,6 +124,7 @@ inline Id Builder::Twin(Id id, uint32_t state) {
     return Append(id);
   }
   Note(PassRule::kReuse, twin);
+  module_[twin].attributes.feeds |= module_[id].attributes.feeds;
   Drop(id);
   return twin;
 }
@@ -187,20 +190,22 @@ void Builder::Assume(Id condition, bool truth, int depth) {
   if (value.attributes().has(Attributes::kRelaxed | Attributes::kPinned)) return;
   if (const std::optional<analysis::Relation> relation = analysis::RelationOf(value)) {
     ranges_.Assume(truth ? *relation : relation->Negated(), clock_);
-  } else if (depth < kMaxAssumedDepth && value.is(truth ? Op::OpLogicalAnd : Op::OpLogicalOr)) {
+  } else if (depth < analysis::Ranges::kMaxAssumedDepth &&
+             value.is(truth ? Op::OpLogicalAnd : Op::OpLogicalOr)) {
     for (const uint32_t i : {0, 1}) Assume(value[i], truth, depth + 1);
   }
 }
 
 Builder::Checkpoint Builder::Save() {
-  return {position(), Mark(), settings_.log != nullptr ? settings_.log->size() : 0, changed_};
+  return {position(), Mark(), settings_.log != nullptr ? settings_.log->size() : 0,
+          module_.rewritten};
 }
 
 void Builder::Restore(const Checkpoint& checkpoint) {
   pending_.Truncate(checkpoint.position);
   Forget(checkpoint.point);
   if (settings_.log != nullptr) settings_.log->resize(checkpoint.events);
-  changed_ = checkpoint.changed;
+  module_.rewritten = checkpoint.changed;
 }
 
 }  // namespace spvfold::rules

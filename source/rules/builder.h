@@ -86,13 +86,12 @@ class Builder : public ir::Editor {
   bool Enabled(RuleId rule) const { return all_enabled_ || !settings_.disabled[rule]; }
   bool Enabled(PassRule rule) const { return Enabled(static_cast<RuleId>(rule)); }
   void Note(Event::Kind kind, RuleId rule, ir::Id id) {
-    changed_ |= kind == Event::Kind::kFired;
+    module_.rewritten |= kind == Event::Kind::kFired;
     if (settings_.log != nullptr) settings_.log->push_back({kind, rule, id});
   }
   void Note(PassRule rule, ir::Id id, Event::Kind kind = Event::Kind::kFired) {
     Note(kind, static_cast<RuleId>(rule), id);
   }
-  bool changed() const { return changed_; }
   const Settings& settings() const { return settings_; }
 
   // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
@@ -157,7 +156,7 @@ class Builder : public ir::Editor {
     return id;
   }
   ir::Id AsNonUniform(ir::Id value, ir::Id origin);
-  void NoteIfForbidden(const Form& form, const Match& match);
+  void NoteRefusal(const Form& form, const Match& match);
   uint32_t StateOf(ir::Id id) const;
   bool SameValue(ir::Id id, uint32_t state, ir::Id other) const;
   ir::Id Twin(ir::Id id, uint32_t state);
@@ -170,7 +169,7 @@ class Builder : public ir::Editor {
   Arena<ir::Id> pending_;
   Arena<Assumption> assumptions_;
   ir::SideTable<Known> truths_;
-  analysis::Ranges ranges_{module_, settings_.quick};
+  analysis::Ranges ranges_{module_, settings_.quick && !module_.has_position};
   ir::ValueTable values_;           // Those that dominate the point of insertion.
   ir::SideTable<uint32_t> placed_;  // When.
   ir::SideTable<uint32_t> states_;  // Of memory, as a read found it.
@@ -179,7 +178,6 @@ class Builder : public ir::Editor {
   uint32_t epoch_ = kAlways + 1;
   uint32_t company_ = kAlways + 1;  // What an epoch is to a load, this is to a subgroup operation.
   uint32_t depth_ = 0;
-  bool changed_ = false;
 };
 
 }  // namespace spvfold::rules

@@ -76,7 +76,7 @@ Id Builder::Rewrite(Id id, Facts facts) {
       if (replacement) replacement = WithType(*this, (*this)(replacement), match.type_id());
     } else if (Matches(*this, form, match)) {
       replacement = Substitute(*this, form, match, form.needs);
-      if (!replacement && settings_.log != nullptr) NoteIfForbidden(form, match);
+      if (!replacement && form.needs != 0) NoteRefusal(form, match);
     }
     if (replacement) {
       Note(Event::Kind::kFired, form.rule, id);
@@ -88,13 +88,21 @@ Id Builder::Rewrite(Id id, Facts facts) {
   return replacement;
 }
 
-// Only the report wants to know whether a rule would have applied, given the permissions.
-void Builder::NoteIfForbidden(const Form& form, const Match& match) {
+void Builder::NoteRefusal(const Form& form, const Match& match) {
   if ((form.needs & ~PermissionsOf(match)) == 0) return;
+  const bool permitted = (form.needs & ~PermissionsByModule(match)) == 0;
+  if (permitted && !module_.knows_feeds) {
+    module_[match].flags |= Node::kDeferred;
+    module_.changes |= ir::Changed::kPermissions;
+    return;
+  }
+  // Only the report wants to know whether the rule would have applied, given the permissions.
+  if (settings_.log == nullptr) return;
   const Checkpoint checkpoint = Save();
   const bool applies = static_cast<bool>(Substitute(*this, form, match, 0));
   Restore(checkpoint);
-  if (applies) Note(Event::Kind::kForbidden, form.rule, match);
+  if (applies)
+    Note(permitted ? Event::Kind::kSensitive : Event::Kind::kForbidden, form.rule, match);
 }
 
 }  // namespace spvfold::rules

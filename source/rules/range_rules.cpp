@@ -62,16 +62,13 @@ Id MaskOneSide(Builder& b, const Match& m) {
   return b.Make(OpBitwiseAnd, m.type_id(), {m[x], m[c]});
 }
 
-bool MayIgnoreNan(const Builder& b, Value inst) {
-  return (b.PermissionsOf(inst) & ir::kNotNaN) != 0;
-}
-
 Id DecideComparison(Builder& b, const Match& m) {
   const std::optional<Relation> relation = analysis::RelationOf(m);
   if (!relation || m.attributes().has(ir::Attributes::kRelaxed)) return {};
   if (m[x].constant() && m[y].constant()) return {};  // That is for the evaluator.
-  const bool no_nan = relation->domain == Relation::Domain::kFloat && MayIgnoreNan(b, m);
-  return KnownLanes(b, m, [&](int lane) { return b.ranges().Decide(*relation, lane, no_nan); });
+  // One that only a NaN can fail is there to catch it.
+  return KnownLanes(b, m,
+                    [&](int lane) { return b.ranges().Decide(*relation, lane, /*no_nan=*/false); });
 }
 
 // Whatever the instruction permits, only what makes NaN impossible counts.

@@ -13,6 +13,8 @@ struct Event {
   enum class Kind : uint8_t {
     kFired,
     kForbidden,   // The rule matched, but the instruction lacks a permission that it needs.
+    kSensitive,   // The module permits it, but not what the value feeds.
+    kKeptWhole,   // The algebra would have taken a difference or an offset apart.
     kUndefined,   // The operands are constant, but the result is undefined.
     kUncertain,   // The operands are constant, but the rounding of the result could not be told.
     kOverBudget,  // A loop was not run, or a call not inlined.
@@ -29,9 +31,8 @@ struct Settings {
   std::vector<bool> disabled;  // By RuleId; empty if all are on.
   kernels::Path path;
 
-  // With room for so many words in a preshader, the algebra takes uniform arithmetic to be free.
-  uint32_t preshader_words = 0;
   bool removes_resources = false;
+  bool checks = false;  // ir::Check follows every pass, and a fault is an error.
   std::vector<Event>* log = nullptr;
 };
 

@@ -52,10 +52,10 @@ void HideNegativeIndices(rules::Builder& builder, Id chain) {
 
 }  // namespace
 
-Walker::Walker(rules::Builder& builder, Stage stage, bool promotes)
+Walker::Walker(rules::Builder& builder, Reach reach)
     : out_(builder),
       module_(builder.module()),
-      stage_(stage),
+      reach_(reach),
       facts_(module_),
       step_budget_(kBaseSteps + kStepsPerNode * module_.code_size),
       size_budget_(kBaseGrowth + kGrowthPerNode * module_.code_size),
@@ -64,12 +64,11 @@ Walker::Walker(rules::Builder& builder, Stage stage, bool promotes)
       accesses_(builder),
       memory_(builder, environment_, accesses_, facts_, map_, steps_),
       is_needed_(module_.functions.size()),
-      may_gain_edges_(module_.functions.size()),
-      promotes_(promotes) {
+      may_gain_edges_(module_.functions.size()) {
   if (module_.debug.present()) journal_.emplace(module_, environment_, memory_, map_);
 }
 
-Walked Walker::Run() {
+void Walker::Run() {
   for (uint32_t i = 0; i < facts_.functions.size(); ++i) {
     if (facts_.calls.functions[i].root) Need(i);
   }
@@ -83,14 +82,12 @@ Walked Walker::Run() {
   module_.functions = std::move(built);
   if (journal_) journal_->Finish();
   out_.Forget();
-  Walked walked{joins_.scopes() == 0 && !unwritable_};
-  walked.spent = spent_;
-  walked.loads_aggregates = loads_aggregates_;
-  walked.stores_again = accesses_.stores_again();
-  walked.controls.reserve(facts_.functions.size());
-  for (analysis::CallGraph::Function& function : facts_.calls.functions)
-    walked.controls.push_back(std::move(function.controls));
-  return walked;
+  for (const uint32_t index : needed_)
+    module_.functions[index].controls = std::move(facts_.calls.functions[index].controls);
+  module_.changes |= ir::Changed::kBody | ir::Changed::kUses;
+  if (reach_ == Reach::kExpand) module_.changes |= ir::Changed::kArithmetic;
+  if (joins_.scopes() != 0) module_.changes |= ir::Changed::kExits;
+  if (accesses_.stores_again()) module_.changes |= ir::Changed::kStores;
 }
 
 // Legalizing an exit from several constructs at once gives them new edges.
@@ -126,7 +123,7 @@ ir::Function Walker::WalkFunction(uint32_t index) {
   if (journal_) journal_->Enter(index, {});
   in_blocks_ ? WalkBlocks(function, facts) : WalkRegion(function.body);
   if (journal_) journal_->Leave();
-  spent_ |= environment_.given_up();
+  module_.promotes &= !environment_.given_up();
   environment_.Rollback();
   environment_.Close();
   return {function.node,
@@ -247,6 +244,7 @@ void Walker::Compute(Id id) {
   const Id copy = CopyMapped(id);
   if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain) HideNegativeIndices(out_, copy);
   if (ir::HasTrait(op, ir::kReadsImage)) MarkConstantOffset(out_, copy);
+  if (repeating_) module_[copy].attributes.feeds |= ir::Feeds::kRepeated;
   const Id value = out_.Add(copy);
   Bind(id, value);
   const bool into_local = ir::IsAccessChain(op) && memory_.RootOf(value) != 0;
@@ -278,7 +276,7 @@ Id Walker::LoadFromMemory(Id load) {
   const uint32_t before = out_.position();
   const Id value = accesses_.Load(CopyMapped(load));
   size_ += uint64_t{out_.position() - before} * (local ? 2 : 1);
-  loads_aggregates_ |= module_.type_of(load).aggregate();
+  if (module_.type_of(load).aggregate()) module_.changes |= ir::Changed::kAggregates;
   if (local) memory_.Loaded(pointer, value);
   return value;
 }
@@ -417,7 +415,7 @@ void Walker::Call(Id id) {
 bool Walker::ShouldInline(Id call, uint32_t callee) {
   const ir::Function& function = module_.functions[callee];
   const FunctionFacts& facts = facts_.functions[callee];
-  if (stage_ != Stage::kExpand || in_blocks_ || !function.structured || facts.recursive ||
+  if (reach_ != Reach::kExpand || in_blocks_ || !function.structured || facts.recursive ||
       !out_.Enabled(PassRule::kInline) ||
       module_[call].id_count != function.parameters.size() + 1 || facts.keeps_calls) {
     return false;
@@ -463,8 +461,6 @@ void Walker::Return(Id id) {
   joins_.Leave(returns_.back(), std::span(&value, joins_.result_count(returns_.back())));
 }
 
-Walked Walk(rules::Builder& builder, Stage stage, bool promotes) {
-  return Walker(builder, stage, promotes).Run();
-}
+void Walk(rules::Builder& builder, Reach reach) { Walker(builder, reach).Run(); }
 
 }  // namespace spvfold::simplify

@@ -62,7 +62,7 @@ void Walker::AppendConstruct(Id from, Id subject, JoinId merge, std::span<const 
   const Id id = module_.AddConstruct(module_[from].op, subject, joins_.label(merge), regions,
                                      control_.view());
   module_[id].origin = module_[from].origin;
-  unwritable_ |= in_continuing_ && joins_.edges(merge) == 0;
+  if (in_continuing_ && joins_.edges(merge) == 0) module_.changes |= ir::Changed::kExits;
   out_.Append(id);
 }
 

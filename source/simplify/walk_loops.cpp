@@ -27,9 +27,17 @@ constexpr uint64_t kFreeFills = 32;
 
 }  // namespace
 
+// Whether a loop is unrolled depends on all that it computes, so the position must not profit.
 void Walker::WalkLoop(Id id) {
+  const bool outer = repeating_;
+  repeating_ |= module_.has_position && !FactsOf(id).runs_once;
+  UnrollOrRebuild(id);
+  repeating_ = outer;
+}
+
+void Walker::UnrollOrRebuild(Id id) {
   LoopFacts& facts = FactsOf(id);
-  const bool may_unroll = stage_ == Stage::kExpand && out_.Enabled(PassRule::kUnroll) &&
+  const bool may_unroll = reach_ == Reach::kExpand && out_.Enabled(PassRule::kUnroll) &&
                           facts.failures < kMaxFailures && steps_ < step_budget_;
   const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
   const bool promising = may_unroll && forecast != Forecast::kUndecided;
@@ -168,7 +176,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
         !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
                        (!(first && may_run_once) && overgrown()) || size_ > size_budget_);
     // Outside the first walk only a single iteration is taken.
-    attempt.hopeless = unbounded || attempt.too_large || stage_ != Stage::kExpand;
+    attempt.hopeless = unbounded || attempt.too_large || reach_ != Reach::kExpand;
   }
   attempt_ = outer;
   if (!attempt.hopeless) {
@@ -274,7 +282,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
 
   // The exit to the header was numbered before the edge from outside was counted.
   if (repeats) module_.set_literal(module_.at(regions[1].nodes, regions[1].nodes.size - 1), 1, 1);
-  unwritable_ |= !repeats;
+  if (!repeats) module_.changes |= ir::Changed::kExits;
   size_ += kLoopOverhead / 2;
   ++loops_;
   AppendConstruct(id, {}, merge, regions);

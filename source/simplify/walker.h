@@ -20,9 +20,9 @@ using analysis::LoopFacts;
 
 class Walker {
  public:
-  Walker(rules::Builder& builder, Stage stage, bool promotes);
+  Walker(rules::Builder& builder, Reach reach);
 
-  Walked Run();
+  void Run();
 
  private:
   using JoinId = Joins::JoinId;
@@ -101,6 +101,7 @@ class Walker {
 
   // Loops.
   void WalkLoop(ir::Id id);
+  void UnrollOrRebuild(ir::Id id);
   ir::Id WalkPrefix(ir::RegionId region);
   Forecast Foresee(ir::Id id);
   bool Unroll(ir::Id id, bool forced, Forecast forecast);
@@ -110,7 +111,7 @@ class Walker {
 
   rules::Builder& out_;
   ir::Module& module_;
-  Stage stage_;
+  Reach reach_;
   Facts facts_;
   uint64_t steps_ = 0;    // Work done.
   uint64_t size_ = 0;     // Instructions written that the sweep is not expected to remove.
@@ -133,14 +134,12 @@ class Walker {
   uint32_t nesting_ = 0;
   uint32_t function_ = 0;                            // Whose body is being read.
   std::vector<std::optional<bool>> may_gain_edges_;  // By function.
+  bool repeating_ = false;                           // In a loop of a module that has a position.
   bool in_continuing_ = false;
   bool keeps_breaks_ = false;  // In a loop inside a continue construct, which must be able to end.
-  bool unwritable_ = false;    // Something other than a Scope needs legalizing.
   bool in_blocks_ = false;
   bool calls_ = false;
-  bool promotes_;
-  bool spent_ = false;
-  bool loads_aggregates_ = false;
+  const bool promotes_ = module_.promotes;
   Arena<ir::Id> values_;     // Scratch for one edge.
   Arena<uint32_t> control_;  // Scratch for one construct.
 };

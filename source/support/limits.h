@@ -42,7 +42,9 @@ inline constexpr uint64_t kMaxGuardedTrips = 1 << 12;
 // The block that Vulkan lets every device bind, and the steps after which a run gives up.
 inline constexpr uint32_t kMaxPreshaderBytes = 16384;
 inline constexpr uint64_t kMaxPreshaderSteps = 1 << 24;
-// Instructions that are gathered into one sum with uniform coefficients, and its terms.
+// Instructions that are gathered into one sum with uniform coefficients, its terms, and the
+// instructions that compute those coefficients.
+inline constexpr size_t kMaxUniformSteps = 4096;
 inline constexpr size_t kUniformCone = 64;
 inline constexpr size_t kMaxUniformTerms = 8;
 
@@ -53,8 +55,8 @@ inline constexpr uint32_t kMaxRecentAccesses = 32;
 // Instructions at the start of each arm of a branch that are compared with those of the others.
 inline constexpr uint32_t kMaxComparedInArm = 48;
 
-// Walks that legalizing, and that tidying, may ask for.
-inline constexpr int kMaxExtraWalks = 4;
+// Times that a part of the recipe is repeated.
+inline constexpr int kMaxRounds = 8;
 
 // Leaves (scalars, vectors, matrices) of a promoted variable. Above kSmallLeaves, it is followed
 // only until the first store that is not to a known place.
@@ -100,8 +102,6 @@ inline constexpr uint32_t kMaxVaryingInLoop = 8;
 
 // Scalars of one input or output variable. With more, the two stages are not linked.
 inline constexpr size_t kMaxInterfaceLanes = 1024;
-// Times that the stages of a pipeline are folded, each time with what the others have shown.
-inline constexpr int kMaxLinkRounds = 16;
 
 // Of one module in one run. More are refused, since all are held in memory until the last is made.
 inline constexpr uint32_t kMaxVariants = 65'536;

@@ -19,6 +19,10 @@ constexpr FormCase kChains[] = {
      "vec3 c = A * a[0].xyz; o[0] = vec4(mix(vec3(dot(c, P.xyz)), c, 0.8), 0);"},
     {"ScalarSums", 15, 1, R"(
       vec3 c = A * a[0].xyz;
+      o[0] = vec4(0.3 * c.r + 0.6 * c.g + 0.1 * c.b, -0.17 * c.r - 0.33 * c.g + 0.5 * c.b,
+                  0.5 * c.r - 0.42 * c.g - 0.08 * c.b, 0);)"},
+    {"DifferencesStay", 24, 6, R"(
+      vec3 c = A * a[0].xyz;
       float y = 0.3 * c.r + 0.6 * c.g + 0.1 * c.b;
       o[0] = vec4(vec3(y, 0.56 * (c.b - y), 0.71 * (c.r - y)), 0);)"},
     {"TwoOutputs", 30, 2, "vec3 c = A * a[0].xyz; o[0] = vec4(B * c, 0); o[1] = vec4(c * B, 0);"},

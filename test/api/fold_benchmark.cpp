@@ -8,10 +8,9 @@
 #include <iostream>
 #include <memory>
 
-#include "bake/fold.h"
 #include "binary/reader.h"
 #include "binary/writer.h"
-#include "kernels/path.h"
+#include "driver/fold.h"
 #include "spirv-tools/optimizer.hpp"
 #include "spvfold/spvfold.h"
 
@@ -29,9 +28,11 @@ std::unique_ptr<ir::Module> Read(const Words& words) {
 }
 
 bool FoldAndWrite(ir::Module& module) {
-  rules::Settings settings;
-  settings.path = kernels::FindPath("auto").value_or(kernels::Path());
-  return bake::Fold(module, settings).words.has_value();
+  const bake::Baking nothing;
+  driver::Job job{{std::move(module)}, nothing};
+  const bool ok = driver::FoldAlone(job, {}).ok;
+  module = std::move(job.snapshot.module);
+  return ok;
 }
 
 bool SpirvOpt(const Words& words) {

@@ -1,8 +1,8 @@
 // Baked modules run on a Vulkan device, with a wrong number in memory wherever a value was baked.
 
-#include "api/input.h"
 #include "bake/shaders.h"
-#include "report/measure.h"
+#include "driver/input.h"
+#include "driver/measure.h"
 #include "support/vulkan.h"
 
 namespace spvfold::test {
@@ -67,8 +67,8 @@ TEST(Baking, MatchesRunTimeValuesAndCostsNoMoreThanLiterals) {
   EXPECT_THAT(Floats(RunCompute(baked, nothing).buffers[0]),
               Pointwise(FloatNear(1e-4F), Floats(RunCompute(general, supplied).buffers[0])));
 
-  const report::Measure ours = report::MeasureModule(baked);
-  const report::Measure written = report::MeasureModule(Bake(literal, ""));
+  const report::Measure ours = driver::MeasureModule(baked);
+  const report::Measure written = driver::MeasureModule(Bake(literal, ""));
   EXPECT_LE(ours.scalar_operations, written.scalar_operations);
   EXPECT_LE(ours.instructions, written.instructions);
 }
@@ -119,7 +119,7 @@ TEST(Baking, TablesGoWhenTheLoopIsRun) {
       "float w[4]; int n;", "float s = 0; for (int k = 0; k < u.n; ++k) s += u.w[k]; d[i] = s;");
   const Words baked = Bake(module, R"("u.n": 2, "u.w[0]": 5, "u.w[1]": 6)");
   EXPECT_THAT(Outputs(baked), ElementsAre(11, 11, 11, 11));
-  EXPECT_EQ(report::MeasureModule(baked).scalar_operations, 0);
+  EXPECT_EQ(driver::MeasureModule(baked).scalar_operations, 0);
   EXPECT_THAT(Disassemble(baked), Not(HasSubstr("_ptr_Function")));
 }
 
@@ -215,7 +215,7 @@ TEST(Baking, PointerPassedToFunction) {
   constexpr char kCall[] = "%value = OpFunctionCall %vec4 %get %from\nOpStore %to %value";
   const Options options = WithValues(R"("u.0.z": 7)");
   EXPECT_THAT(Outputs(Bake(WithPointers(kCall), options)), ElementsAre(100, 101, 7, 103));
-  EXPECT_THAT(Outputs(api::Input(WithPointers(kCall)).Bake(options).words),
+  EXPECT_THAT(Outputs(driver::Input(WithPointers(kCall)).Bake(options).words),
               ElementsAre(100, 101, 7, 103));
   EXPECT_THAT(Refusal(Fold(WithPointers(kCall, "DontInline"), options)),
               HasSubstr("`u`: a pointer to it is passed to a function that is not inlined"));
@@ -227,7 +227,7 @@ TEST(Baking, WithoutFoldingOrWithRulesOff) {
                                    "float get(uint k) { return u.w[k];",
                                    "float get(uint k);");
   Options options = WithValues(R"("u.w[2]": 7)");
-  const Words only_baked = api::Input(module).Bake(options).words;
+  const Words only_baked = driver::Input(module).Bake(options).words;
   ASSERT_EQ(Validate(only_baked), "");
   EXPECT_THAT(Disassemble(only_baked), HasSubstr("OpFunctionCall"));
   EXPECT_THAT(Outputs(only_baked), ElementsAre(100, 104, 7, 112));

@@ -11,7 +11,7 @@
 #include <spirv-tools/optimizer.hpp>
 #include <vector>
 
-#include "report/measure.h"
+#include "driver/measure.h"
 #include "spvfold/spvfold.h"
 
 namespace spvfold {
@@ -64,7 +64,7 @@ void MakeVariants(benchmark::State& state, const std::vector<Shader>* shaders,
   report::Measure total;
   for (const Words& variant : variants) {
     if (variant.empty()) return state.SkipWithError("a module was refused");
-    const report::Measure measure = report::MeasureModule(variant);
+    const report::Measure measure = driver::MeasureModule(variant);
     total.instructions += measure.instructions;
     total.scalar_operations += measure.scalar_operations;
   }

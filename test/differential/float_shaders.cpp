@@ -110,7 +110,7 @@ class FloatGenerator {
       return text + ")";
     }
     const Name name = AnyName();
-    const std::string vector =
+    std::string vector =
         name.matrix ? name.text + "[" + std::to_string(dice_.Below(name.rows)) + "]" : name.text;
     if (name.rows == rows && !dice_.OneIn(4)) return vector;
     return name.rows == 1 ? TypeName(rows) + "(" + vector + ")" : Swizzle(vector, name.rows, rows);

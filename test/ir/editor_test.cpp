@@ -70,7 +70,10 @@ TEST(Editor, FiltersInOrder) {
 
 class Decorations : public testing::Test {
  protected:
-  Decorations() { editor_.BeginFunction(controls_); }
+  Decorations() {
+    ir_.module.knows_feeds = true;
+    editor_.BeginFunction(controls_);
+  }
 
   bool DraftHas(Op op, const char* type, unsigned bits) {
     return ir_.module[editor_.Draft(op, ir_[type], std::array{ir_["x"]})].attributes.has(bits);

@@ -1,6 +1,4 @@
-#include "passes/pipeline.h"
-
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <fstream>
 
@@ -10,28 +8,29 @@
 namespace spvfold::test {
 namespace {
 
-using namespace passes;
+using namespace driver;
 
 // No pass mends this fault, so each seems to have made it.
 void BreakTypes(Ir& ir) { ir.module.set_operand(ir.Find(Op::OpIAdd), 1, ir["c"]); }
 
-TEST(PipelineDeathTest, TheCheckerFollowsEveryPass) {
-  for (const Pass* pass :
-       {&kDeclare, &kExpand, &kWalk, &kSweep, &kLegalize, &kAlgebra, &kHoist, &kTidy}) {
+TEST(Recipe, TheCheckerFollowsEveryPass) {
+  for (const Pass* pass : {&kExpand, &kWalk, &kSweep, &kLegalize, &kAlgebra, &kHoist, &kTidy}) {
     Ir ir("%sum = OpIAdd %uint %a %b\nOpReturnValue %sum");
-    ir.pipeline().Expand();
+    ir.After({&kExpand});
     BreakTypes(ir);
-    EXPECT_DEATH(ir.After({pass}), "after " + std::string(pass->name) + ", types do not agree");
+    EXPECT_THAT(ir.After({pass}),
+                testing::StartsWith("after " + std::string(pass->name) + ", types do not agree"));
   }
 }
 
-TEST(PipelineDeathTest, TheCheckerHoldsAPassToTheFormThatItPromises) {
+TEST(Recipe, TheCheckerHoldsAPassToAFormThatCanBeWritten) {
   Ir ir(kReturnFromTwoLoops);
+  ir.After({&kExpand, &kLegalize});
   BreakInsteadOfReturning(ir);
-  Pass idle{"idle", [](Progress&) {}, ir::Form::kScoped, ir::Form::kScoped};
-  ir.After({&idle});
-  idle.leaves = ir::Form::kWritable;
-  EXPECT_DEATH(ir.After({&idle}), "after idle, an exit leaves several constructs");
+  const Pass idle{kHoist.index, "idle", [](Program&, driver::Stage&, ir::Changes) {},
+                  kHoist.watches};
+  EXPECT_THAT(ir.After({&idle}),
+              testing::StartsWith("after idle, an exit leaves several constructs"));
 }
 
 std::vector<std::string> CodeBlocks(const std::string& page, const std::string& language) {
@@ -45,10 +44,10 @@ std::vector<std::string> CodeBlocks(const std::string& page, const std::string& 
   return blocks;
 }
 
-TEST(Pipeline, PrintsWhatTheArchitecturePageShows) {
+TEST(Recipe, PrintsWhatTheArchitecturePageShows) {
   const std::vector<std::string> printed = CodeBlocks("architecture.md", "ir");
   ASSERT_EQ(printed.size(), 2);
-  Ir ir(CompileGlsl(CodeBlocks("architecture.md", "glsl").at(0), Stage::kFragment));
+  Ir ir(CompileGlsl(CodeBlocks("architecture.md", "glsl").at(0), test::Stage::kFragment));
   EXPECT_EQ(ir::Print(ir.module), printed[0]);
   ir.After({&kExpand, &kSweep});
   EXPECT_EQ(ir::Print(ir.module), printed[1]);

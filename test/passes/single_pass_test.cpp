@@ -8,7 +8,7 @@
 namespace spvfold::test {
 namespace {
 
-using namespace passes;
+using namespace driver;
 
 // `if (c) { then } else { otherwise } rest`.
 std::string If(const std::string& then, const std::string& otherwise, const std::string& rest,
@@ -253,7 +253,7 @@ TEST(Tidy, TurnsASmallBranchIntoASelect) {
 TEST(Selects, DeclineWhatIsUnsafeCostlyOrMarked) {
   const auto selects = [](const std::string& then, const char* control = "None") {
     Ir ir(If(then, "", kReturnsPhi, control));
-    return CanSelect(ir::Editor(ir.module), ir.Find(Op::If));
+    return passes::CanSelect(ir::Editor(ir.module), ir.Find(Op::If));
   };
   EXPECT_TRUE(selects("%x = OpNot %uint %a"));
   EXPECT_FALSE(selects("%x = OpNot %uint %a", "DontFlatten"));

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "report/measure.h"
+#include "driver/measure.h"
 #include "spvfold/spvfold_c.h"
 #include "support/checked_fold.h"
 
@@ -36,7 +36,7 @@ struct Split {
   }
 
   uint32_t size() const { return Preshader(result.preshader).size(); }
-  uint64_t work() const { return report::MeasureModule(result.words).machine_instructions; }
+  uint64_t work() const { return driver::MeasureModule(result.words).machine_instructions; }
   int count(std::string_view word) const { return Count(result.words, word); }
 
   Result result;
@@ -60,7 +60,7 @@ TEST(Preshader, GathersFactorsAndInvertsDivisors) {
   const Words input = Shader("o = v * a * pushed / b;");
   EXPECT_EQ(Split(input).work(), 4);
   EXPECT_EQ(Split(input).size(), 4);
-  const Words sum = Shader("o = (v * a + q) * b + v * pushed;");
+  const Words sum = Shader("o = (v * a + v.wzyx * q) * b + v * pushed;");
   EXPECT_LT(Split(sum).work(), Split(sum, {.disabled_rules = {"preshader-form"}}).work());
   const Words quotient = Shader("o = mod(v, a) / q;");
   EXPECT_LT(Split(quotient).work(),

@@ -37,7 +37,7 @@ std::vector<Shape> AllShapes() {
 Instances::Instances() {
   module.words = kHeader;
   module.capabilities = {Capability::Int8, Capability::Int16, Capability::Float16};
-  module.has_fast_math = module.has_bit_fields = true;
+  module.has_fast_math = module.has_bit_fields = module.knows_feeds = true;
   controls.modes.emplace_back();
   builder.BeginFunction(controls);
 }

@@ -245,8 +245,8 @@ TEST(AccessChains, NeverGetANegativeConstantIndex) {
 }
 
 TEST(AccessChains, NorOneThatTheAlgebraMakes) {
-  const Words output = FoldValid(ComputeShader(
-      "float x = f[0]; if (a[0] > 9u) o[int(x * 2.0 + x * 2.0 - x * 4.0) - 1] = 1u;"));
+  const Words output = FoldValid(
+      ComputeShader("int x = int(a[1]); if (a[0] > 9u) o[x * 2 + x * 3 - x * 5 - 1] = 1u;"));
   EXPECT_EQ(Count(output, "OpCopyObject"), 1);
 }
 

@@ -23,10 +23,9 @@ target_link_libraries(spvfold_test_folding PUBLIC
 
 add_library(spvfold_test_ir STATIC ir.cpp)
 spvfold_configure_target(spvfold_test_ir)
-target_link_libraries(spvfold_test_ir PUBLIC spvfold_binary spvfold_passes spvfold_test_support)
+target_link_libraries(spvfold_test_ir PUBLIC spvfold_driver spvfold_test_support)
 
 add_library(spvfold_test_checks OBJECT checks.cpp)
 spvfold_configure_target(spvfold_test_checks)
-target_link_libraries(spvfold_test_checks PUBLIC spvfold_ir spvfold_test_support)
 
 spvfold_add_test(support SOURCES support_test.cpp DEPENDS spvfold_test_support)

@@ -1,19 +1,10 @@
-// Takes the place of passes/checks.cpp, so that the checker follows every pass.
+// Has the checker follow every pass, in a test's process and in those that it starts.
 
 #include <cstdlib>
-#include <iostream>
 
-#include "passes/pipeline.h"
-#include "support/spirv.h"
+namespace {
 
-namespace spvfold::passes {
+char setting[] = "SPVFOLD_CHECK_PASSES=1";
+[[maybe_unused]] const int kStatus = putenv(setting);
 
-bool ChecksPasses() { return true; }
-
-void ReportBrokenPass(const ir::Module& module, std::string_view pass, const std::string& fault) {
-  if (!test::Validate(module.words).empty()) return;
-  std::cerr << "after " << pass << ", " << fault << "\nfrom\n" << test::Disassemble(module.words);
-  std::abort();
-}
-
-}  // namespace spvfold::passes
+}  // namespace

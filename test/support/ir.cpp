@@ -57,10 +57,20 @@ Words Exported(const std::string& body, const std::string& globals, const std::s
 }
 
 Ir::Ir(Words words)
-    : words_(std::move(words)), module(Read(words_)), pipeline_(module, settings_) {}
+    : words_(std::move(words)),
+      module(program_.stages
+                 .emplace_back(driver::Snapshot{Read(words_)}, driver::Role{},
+                               rules::Settings{.checks = true}, /*logs=*/false)
+                 .module) {
+  program_.Run(driver::DeclaringRecipe());
+}
 
-std::string Ir::After(std::initializer_list<const passes::Pass*> passes) {
-  pipeline_.Run(passes);
+std::string Ir::After(std::initializer_list<const driver::Pass*> passes) {
+  for (const driver::Pass* pass : passes) {
+    program_.stages[0].pending[pass->index] |= pass->watches;
+    program_.Run(std::array{driver::Step{pass}});
+  }
+  if (!program_.status.ok()) return program_.status.message();
   const std::string text = ir::Print(module);
   return text.substr(text.find('\n'));
 }

@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "passes/pipeline.h"
+#include "driver/recipe.h"
+#include "ir/checker.h"
 #include "support/spirv.h"
 
 namespace spvfold::test {
@@ -73,8 +74,8 @@ class Ir {
   explicit Ir(Words words);
   explicit Ir(const std::string& body) : Ir(Exported(body)) {}
 
-  // The printed IR after these passes, from the end of its first line.
-  std::string After(std::initializer_list<const passes::Pass*> passes = {});
+  // The printed IR after these passes, from the end of its first line, or else the run's error.
+  std::string After(std::initializer_list<const driver::Pass*> passes = {});
   // The first line of the checker's message.
   std::string Check(ir::Form form = ir::Form::kScoped) const;
 
@@ -82,18 +83,14 @@ class Ir {
   ir::Id operator[](std::string_view name) const;
   // The first node with this opcode in `function()`, after skipping so many.
   ir::Id Find(Op op, int skip = 0) const;
-  passes::Pipeline& pipeline() { return pipeline_; }
   ir::Function& function() { return module.functions[0]; }
 
  private:
   Words words_;
-  rules::Settings settings_;
+  driver::Program program_;
 
  public:
-  ir::Module module;
-
- private:
-  passes::Pipeline pipeline_;
+  ir::Module& module;
 };
 
 // Makes the first return an exit from the first loop, which no SPIR-V could say from an inner loop.

@@ -8,13 +8,12 @@
 #include <vector>
 
 #include "bake/catalog.h"
-#include "bake/fold.h"
 #include "bake/resolve.h"
 #include "binary/reader.h"
-#include "report/report.h"
+#include "driver/fold.h"
 #include "spvfold/spvfold.h"
 
-namespace spvfold::api {
+namespace spvfold::driver {
 
 // The values that baking puts into a module, as they would be supplied to it at run time.
 struct SuppliedValues {
@@ -34,6 +33,8 @@ struct SuppliedValues {
   std::vector<Leaf> leaves;
 };
 
+std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words);
+
 // Any number of threads may use it at once.
 class Input {
  public:
@@ -43,6 +44,7 @@ class Input {
   Input& operator=(const Input&) = delete;
 
   const Status& status() const { return reading_.status; }
+  const binary::Reading& reading() const { return reading_; }
   const std::vector<uint32_t>& words() const { return words_; }  // In the host's order.
   const ir::Module& module() const { return module_; }
   std::span<const ConstantInfo> constants() const { return constants_; }
@@ -51,7 +53,7 @@ class Input {
   Status CanBake() const;
 
   struct Details {
-    report::Report* unfinished = nullptr;  // See FoldModule.
+    report::Report* unfinished = nullptr;  // See FoldAlone.
     bool specialized = false;  // Set if it came from the prepared form. Two such results with the
                                // same code have the same words.
   };
@@ -72,12 +74,12 @@ class Input {
 
   Status Supplied(const Options& options, SuppliedValues& values) const;
 
- private:
   // Gives the reasons in `failure` if it fails.
   bool ResolveValues(const Options& options, const Specialization& specialization,
                      bake::Baking& baking, Result& failure) const;
 
-  const bake::Prepared& PreparedFor(FloatMode mode) const;
+ private:
+  const Snapshot& PreparedFor(FloatMode mode) const;
 
   std::vector<uint32_t> words_;
   ir::Module module_;  // Refers to `words_`.
@@ -87,7 +89,21 @@ class Input {
 
   // By float mode, each made on first use.
   mutable std::array<std::once_flag, 2> once_;
-  mutable std::array<bake::Prepared, 2> prepared_;
+  mutable std::array<Snapshot, 2> prepared_;
 };
 
-}  // namespace spvfold::api
+// The same as Input(words).Fold(options), without what only a second fold would use.
+Result FoldWords(std::span<const uint32_t> words, const Options& options);
+
+struct NamedInput {
+  const Input* input = nullptr;
+  std::string name;  // For messages and the report. May be empty.
+};
+
+// Settles the preshader's binding before any step can drop a resource, whose binding the
+// application may still use.
+Status PlacePreshader(std::span<const NamedInput> inputs, PreshaderOptions& options);
+
+LinkResult Link(std::span<const NamedInput> inputs, const Options& options);
+
+}  // namespace spvfold::driver

@@ -1,0 +1,36 @@
+#include "driver/measure.h"
+
+#include "analysis/cost.h"
+#include "binary/reader.h"
+#include "driver/recipe.h"
+
+namespace spvfold::driver {
+
+report::Measure MeasureModule(std::span<const uint32_t> words) {
+  report::Measure measure = report::CountInstructions(words);
+  Snapshot read;
+  const binary::Reading reading = Read(words, binary::Bodies::kRegions, read.module);
+  if (!reading.status.ok() || !reading.unsupported.empty()) return measure;
+  // Inlining and promotion alone show how long loops run, and take no arithmetic away.
+  rules::Settings settings;
+  settings.disabled.assign(rules::Table::Get().rules().size(), true);
+  for (const rules::PassRule rule : {rules::PassRule::kInline, rules::PassRule::kPromote})
+    settings.disabled[static_cast<rules::RuleId>(rule)] = false;
+  Program program;
+  const Stage& stage =
+      program.stages.emplace_back(std::move(read), Role{}, settings, /*logs=*/false);
+  program.Run(ExpandingRecipe());
+  measure.machine_instructions = analysis::EstimateRun(stage.module);
+  return measure;
+}
+
+void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
+                  Result& result) {
+  report.before = MeasureModule(input);
+  report.after = MeasureModule(result.words);
+  if (report.preshader.values.empty() || report.preshader.made)
+    report.preshader.estimate = report.after.machine_instructions;
+  result.report = report::FormatReport(report, format);
+}
+
+}  // namespace spvfold::driver

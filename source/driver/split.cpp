@@ -1,0 +1,94 @@
+#include "driver/split.h"
+
+#include <utility>
+
+#include "analysis/cost.h"
+#include "binary/reader.h"
+#include "binary/writer.h"
+#include "driver/recipe.h"
+#include "preshader/scalarize.h"
+#include "preshader/split.h"
+
+namespace spvfold::driver {
+namespace {
+
+preshader::Summary Summarize(const Program& program, const Split& split) {
+  preshader::Summary summary{split.binding, split.selection.size};
+  for (const preshader::Moved& moved : split.selection.values) {
+    const ir::Node& node = program.stages[moved.stage].module[moved.value];
+    uint32_t bytes = 0;
+    for (const preshader::Moved::Member& member : moved.members) bytes += 4 * member.lanes.size();
+    summary.values.push_back({moved.stage, node.origin, node.op, bytes, moved.saving});
+  }
+  return summary;
+}
+
+Status WriteHostProgram(std::span<const preshader::Stage> shaders, Split& split) {
+  const std::vector<uint32_t> empty = preshader::EmptyShader();
+  Snapshot read;
+  if (Status status = Read(empty, binary::Bodies::kRegions, read.module).status; !status.ok())
+    return status;
+  Program host;
+  Stage& stage = host.stages.emplace_back(std::move(read), Role{}, preshader::OnlyEvaluation(),
+                                          /*logs=*/false);
+  host.Run(DeclaringRecipe());
+  WriteFormulas(stage.builder, shaders, split.selection, split.binding);
+  host.Run(ExpandingRecipe());
+  std::optional<std::vector<uint32_t>> words = binary::Write(stage.module);
+  if (!words) return Status::Error("the preshader would pass SPIR-V's limit on ids or nesting");
+  split.words = std::move(*words);
+  return {};
+}
+
+Program Attempt(const Program& shaped, const Split& split) {
+  Program program = shaped;
+  program.split = split;
+  program.Run(ArithmeticRecipe());
+  return program;
+}
+
+uint64_t EstimateRuns(const Program& program) {
+  uint64_t sum = 0;
+  for (const Stage& stage : program.stages) sum += analysis::EstimateRun(stage.module);
+  return sum;
+}
+
+}  // namespace
+
+void SplitPreshader(Program& program, Stage&, ir::Changes) {
+  Split& split = *program.split;
+  std::vector<preshader::Stage> shaders;
+  for (Stage& stage : program.stages) {
+    preshader::Stage& shader = shaders.emplace_back(preshader::Stage{stage.builder});
+    for (const ir::Function& function : stage.module.functions) {
+      if (!function.live) continue;
+      stage.builder.BeginFunction(function.controls);
+      shader.uniformity.Analyze(function);
+    }
+  }
+  split.selection = Select(shaders, split.max_size);
+  split.summary = Summarize(program, split);
+  program.status = WriteHostProgram(shaders, split);
+  for (size_t i = 0; i < shaders.size(); ++i) {
+    std::vector<preshader::Moved> own = split.selection.values;
+    std::erase_if(own, [&](const preshader::Moved& moved) { return moved.stage != i; });
+    if (own.empty()) continue;
+    ReadFromBlock(shaders[i], own, split.binding);
+    program.stages[i].module.rewritten = true;
+  }
+}
+
+Program FoldWithPreshader(const Program& shaped, const Split& split) {
+  Program regrouped = Attempt(shaped, split);
+  if (!regrouped.status.ok()) return regrouped;
+  // How the position is grouped must not depend on the rest.
+  if (split.regroups_position && !regrouped.split->selection.holds_position)
+    return FoldWithPreshader(shaped, {split.binding, split.max_size, /*regroups_position=*/false});
+  if (regrouped.split->selection.holds_rest) return regrouped;
+  Program plain = Attempt(
+      shaped, {split.binding, split.max_size, split.regroups_position, /*regroups_rest=*/false});
+  if (plain.status.ok() && EstimateRuns(plain) <= EstimateRuns(regrouped)) return plain;
+  return regrouped;
+}
+
+}  // namespace spvfold::driver
