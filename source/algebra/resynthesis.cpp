@@ -180,6 +180,10 @@ void Resynthesis::Consider(const Nodes& roots, Id anchor, Style style) {
   }
   const Cost saving = cone_.Saving(shapes_, trial_.leaves());
   if (cost.operations > saving.operations || cost.score() - saving.score() >= limit_) return;
+  // To gather a few scalars for a dot product saves nothing, and makes the sum wait for them all.
+  const bool gathers = shape_.lanes() == 1 && cost.instructions > 1 && trial_.leaves().size() > 2 &&
+                       saving.instructions - cost.instructions <= kMaxRows;
+  if (gathers && cost.operations == saving.operations && cost.written >= saving.written) return;
   limit_ = cost.score() - saving.score();
   found_ = true;
   rule_ = Rule();

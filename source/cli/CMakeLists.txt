@@ -6,7 +6,7 @@ add_executable(spirv-fold
   batch.cpp
   blame.cpp
   cause.cpp
-  command.cpp
+  command.cpp compare.cpp
   embed.cpp
   files.cpp
   flags.cpp

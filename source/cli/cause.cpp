@@ -1,6 +1,8 @@
 #include "cli/cause.h"
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
 
 #include "bake/json.h"
 #include "cli/values.h"
@@ -28,35 +30,84 @@ class Search {
   }
 
   std::string Run() {
-    const std::vector<RuleInfo> rules = ListRules();
-    if (!Differs(WithRules(rules, 0))) {
-      const size_t rule =
-          LastSound(rules.size(), [&](size_t count) { return Differs(WithRules(rules, count)); });
-      return "The cause is rule " + rules[rule].name + Places(rule) +
-             "; --disable-rule=" + rules[rule].name + " switches it off.";
-    }
-    command_ = WithRules(rules, 0);
+    std::vector<size_t> all(rules_.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (!Differs(Without(all))) return Rule(all);
+    command_ = Without(all);
     if (!Differs(WithPasses(0)))
       return "The cause is " + Pass() + " of " + interop::ToolsVersion() + ".";
     return "It differs even without any rule or stock pass.";
   }
 
  private:
-  bool Differs(const Command& command) const {
+  // What the commands make of the input, one after another.
+  std::optional<Unit> After(std::initializer_list<Command> commands) const {
     Unit result = input_;
     std::string log;
+    for (const Command& command : commands) {
+      if (!RunSteps(command, jobs_, {}, result, log).ok()) return std::nullopt;
+    }
+    return result;
+  }
+
+  bool Differs(const std::optional<Unit>& result) const {
     std::vector<verify::Report> reports;
-    return RunSteps(command, jobs_, {}, result, log).ok() &&
-           CompareUnits(command, input_, result, reports).ok() &&
+    return result && CompareUnits(command_, input_, *result, reports).ok() &&
            std::ranges::count(reports, verify::Verdict::kDifferent, &verify::Report::verdict) != 0;
   }
 
-  // The first rules of the table, such as inlining, only make work for the later ones.
-  Command WithRules(std::span<const RuleInfo> rules, size_t count) const {
+  bool Differs(const Command& command) const { return Differs(After({command})); }
+
+  Command Without(std::span<const size_t> rules) const {
     Command fewer = command_;
-    for (const RuleInfo& rule : rules.subspan(count))
-      fewer.fold.disabled_rules.push_back(rule.name);
+    for (const size_t rule : rules) fewer.fold.disabled_rules.push_back(rules_[rule].name);
     return fewer;
+  }
+
+  // Switches off for good as many of the rules as it can while the result `stays`. Gives the
+  // others.
+  template <typename Stays>
+  std::vector<size_t> Needed(std::span<const size_t> rules, const Stays& stays) {
+    if (Command fewer = Without(rules); stays(After({fewer}))) {
+      command_ = std::move(fewer);
+      return {};
+    }
+    if (rules.size() < 2) return {rules.begin(), rules.end()};
+    std::vector<size_t> needed = Needed(rules.first(rules.size() / 2), stays);
+    std::ranges::copy(Needed(rules.subspan(rules.size() / 2), stays), std::back_inserter(needed));
+    return needed;
+  }
+
+  // Most of the needed rules only prepare the ground. The wrong one still does its harm when it
+  // comes last, without them.
+  bool IsWrong(size_t rule, std::vector<size_t> needed) const {
+    std::erase(needed, rule);
+    Command first = Without({&rule, 1});
+    Command second = Without(needed);
+    first.fold.preshader.enabled = false;
+    second.fold.ignore_unknown_names = true;
+    return Differs(After({first, second})) && !Differs(first);
+  }
+
+  std::string Rule(std::span<const size_t> all) {
+    // A rule that has not fired must go first, or it could stand in for the wrong one.
+    const std::optional<Unit> given = After({command_});
+    const std::vector<size_t> fired = Needed(all, [&](const std::optional<Unit>& result) {
+      return given && result && result->modules == given->modules;
+    });
+    const std::vector<size_t> needed =
+        Needed(fired, [&](const std::optional<Unit>& result) { return Differs(result); });
+    std::vector<size_t> wrong = needed;
+    if (needed.size() > 1)
+      std::erase_if(wrong, [&](size_t rule) { return !IsWrong(rule, needed); });
+    if (wrong.size() == 1) {
+      const std::string& name = rules_[wrong[0]].name;
+      return "The cause is rule " + name + Places(wrong[0]) + "; --disable-rule=" + name +
+             " switches it off.";
+    }
+    std::string names;
+    for (const size_t rule : needed) names += (names.empty() ? "" : ", ") + rules_[rule].name;
+    return "The cause is unsure. These rules make the difference together: " + names + ".";
   }
 
   Command WithPasses(size_t count) const {
@@ -108,6 +159,7 @@ class Search {
     return text;
   }
 
+  const std::vector<RuleInfo> rules_ = ListRules();
   Command command_;
   std::span<const Job> jobs_;
   const Unit& input_;

@@ -14,6 +14,11 @@ namespace spvfold::cli {
 
 enum class ExitCode { kDone = 0, kBadInput = 1, kBadUsage = 2, kNotVerified = 3 };
 
+// A failure outranks the lack of a verdict.
+inline ExitCode Graver(ExitCode a, ExitCode b) {
+  return a == ExitCode::kDone || b == ExitCode::kBadInput ? b : a;
+}
+
 enum class Action {
   kFold,
   kCompare,

@@ -124,7 +124,8 @@ void AddVerifyFlags(Group group, Command& command) {
         flags.if_possible = mode == "if-possible";
         flags.enabled = flags.if_possible || CLI::detail::to_flag_value(mode) > 0;
       });
-  group.Verb("--compare", command, Action::kCompare, "Run two modules against each other");
+  group.Verb("--compare", command, Action::kCompare,
+             "Run two modules, or folders, against each other");
   group.Value("--tolerance", "R", flags.tolerance, "Relative (default 1e-4); 0 is every bit");
   group.Value("--absolute-tolerance", "A", flags.absolute_tolerance, "Default: a tenth of R");
   group.Value("--invocations", "N", flags.invocations, "Default: 1024");

@@ -20,11 +20,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Found {
-  std::string path;
-  fs::path name;  // Under --out-dir.
-};
-
 bool IsModuleName(const fs::path& path) {
   return path.extension() == ".spv" || path.extension() == ".spvasm";
 }
@@ -52,33 +47,9 @@ bool IsVariantOfNeighbour(const fs::path& path) {
          fs::exists(fs::path(source).replace_extension(".spvasm"), ignored);
 }
 
-// The results of an earlier run are no inputs, but for modules that were folded in place.
-Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs) {
-  const size_t first = inputs.size();
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(ToPath(folder), error), end; !error && entry != end;
-       entry.increment(error)) {
-    const fs::path& path = entry->path();
-    std::error_code ignored;
-    if (!entry->is_directory(ignored)) {
-      if (IsModuleName(path) && !(command.varies() && IsVariantOfNeighbour(path)) &&
-          !(entry->is_regular_file(ignored) && IsSavedPreshader(path)))
-        inputs.push_back({ToString(path), path.lexically_relative(ToPath(folder))});
-    } else if (!command.out_dir.empty() && fs::equivalent(path, ToPath(command.out_dir), ignored)) {
-      entry.disable_recursion_pending();
-    }
-  }
-  if (error) return Status::Error(folder + ": " + error.message());
-  if (inputs.size() == first) return Status::Error(folder + " holds no .spv or .spvasm file");
-  std::sort(inputs.begin() + static_cast<ptrdiff_t>(first), inputs.end(),
-            [](const Found& a, const Found& b) { return a.name < b.name; });
-  return {};
-}
-
 Status AddInput(const std::string& path, const Command& command, std::vector<Found>& inputs) {
-  std::error_code error;
   const bool takes_many = !command.out_dir.empty() || command.lists_constants();
-  if (takes_many && fs::is_directory(ToPath(path), error)) return AddFolder(path, command, inputs);
+  if (takes_many && IsFolder(path)) return AddFolder(path, command, inputs);
   inputs.push_back({path, ToPath(path).filename()});
   return {};
 }
@@ -180,6 +151,28 @@ Status PlanSingle(Command& command) {
 }
 
 }  // namespace
+
+Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs) {
+  const size_t first = inputs.size();
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(ToPath(folder), error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    std::error_code ignored;
+    if (!entry->is_directory(ignored)) {
+      if (IsModuleName(path) && !(command.varies() && IsVariantOfNeighbour(path)) &&
+          !(entry->is_regular_file(ignored) && IsSavedPreshader(path)))
+        inputs.push_back({ToString(path), path.lexically_relative(ToPath(folder))});
+    } else if (!command.out_dir.empty() && fs::equivalent(path, ToPath(command.out_dir), ignored)) {
+      entry.disable_recursion_pending();
+    }
+  }
+  if (error) return Status::Error(folder + ": " + error.message());
+  if (inputs.size() == first) return Status::Error(folder + " holds no .spv or .spvasm file");
+  std::sort(inputs.begin() + static_cast<ptrdiff_t>(first), inputs.end(),
+            [](const Found& a, const Found& b) { return a.name < b.name; });
+  return {};
+}
 
 Status PlanJobs(Command& command) {
   if (command.action != Action::kFold && !command.lists_constants()) return {};

@@ -1,9 +1,20 @@
 // Which files are read, and where each result goes.
 #pragma once
 
+#include <filesystem>
+
 #include "cli/command.h"
 
 namespace spvfold::cli {
+
+struct Found {
+  std::string path;
+  std::filesystem::path name;  // Within its folder, and so under --out-dir.
+};
+
+// Appends the modules at any depth. The results of an earlier run are no inputs, but for modules
+// that were folded in place.
+Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs);
 
 // Expands folders and lists among the inputs, and fills in the jobs of a command that folds. An
 // error is bad usage.

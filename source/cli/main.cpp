@@ -4,6 +4,7 @@
 
 #include "cli/batch.h"
 #include "cli/command.h"
+#include "cli/compare.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
 #include "cli/system.h"
@@ -71,13 +72,13 @@ ExitCode FoldAll(const Command& command) {
     std::fputs(CountVerdicts(outcomes).c_str(), stderr);
   if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
   ExitCode code = ExitCode::kDone;
-  for (const Outcome& outcome : outcomes) code = std::max(code, outcome.code);
+  for (const Outcome& outcome : outcomes) code = Graver(code, outcome.code);
   return code;
 }
 
-ExitCode Compare(const Command& command) {
+ExitCode PrintComparison(const Command& command) {
   std::string report;
-  const Outcome outcome = CompareFiles(command, report);
+  const Outcome outcome = Compare(command, report);
   std::fputs(outcome.log.c_str(), stderr);
   return Print(report) == ExitCode::kDone ? outcome.code : ExitCode::kBadInput;
 }
@@ -100,7 +101,7 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kListRulesAsJson:
       return Print(report::FormatRules(ListRules(), ReportFormat::kJson));
     case Action::kCompare:
-      return Compare(command);
+      return PrintComparison(command);
     case Action::kListConstants:
     case Action::kListConstantsAsJson:
       return PrintConstants(command);

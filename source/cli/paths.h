@@ -17,6 +17,11 @@ inline std::string ToString(const std::filesystem::path& path) {
   return {text.begin(), text.end()};
 }
 
+inline bool IsFolder(std::string_view path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(ToPath(path), ignored);
+}
+
 // With forward slashes.
 inline std::string ToGenericString(const std::filesystem::path& path) {
   const std::u8string text = path.generic_u8string();

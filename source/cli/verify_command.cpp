@@ -9,7 +9,7 @@
 #include "api/compare.h"
 #include "cli/cause.h"
 #include "cli/files.h"
-#include "cli/input.h"
+#include "cli/paths.h"
 #include "cli/pipeline.h"
 #include "cli/steps.h"
 #include "cli/text.h"
@@ -61,7 +61,12 @@ bool PromisesEveryBit(const Command& command) {
 }
 
 Status CheckCompareOperands(const Command& command) {
-  if (command.inputs.size() != 2) return Status::Error("--compare takes two modules");
+  if (command.inputs.size() != 2)
+    return Status::Error("--compare takes two modules or two folders");
+  if (IsFolder(command.inputs[0]) != IsFolder(command.inputs[1]))
+    return Status::Error("--compare takes two modules or two folders, not one of each");
+  if (IsFolder(command.inputs[0]) && !command.preshaders.empty())
+    return Status::Error("--preshader names the preshader of one module, not those of a folder");
   if (command.inputs[0] == "-" && command.inputs[1] == "-") {
     return Status::Error("only one module can come from standard input");
   }
@@ -88,12 +93,12 @@ Step RequestedChanges(const Command& command) {
   return changes;
 }
 
+}  // namespace
+
 ExitCode CodeFor(verify::Verdict verdict) {
   if (verdict == verify::Verdict::kSame) return ExitCode::kDone;
   return verdict == verify::Verdict::kDifferent ? ExitCode::kBadInput : ExitCode::kNotVerified;
 }
-
-}  // namespace
 
 Status ReadVerifyFlags(Command& command) {
   const VerifyFlags& flags = command.verify;
@@ -101,6 +106,8 @@ Status ReadVerifyFlags(Command& command) {
   if (PromisesEveryBit(command) && flags.tolerance.empty()) options = verify::Options::Exact();
   options.cpu_path = command.fold.cpu_path;
   options.second_may_freeze = command.action == Action::kCompare;
+  if (command.action != Action::kCompare && std::ranges::none_of(command.steps, &Step::is_stock))
+    options.allowance = verify::Allowance::kRounding;
 
   constexpr double kHuge = std::numeric_limits<double>::max();
   constexpr const char* kFraction = "a number that is not negative";
@@ -157,7 +164,7 @@ Status VerifyResult(const Command& command, std::span<const Job> jobs, const Uni
     const bool excused = verdict == verify::Verdict::kNotVerified && command.verify.if_possible;
     outcome.log += (excused ? "spirv-fold: warning: " : "") + InputName(jobs[i].input) + ": " +
                    verify::Describe(reports[i]);
-    if (!excused) outcome.code = std::max(outcome.code, CodeFor(verdict));
+    if (!excused) outcome.code = Graver(outcome.code, CodeFor(verdict));
   }
   if (std::ranges::count(outcome.verdicts, verify::Verdict::kDifferent) == 0) return {};
   return Status::Error("the result differs from the input, so it was not written\n" +
@@ -173,30 +180,6 @@ std::string CountVerdicts(std::span<const Outcome> outcomes) {
   return "spirv-fold: " + std::to_string(counts[verify::Verdict::kSame]) + " verified, " +
          std::to_string(counts[verify::Verdict::kDifferent]) + " different, " +
          std::to_string(counts[verify::Verdict::kNotVerified]) + " not verified\n";
-}
-
-Outcome CompareFiles(const Command& command, std::string& report) {
-  const auto refuse = [&](int i, const Status& status) {
-    return Outcome{ExitCode::kBadInput,
-                   FormatMessage(Severity::kError, command.inputs[i], status.message())};
-  };
-  std::vector<uint32_t> modules[2];
-  for (int i : {0, 1}) {
-    const Status status = LoadModule(command.inputs[i], command, modules[i]);
-    if (!status.ok()) return refuse(i, status);
-  }
-  verify::Options options = command.verify_options;
-  if (Status status = api::SupplyValues(command.fold, modules[0], modules[1], options);
-      !status.ok())
-    return refuse(0, status);
-  for (const std::string& path : command.preshaders) {
-    if (const Status status = LoadModule(path, {.skip_validation = true}, options.preshader);
-        !status.ok())
-      return Failed(path, status);
-  }
-  const verify::Report result = verify::Compare(modules[0], modules[1], options);
-  report = verify::Describe(result);
-  return {CodeFor(result.verdict)};
 }
 
 }  // namespace spvfold::cli

@@ -10,6 +10,7 @@
 
 namespace spvfold::cli {
 
+enum class ExitCode;
 struct Command;
 struct Job;
 struct Outcome;
@@ -42,7 +43,6 @@ Status CompareUnits(const Command& command, const Unit& input, const Unit& resul
 // The closing line of a batch.
 std::string CountVerdicts(std::span<const Outcome> outcomes);
 
-// The report is for standard output, and the outcome's log for standard error.
-Outcome CompareFiles(const Command& command, std::string& report);
+ExitCode CodeFor(verify::Verdict verdict);
 
 }  // namespace spvfold::cli

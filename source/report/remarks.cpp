@@ -45,8 +45,19 @@ Reason Restraint(const Module& module, Id id, bool exact) {
                : Reason{"float-controls", "the module's float controls forbid it"};
 }
 
+Reason Care(uint8_t feeds) {
+  if ((feeds & (ir::Feeds::kMagnified | ir::Feeds::kBits)) != 0)
+    return {"care", "feeds a rounding, a conversion or a test for equality, so every bit stays"};
+  if ((feeds & ir::Feeds::kFiniteTest) != 0) return {"care", "feeds a test for NaN or infinity"};
+  if ((feeds & ir::Feeds::kTightBound) != 0) return {"care", "decides the sign of a sum"};
+  return {"care", "feeds the position, which other passes must compute alike"};
+}
+
 Reason ReasonFor(const Module& module, const Event& event, bool exact) {
   if (event.kind == Event::Kind::kForbidden) return Restraint(module, event.node, exact);
+  if (event.kind == Event::Kind::kSensitive) return Care(module[event.node].attributes.feeds);
+  if (event.kind == Event::Kind::kKeptWhole)
+    return {"care", "kept whole, so that its zero, sign or small terms survive"};
   if (event.kind == Event::Kind::kUndefined) return {"undefined", "undefined result"};
   if (event.kind == Event::Kind::kUncertain) {
     return {"rounding", "the rounding of the result cannot be told"};

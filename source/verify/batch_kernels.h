@@ -33,7 +33,7 @@ using Kernel = LaneMask (*)(const Arguments&, Register& out);
 struct Term {
   uint32_t a;
   uint32_t b;
-  bool subtract = false;  // Never the first term.
+  bool subtract = false;  // For a kernel, never the first term.
 };
 
 struct BatchKernels {

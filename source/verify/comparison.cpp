@@ -97,7 +97,7 @@ Status Comparison::Run(uint32_t share) {
     findings_.next_trial += count;
     attempts += count;
   }
-  if (finished() * 4 >= needed) return {};
+  if (finished() * 6 >= needed) return {};
   return Status::Error((report.over_budget_trials - over_budget_before) * 2 >= attempts
                            ? "the first module runs past the step budget on most inputs"
                            : "the first module's behaviour is undefined on most inputs");
@@ -118,10 +118,19 @@ Bits Comparison::Read(int side, const Site& site) const {
   return machine.ReadPort(*site.ports[side], trial, offset);
 }
 
+// Where every bit must match, no device may choose.
+Device Comparison::NextDevice() {
+  const uint32_t turn = findings_.batches++ % 4;
+  if (turn % 2 == 0 || options_.exact()) return Device::kPlain;
+  const bool relaxes = programs_[0].relaxes || programs_[1].relaxes;
+  return turn == 3 && relaxes ? Device::kHalving : Device::kFusing;
+}
+
 // Returns the steps that the first module took.
 uint64_t Comparison::CompareBatch(LaneMask trials) {
   Report& report = findings_.report;
-  const uint64_t steps = machines_[0].Run(first_trial_, trials, options_.step_budget);
+  device_ = NextDevice();
+  const uint64_t steps = machines_[0].Run(first_trial_, trials, options_.step_budget, {device_});
   ForEachLane(trials, [&](int trial) {
     const TrialEnd end = machines_[0].end(trial);
     if (end == TrialEnd::kFinished) return;
@@ -129,7 +138,7 @@ uint64_t Comparison::CompareBatch(LaneMask trials) {
     trials &= ~(LaneMask{1} << trial);
   });
   if (trials == 0) return steps;
-  machines_[1].Run(first_trial_, trials, options_.step_budget * kSecondBudgetFactor);
+  machines_[1].Run(first_trial_, trials, options_.step_budget * kSecondBudgetFactor, {device_});
 
   mismatches_.clear();
   ForEachLane(trials, [&](int index) {
@@ -145,16 +154,16 @@ uint64_t Comparison::CompareBatch(LaneMask trials) {
     }
     trials &= ~(LaneMask{1} << trial);
     if (end == TrialEnd::kOverBudget) ++findings_.stalled_trials;
-    if (end == TrialEnd::kUndefined) mismatches_.push_back({{{trial}, kBool}, 1, 0});
+    if (end == TrialEnd::kUndefined && !IsWild(trial))
+      mismatches_.push_back({{{trial}, kBool}, 1, 0});
   });
   CompareBuffers(trials);
 
   const int suspects = std::popcount(MismatchedTrials());
-  if (!options_.exact()) RemoveSensitive(steps);
+  if (!options_.exact() && options_.allowance != Allowance::kNone) RemoveSensitive(steps);
   const int faulty = std::popcount(MismatchedTrials());
   report.faulty_trials += faulty;
   report.sensitive_trials += suspects - faulty;
-  faulty_batches_ += faulty != 0;
   if (faulty != 0 && !report.counterexample) report.counterexample = Explain(mismatches_[0]);
   return steps;
 }
@@ -206,14 +215,25 @@ void Comparison::Check(const Site& site, const std::string& name) {
     return;
   }
   ++output->compared;
-  if (second) {
+  if (second && !IsWild(site.address.trial)) {
     const Difference difference = Measure(site.scalar, *first, *second);
     output->max_absolute = std::max(output->max_absolute, difference.absolute);
     output->max_relative = std::max(output->max_relative, difference.relative);
     output->max_ulp = std::max(output->max_ulp, difference.ulp);
-    if (Agree(site.scalar, *first, *second, options_)) return;
   }
-  mismatches_.push_back({site, first, second});
+  if (Differs(site, *first, second)) mismatches_.push_back({site, first, second});
+}
+
+bool Comparison::IsWild(uint32_t trial) const {
+  return !options_.exact() && inputs_.EdgeOf(first_trial_ + trial) == Edge::kWild;
+}
+
+// A NaN or an infinity in an input need not reach the result, but it must not begin to.
+bool Comparison::Differs(const Site& site, uint64_t first, Bits second) const {
+  if (IsWild(site.address.trial))
+    return site.scalar.is_float() && IsFinite(site.scalar, first) && second &&
+           !IsFinite(site.scalar, second);
+  return !second || !Agree(site.scalar, first, *second, options_);
 }
 
 // Rounding errors come first, then errors of that size in the inputs as well, and now and then
@@ -223,8 +243,8 @@ Noise Comparison::NoiseForRun(uint32_t run) const {
   if (run == 1) return {.cancels_all = true};
   Noise noise{.seed = Mix(options_.seed, run),
               .result_ulps = std::min(1u << std::min(run / 2, 31u), kRoundingUlps)};
-  if (run >= 8) noise.input_ulps = kRoundingUlps;
-  if (run >= 8 && run % 4 == 3) {
+  if (run >= 8 && run % 2 == 1) noise.input_ulps = kRoundingUlps;
+  if (run >= 8 && run % 4 == 3 && options_.allowance == Allowance::kNoise) {
     const double ulps = std::min(options_.relative_tolerance, 0.01) * 0x1p23;
     noise.input_ulps = std::max(static_cast<uint32_t>(ulps), kRoundingUlps);
   }
@@ -236,6 +256,9 @@ bool Comparison::Explains(const Mismatch& mismatch, const Noise& noise) const {
   if (!mismatch.first) return false;
   const Scalar scalar = mismatch.site.scalar;
   const Bits noisy = Read(0, mismatch.site);
+  // Only rounding excuses a NaN. A guard is there for the very input that it is given.
+  if (!IsFinite(scalar, mismatch.second) && IsFinite(scalar, mismatch.first))
+    return noise.input_ulps == 0 && !IsFinite(scalar, noisy);
   if (noise.input_ulps > kRoundingUlps) {
     // So much noise excuses only a jump, and only by making that very jump.
     return noisy && mismatch.second && Agree(scalar, *noisy, *mismatch.second, options_) &&
@@ -248,16 +271,23 @@ bool Comparison::Explains(const Mismatch& mismatch, const Noise& noise) const {
 }
 
 void Comparison::RemoveSensitive(uint64_t steps_per_run) {
+  if (mismatches_.empty()) return;
+  const auto rerun = [&](const Conditions& conditions) {
+    machines_[0].Run(first_trial_, MismatchedTrials(), options_.step_budget, conditions);
+    std::erase_if(mismatches_,
+                  [&](const Mismatch& entry) { return Explains(entry, conditions.noise); });
+  };
+  // Folding changes which products a device can fuse, and what it computes in halves.
+  Pins pins;
+  const bool pinned = options_.allowance == Allowance::kRounding && device_ == Device::kPlain;
+  if (pinned || device_ != Device::kPlain) rerun({.pins = pinned ? &pins : nullptr});
   // Once the verdict is plain, more runs would only refine a count.
-  const bool settled = faulty_batches_ >= 2 && findings_.has_fault();
+  const bool settled = findings_.has_fault();
   const uint64_t affordable = kNoisyStepsPerBatch / std::max<uint64_t>(steps_per_run, 1);
   const uint64_t runs =
       settled ? 1 : std::clamp<uint64_t>(affordable, kMinNoisyRuns, kMaxNoisyRuns);
-  for (uint32_t run = 0; run < runs && !mismatches_.empty(); ++run) {
-    const Noise noise = NoiseForRun(settled ? 7 : run);
-    machines_[0].Run(first_trial_, MismatchedTrials(), options_.step_budget, noise);
-    std::erase_if(mismatches_, [&](const Mismatch& entry) { return Explains(entry, noise); });
-  }
+  for (uint32_t run = 0; run < runs && !mismatches_.empty(); ++run)
+    rerun({device_, NoiseForRun(settled ? 7 : run), pinned ? &pins : nullptr});
 }
 
 LaneMask Comparison::MismatchedTrials() const {
@@ -289,7 +319,11 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
   const bool own =
       site.ports[0] || site.ports[1] || site.address.key.kind == InterfaceKey::Kind::kDiscard;
   const uint32_t invocation = own ? site.address.offset : 0;
-  machines_[0].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget);
+  example.device = device_ == Device::kFusing    ? "fuses products with sums"
+                   : device_ == Device::kHalving ? "computes RelaxedPrecision in halves"
+                                                 : "";
+  machines_[0].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget,
+                   {device_});
   for (const Port& port : programs_[0].inputs) {
     if (port.variable.empty()) continue;
     const uint64_t trial = first_trial_ + site.address.trial;
@@ -300,7 +334,8 @@ Counterexample Comparison::Explain(const Mismatch& mismatch) {
   for (int side : {0, 1}) {
     std::vector<MemoryInput> log;
     machines_[side].set_log(&log);
-    machines_[side].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget);
+    machines_[side].Run(first_trial_, LaneMask{1} << site.address.trial, options_.step_budget,
+                        {device_});
     machines_[side].set_log(nullptr);
     std::stable_partition(log.begin(), log.end(), [](auto& in) { return in.resource->parameters; });
     std::set<Address> places;

@@ -14,10 +14,9 @@ struct Findings {
   Report report;
   uint64_t next_trial = 0;
   uint64_t stalled_trials = 0;  // The second module ran far past the budget, and the first did not.
+  uint32_t batches = 0;
 
-  // Sampled noise misses some flips of a chaotic result, so a few unexplained trials among many
-  // explained ones are no evidence of a fault.
-  bool has_fault() const { return report.faulty_trials > report.sensitive_trials / 16; }
+  bool has_fault() const { return report.faulty_trials != 0; }
 };
 
 class Comparison {
@@ -52,6 +51,9 @@ class Comparison {
   void CompareOutputs(uint32_t trial, uint32_t invocation);
   void CompareBuffers(LaneMask trials);
   void Check(const Site& site, const std::string& name);
+  Device NextDevice();
+  bool IsWild(uint32_t trial) const;
+  bool Differs(const Site& site, uint64_t first, Bits second) const;
   Noise NoiseForRun(uint32_t run) const;
   bool Explains(const Mismatch& mismatch, const Noise& noise) const;
   void RemoveSensitive(uint64_t steps_per_run);
@@ -67,7 +69,7 @@ class Comparison {
   std::vector<Site> outputs_;
   uint64_t first_trial_ = 0;
   std::vector<Mismatch> mismatches_;
-  uint32_t faulty_batches_ = 0;
+  Device device_ = Device::kPlain;  // Of this batch.
 };
 
 }  // namespace spvfold::verify

@@ -15,7 +15,11 @@ std::string Headline(const Report& report) {
   const std::string invocations = std::to_string(report.invocations) + " invocations";
   switch (report.verdict) {
     case Verdict::kSame:
-      return "verified: the same results on " + invocations + "\n";
+      if (report.sensitive_trials == 0)
+        return "verified: the same results on " + invocations + "\n";
+      return "verified: the same results on " + invocations + ", excusing " +
+             std::to_string(report.sensitive_trials) + " of " + std::to_string(report.trials) +
+             " trials\n";
     case Verdict::kDifferent:
       return "different: results differ in " + std::to_string(report.faulty_trials) + " of " +
              std::to_string(report.trials) + " trials (" + invocations + ")\n";
@@ -42,6 +46,7 @@ std::string Note(uint64_t trials, const char* text) {
 std::string DescribeExample(const Counterexample& example) {
   std::string text = "  " + example.output + ": " + example.first + " in the first module, " +
                      example.second + " in the second";
+  if (!example.device.empty()) text += ", on a device that " + example.device;
   text += example.inputs.empty() ? "\n" : ", for this input:\n";
   for (const NamedValue& input : example.inputs) {
     text += "    " + input.name + " = " + input.value + "\n";

@@ -47,6 +47,10 @@ bool Agree(Scalar scalar, uint64_t a, uint64_t b, const Options& options, double
   return std::fabs(x - y) <= factor * bound;
 }
 
+bool IsFinite(Scalar scalar, Bits value) {
+  return value && std::isfinite(ToNumber(scalar, *value));
+}
+
 std::string Format(Scalar scalar, Bits value) {
   if (!value) return "undefined";
   if (scalar.kind == eval::Kind::kBool) return *value != 0 ? "true" : "false";

@@ -18,6 +18,9 @@ Difference Measure(Scalar scalar, uint64_t a, uint64_t b);
 // Whether `b` is within `factor` times the tolerance of `a`. Integers must be equal.
 bool Agree(Scalar scalar, uint64_t a, uint64_t b, const Options& options, double factor = 1);
 
+// Whether it is defined, and no NaN or infinity.
+bool IsFinite(Scalar scalar, Bits value);
+
 // With enough digits to give the same bits when read back.
 std::string Format(Scalar scalar, Bits value);
 

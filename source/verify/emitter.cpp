@@ -196,6 +196,43 @@ Slots Emitter::EvaluateNow(const Routine& routine, const Slots& operands) {
   return results;
 }
 
+// A sum that has a product as an operand is preceded by its fused form.
+void Emitter::EmitArithmetic(Op op, Step step, Slot a, Slot b) {
+  const bool may_fuse = HasDefaultModes() && !decorations_.precise;
+  if (op == Op::OpFMul) {
+    if (may_fuse) products_[step.dst] = {a, b};
+    return Emit(step);
+  }
+  const bool second = products_.contains(b);
+  const bool has_product = second || products_.contains(a);
+  if (!has_product && !Known(a) && !Known(b)) step.c = Step::kPlainSum;
+  if (has_product && may_fuse && !summing_) {
+    Emit({.code = Code::kProducts,
+          .dst = step.dst,
+          .a = static_cast<uint32_t>(program_.terms.size()),
+          .b = 2,
+          .c = Step::kOnlyFused,
+          .index = 1});
+    const Term product = products_[second ? b : a];
+    const bool subtracts = op == Op::OpFSub;
+    program_.terms.push_back(
+        {second ? a : b, Float(kFloatShape, 1).slots[0], subtracts && !second});
+    program_.terms.push_back({product.a, product.b, subtracts && second});
+  }
+  Emit(step);
+}
+
+Numbers Emitter::Through(Code code, Numbers numbers, uint32_t index) {
+  if (evaluating_ || numbers.shape.scalar() != kFloatShape) return numbers;
+  program_.relaxes |= code == Code::kRelax;
+  for (Slot& slot : numbers.slots) {
+    const Slot given = slot;
+    slot = EmitValue({.code = code, .a = given, .index = index});
+    if (products_.contains(given)) products_[slot] = products_[given];
+  }
+  return numbers;
+}
+
 Slots Emitter::ApplyWhole(Op op, std::span<const Numbers> operands,
                           std::span<const eval::Shape> results) {
   std::vector<eval::Shape> shapes;
@@ -209,10 +246,16 @@ Slots Emitter::ApplyWhole(Op op, std::span<const Numbers> operands,
   if (failed()) return Slots(results.empty() ? 1 : WordsOf(results[0]), kUndefinedSlot);
   if (evaluating_) return EvaluateNow(program_.routines[index], words);
   Slots slots = AllocateSlots(program_.routines[index].result_words);
-  Emit({.code = Code::kApply,
-        .dst = slots[0],
-        .a = static_cast<uint32_t>(program_.pool.size()),
-        .index = index});
+  const Step step{.code = Code::kApply,
+                  .dst = slots[0],
+                  .a = static_cast<uint32_t>(program_.pool.size()),
+                  .index = index};
+  if ((op == Op::OpFAdd || op == Op::OpFSub || op == Op::OpFMul) && results[0] == kFloatShape &&
+      words.size() == 2) {
+    EmitArithmetic(op, step, words[0], words[1]);
+  } else {
+    Emit(step);
+  }
   program_.pool.insert(program_.pool.end(), words.begin(), words.end());
   return slots;
 }
@@ -287,12 +330,13 @@ Numbers Emitter::Select(const Numbers& condition, const Numbers& if_true, const 
 
 Numbers Emitter::SumOfProducts(const Numbers& a, const Numbers& b, bool subtract) {
   const size_t shortcut = program_.steps.size();
-  const bool batched =
-      program_.kernels->sum_of_products && a.shape.scalar() == kFloatShape && HasDefaultModes();
+  const bool batched = summing_ =
+      a.shape.scalar() == kFloatShape && HasDefaultModes() && !evaluating_;
   if (batched) {
     Emit({.code = Code::kProducts,
           .a = static_cast<uint32_t>(program_.terms.size()),
-          .b = static_cast<uint32_t>(a.lanes())});
+          .b = static_cast<uint32_t>(a.lanes()),
+          .c = decorations_.precise ? Step::kNeverFused : 0U});
     for (int i = 0; i < a.lanes(); ++i) {
       program_.terms.push_back({a[i].slots[0], b[i].slots[0], subtract && i > 0});
     }
@@ -301,6 +345,7 @@ Numbers Emitter::SumOfProducts(const Numbers& a, const Numbers& b, bool subtract
   for (int i = 1; i < a.lanes(); ++i) {
     sum = Map(subtract ? Op::OpFSub : Op::OpFAdd, {sum, Map(Op::OpFMul, {a[i], b[i]})});
   }
+  summing_ = false;
   if (batched && !failed()) {
     program_.steps[shortcut].dst = sum.slots[0];
     program_.steps[shortcut].index = static_cast<uint32_t>(program_.steps.size() - shortcut - 1);

@@ -84,6 +84,11 @@ class Emitter {
   // a[0] * b[0] + a[1] * b[1] + ..., or a[0] * b[0] - a[1] * b[1] - ...
   Numbers SumOfProducts(const Numbers& a, const Numbers& b, bool subtract = false);
 
+  // A step of this kind for each 32-bit float.
+  Numbers Through(Code code, Numbers numbers, uint32_t index = 0);
+  // What follows may not run right after what went before.
+  void ForgetProducts() { products_.clear(); }
+
   uint32_t FindRoutine(Op op, std::span<const eval::Shape> operands,
                        std::span<const eval::Shape> results);
 
@@ -95,6 +100,7 @@ class Emitter {
   Routine MakeRoutine(Op op, std::span<const eval::Shape> operands,
                       std::span<const eval::Shape> results);
   bool HasDefaultModes() const;
+  void EmitArithmetic(Op op, Step step, Slot a, Slot b);
 
   Program& program_;
   std::string failure_;
@@ -105,6 +111,8 @@ class Emitter {
   std::unordered_map<uint32_t, Slot> constant_slots_;
   std::unordered_map<Slot, uint32_t> constant_words_;
   std::map<RoutineKey, uint32_t> routines_;
+  std::map<Slot, Term> products_;  // Of 32-bit floats, in this block.
+  bool summing_ = false;           // In SumOfProducts.
 };
 
 }  // namespace spvfold::verify

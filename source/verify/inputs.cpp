@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "verify/random.h"
@@ -105,6 +106,79 @@ Inputs::Inputs(const Options& options, const Module& first, const Program& progr
                                                       StorageClass::PhysicalStorageBuffer;
                                          })),
       restricted_(first.HasAny(Decoration::Restrict) || first.HasAny(Decoration::RestrictPointer)) {
+  for (const Instruction& in : first.globals()) {
+    const Scalar scalar = program.types[in.type].scalar;
+    if (in.op != Op::OpConstant || !scalar.is_float()) continue;
+    const uint64_t bits =
+        (uint64_t{in.operand(1)} << 32 | in.operand(0)) & eval::LowBits(scalar.width);
+    const double value = eval::ToDouble(bits, scalar.width);
+    if (std::isfinite(value)) constants_.push_back(value);
+  }
+  std::map<InterfaceKey, int> blocks;
+  for (const Resource& resource : program.resources) blocks[resource.key] += resource.variable != 0;
+  for (const Resource& resource : program.resources) {
+    if (blocks[resource.key] < 2 || resource.variable == 0 || !resource.parameters) continue;
+    program.types.ForEachScalar(resource.place, [&](const Place& place) {
+      const Scalar scalar = program.types[place.type].scalar;
+      if (scalar.is_float() && scalar.width == 32)
+        shared_floats_.emplace(resource.key, place.offset);
+    });
+  }
+}
+
+uint64_t Inputs::SeedOf(uint64_t trial) const { return Mix(Mix(0, options_.seed), trial); }
+
+Edge Inputs::EdgeOf(uint64_t trial) const {
+  using enum Edge;
+  constexpr Edge kEdges[] = {kConstants, kBytes, kMixed, kFlat, kConstants, kEqual, kWild};
+  // The periods have no factor in common with that of the devices.
+  return trial % 3 != 2 || options_.float_range ? kNone : kEdges[trial / 3 % std::size(kEdges)];
+}
+
+// `plain` is what an ordinary trial would have.
+uint64_t Inputs::DrawAtEdge(Edge edge, double plain, int width, uint64_t trial_seed,
+                            uint64_t random) const {
+  const uint32_t choice = random >> 8 & 7;
+  const uint64_t pick = random >> 16;
+  const auto near = [&](double value) {
+    const uint64_t bits = FloatBits(value, width);
+    const uint64_t moved = value == 0 || choice > 1 ? bits : choice == 0 ? bits + 1 : bits - 1;
+    return std::isfinite(eval::ToDouble(moved, width)) ? moved : 0;
+  };
+  switch (edge) {
+    case Edge::kConstants:
+      if (constants_.empty() || choice > 5) break;
+      return near(constants_[pick % constants_.size()]);
+    case Edge::kBytes:
+      return FloatBits(choice < 4 ? choice / 2 : static_cast<double>(pick % 256) / 255, width);
+    case Edge::kFlat:
+      return FloatBits(Style(trial_seed, 5, 2), width);
+    case Edge::kEqual:
+      if (choice > 5) break;
+      return near(Fraction(Mix(trial_seed, 1)) * 2);
+    case Edge::kMixed:
+      if (choice > 1) break;
+      return FloatBits(std::ldexp(plain, static_cast<int>(pick % (width == 16 ? 8 : 20))), width);
+    case Edge::kWild:
+      if (choice != 0) break;
+      return FloatBits(pick % 2 == 0 ? NAN : std::copysign(INFINITY, plain), width);
+    case Edge::kNone:
+      break;
+  }
+  return FloatBits(plain, width);
+}
+
+float Inputs::OfTexel(uint64_t trial, float height) const {
+  switch (EdgeOf(trial)) {
+    case Edge::kBytes:
+      return std::round(std::clamp(2 * height - 0.5F, 0.0F, 1.0F) * 255) / 255;
+    case Edge::kFlat:
+      return static_cast<float>(Style(SeedOf(trial), 6, 2));
+    case Edge::kWild:
+      return height > 0.98F ? INFINITY : height < 0.02F ? NAN : height;
+    default:
+      return height;
+  }
 }
 
 // In some trials addresses overlap, and in some they are null. The low bits of the upper half count
@@ -134,9 +208,16 @@ double Inputs::DrawFloat(InterfaceKey source, uint64_t trial_seed, uint64_t rand
   return range.low + Fraction(random) * (range.high - range.low);
 }
 
-uint64_t Inputs::Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
+uint64_t Inputs::Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial,
                       uint64_t random) const {
-  if (scalar.is_float()) return FloatBits(DrawFloat(source, trial_seed, random), scalar.width);
+  const uint64_t trial_seed = SeedOf(trial);
+  if (scalar.is_float()) {
+    const double plain = DrawFloat(source, trial_seed, random);
+    const Edge edge = EdgeOf(trial);
+    // A uniform of 0 or 1 throughout would hide most of a shader.
+    const bool spared = parameter && (edge == Edge::kWild || edge == Edge::kFlat);
+    return DrawAtEdge(spared ? Edge::kNone : edge, plain, scalar.width, trial_seed, Mix(random, 0));
+  }
   if (scalar.kind == eval::Kind::kBool) return random & 1;
   const bool may_be_address = has_addresses_ && scalar.width == 64 && !options_.int_range;
   if (scalar.is_address || (may_be_address && Style(trial_seed, 7, 2) == 0)) {
@@ -217,7 +298,7 @@ std::optional<uint64_t> Inputs::OfBuiltIn(const Program& program, const Port& po
 
 uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial,
                         uint32_t invocation, const Noise& noise) const {
-  const uint64_t trial_seed = Mix(Mix(0, options_.seed), trial);
+  const uint64_t trial_seed = SeedOf(trial);
   if (port.key.kind == InterfaceKey::Kind::kBuiltIn) {
     if (const auto bits = OfBuiltIn(program, port, trial_seed, invocation)) {
       return *bits & eval::LowBits(port.scalar.width);
@@ -225,7 +306,7 @@ uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial
   }
   const bool varies = port.scalar.is_float() && !port.flat;
   const uint64_t random = Mix(Mix(trial_seed, port.key.bits()), varies ? invocation : 0);
-  const uint64_t bits = Draw(port.scalar, port.key, /*parameter=*/false, trial_seed, random);
+  const uint64_t bits = Draw(port.scalar, port.key, /*parameter=*/false, trial, random);
   if (!port.scalar.is_float() || bits == 0) return bits;
   return noise.Nudge(bits, port.scalar.width, noise.input_ulps, random);
 }
@@ -240,7 +321,7 @@ std::span<const std::byte> Inputs::RunPreshader(uint64_t trial) const {
     const InterfaceKey key = source.push_constants ? InterfaceKey{InterfaceKey::Kind::kPushConstant}
                                                    : KeyOf(source.binding);
     for (const Resource& resource : program_.resources) {
-      if (resource.key != key) continue;
+      if (resource.key != key || resource.variable == 0) continue;
       program_.types.ForEachScalar(resource.place, [&](const Place& place) {
         const Scalar scalar = program_.types[place.type].scalar;
         if (scalar.width != 32 || uint64_t{place.offset} + 4 > bytes.size()) return;
@@ -267,9 +348,9 @@ uint64_t Inputs::OfMemory(const Resource& resource, InterfaceKey key, uint32_t o
   if (const auto it = fixed_.find({key, offset}); it != fixed_.end()) {
     return it->second & eval::LowBits(scalar.width);
   }
-  const uint64_t trial_seed = Mix(Mix(0, options_.seed), trial);
-  const uint64_t random = Mix(Mix(trial_seed, key.bits()), offset);
-  const uint64_t bits = Draw(scalar, key, resource.parameters, trial_seed, random);
+  if (scalar.width == 32 && shared_floats_.contains({key, offset})) scalar = {eval::Kind::kFloat};
+  const uint64_t random = Mix(Mix(SeedOf(trial), key.bits()), offset);
+  const uint64_t bits = Draw(scalar, key, resource.parameters, trial, random);
   if (!scalar.is_float() || bits == 0) return bits;
   return noise.Nudge(bits, scalar.width, noise.input_ulps, random);
 }

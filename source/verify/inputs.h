@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "preshader/program.h"
 #include "verify/program.h"
@@ -23,6 +24,17 @@ struct Noise {
   uint64_t Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) const;
 };
 
+// What the floats of some trials are drawn from, since faults of rounding hide there.
+enum class Edge : uint8_t {
+  kNone,
+  kConstants,  // The module's own, and their neighbours.
+  kBytes,      // Multiples of 1/255, often 0 or 1.
+  kFlat,       // Black or white.
+  kEqual,      // One value, and its neighbours.
+  kMixed,      // Large values beside small ones.
+  kWild,       // Some NaNs and infinities, but none in uniforms.
+};
+
 class Inputs {
  public:
   using FixedValues = std::map<std::pair<InterfaceKey, uint32_t>, uint64_t>;  // By byte offset.
@@ -37,6 +49,10 @@ class Inputs {
   uint64_t OfMemory(const Resource& resource, InterfaceKey key, uint32_t offset, Scalar scalar,
                     uint64_t trial, const Noise& noise) const;
 
+  // For a height between 0 and 1.
+  float OfTexel(uint64_t trial, float height) const;
+  Edge EdgeOf(uint64_t trial) const;
+
   // Null and the small integers that a shader takes for addresses may overlap, which is illegal if
   // it has promised that they do not.
   bool MayWrite(InterfaceKey key) const {
@@ -47,9 +63,12 @@ class Inputs {
   std::optional<uint64_t> OfBuiltIn(const Program& program, const Port& port, uint64_t trial_seed,
                                     uint32_t invocation) const;
   uint64_t DrawAddress(InterfaceKey source, uint64_t trial_seed, uint64_t random) const;
-  uint64_t Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial_seed,
+  uint64_t Draw(Scalar scalar, InterfaceKey source, bool parameter, uint64_t trial,
                 uint64_t random) const;
   double DrawFloat(InterfaceKey source, uint64_t trial_seed, uint64_t random) const;
+  uint64_t DrawAtEdge(Edge edge, double plain, int width, uint64_t trial_seed,
+                      uint64_t random) const;
+  uint64_t SeedOf(uint64_t trial) const;
   std::span<const std::byte> RunPreshader(uint64_t trial) const;
 
   const Options& options_;
@@ -58,6 +77,9 @@ class Inputs {
   mutable std::map<uint64_t, std::vector<std::byte>>
       blocks_;  // Its results, for the latest trials.
   FixedValues fixed_;
+  std::vector<double> constants_;
+  // Where one of several uniform blocks at a binding has a float. The others read its bits.
+  std::set<std::pair<InterfaceKey, uint32_t>> shared_floats_;
   bool has_addresses_;
   bool restricted_;
 };

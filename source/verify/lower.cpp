@@ -2,6 +2,35 @@
 #include "verify/lowerer.h"
 
 namespace spvfold::verify {
+namespace {
+
+// Whether the last bits of a float operand can decide the whole result.
+bool Magnifies(Op op) {
+  switch (op) {
+    case Op::GlslFloor:
+    case Op::GlslCeil:
+    case Op::GlslTrunc:
+    case Op::GlslRound:
+    case Op::GlslRoundEven:
+    case Op::GlslFract:
+    case Op::GlslModf:
+    case Op::GlslModfStruct:
+    case Op::OpFMod:
+    case Op::OpFRem:
+    case Op::OpConvertFToS:
+    case Op::OpConvertFToU:
+    case Op::OpBitcast:
+    case Op::OpFOrdEqual:
+    case Op::OpFUnordEqual:
+    case Op::OpFOrdNotEqual:
+    case Op::OpFUnordNotEqual:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
 
 Lowerer::Lowerer(const Module& module, const EntryPoint& entry, const LowerOptions& options,
                  Program& program)
@@ -150,8 +179,14 @@ Slots Lowerer::Arithmetic(const Instruction& in) {
   size_t count = in.operands.size();
   if (is_dot) count = in.op >= Op::OpSDotAccSat ? 3 : 2;
   if (writes_pointer) count = 1;
+  const bool relaxed = module_.Find(in.result, Decoration::RelaxedPrecision) &&
+                       in.op != Op::OpBitcast && in.op != Op::OpTranspose;
   std::vector<Numbers> operands;
-  for (size_t i = 0; i < count; ++i) operands.push_back(GetNumbers(in.operand(i)));
+  for (size_t i = 0; i < count; ++i) {
+    Numbers& operand = operands.emplace_back(GetNumbers(in.operand(i)));
+    if (relaxed) operand = out_.Through(Code::kRelax, operand);
+    if (options_.pins && Magnifies(in.op)) operand = out_.Through(Code::kPin, operand);
+  }
 
   std::vector<eval::Shape> results;
   for (Id member : types_[in.type].members) results.push_back(Shape(member));
@@ -164,8 +199,11 @@ Slots Lowerer::Arithmetic(const Instruction& in) {
     Store(target, {middle, both.end()});
     return {both.begin(), middle};
   }
-  std::optional<Slots> expanded = Expand(out_, in.op, operands, results[0], options_.exact);
-  return expanded ? std::move(*expanded) : out_.Apply(in.op, operands, results);
+  std::optional<Slots> expanded =
+      Expand(out_, in.op, operands, results[0], options_.exact || options_.whole);
+  Slots slots = expanded ? std::move(*expanded) : out_.Apply(in.op, operands, results);
+  if (!relaxed || results.size() != 1) return slots;
+  return out_.Through(Code::kRelax, {results[0], std::move(slots)}, 1).slots;
 }
 
 Slots Lowerer::Concatenate(std::span<const Id> ids) {

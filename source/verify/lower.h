@@ -16,6 +16,8 @@ struct LowerOptions {
   // Infinities and NaNs are results like any other, and each instruction gives the evaluator's
   // bits.
   bool exact = false;
+  bool whole = false;                 // Only the second half of that.
+  bool pins = false;                  // It has kPin steps.
   bool feeds = false;                 // See Program.
   std::map<Id, uint64_t> unnumbered;  // Bits of specialization constants that have no SpecId.
 };

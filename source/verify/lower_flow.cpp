@@ -27,6 +27,7 @@ Status Lowerer::Run() {
       entry_.model == ExecutionModel::MeshNV) {
     return Status::Error("an OpenCL kernel, or a task or mesh shader of SPV_NV_mesh_shader");
   }
+  used_ = module_.UsedBy(entry_);
   ReadFloatModes();
   StartBlock(NewBlock());
   for (const Instruction& in : module_.globals()) {
@@ -46,6 +47,7 @@ uint32_t Lowerer::NewBlock() {
 }
 
 void Lowerer::StartBlock(uint32_t block) {
+  out_.ForgetProducts();
   block_numbers_[block] = static_cast<uint32_t>(program_.block_starts.size());
   program_.block_starts.push_back(static_cast<uint32_t>(program_.steps.size()));
 }

@@ -225,7 +225,8 @@ void Lowerer::GlobalVariable(const Instruction& in) {
       pointer = AddResource(in);
       break;
     default:
-      if (listed) pointer = StageVariable(in);
+      // Before SPIR-V 1.4 an entry point lists only its inputs and outputs.
+      if (listed || used_.contains(in.result)) pointer = StageVariable(in);
   }
   pointer.variable_words = types_[type].words;
   values_[in.result] = {in.type, {}, pointer};
@@ -256,7 +257,8 @@ Pointer Lowerer::InputVariable(const Instruction& in, InterfaceKey key) {
 
 Pointer Lowerer::AddResource(const Instruction& variable) {
   Resource resource{.key = ResourceKey(module_, variable),
-                    .place = ResourcePlace(types_, variable)};
+                    .place = ResourcePlace(types_, variable),
+                    .variable = used_.contains(variable.result) ? variable.result : 0};
   Id block = resource.place.type;
   while (types_[block].is_array()) block = types_[block].element;
   resource.parameters = StorageClass{variable.operand(0)} != StorageClass::StorageBuffer &&

@@ -123,6 +123,7 @@ Slots Lowerer::Sample(const Instruction& in, bool extra_operand, bool projective
     const Numbers scaled = out_.Map(Op::OpFMul, {texel, out_.Float(kFloatShape, 100)});
     return out_.Convert(Op::OpConvertFToS, scaled, shape).slots;
   }
+  if (in.op != Op::OpImageQueryLod) texel = out_.Through(Code::kTexel, texel);
   return shape.width == 32 ? texel.slots : out_.Convert(Op::OpFConvert, texel, shape).slots;
 }
 

@@ -179,6 +179,7 @@ class Lowerer {
   const Types& types_;
   Emitter out_;
   std::unordered_map<Id, Value> values_;
+  std::unordered_set<Id> used_;  // See Module::UsedBy.
   const Value missing_;
   std::vector<Pointer> hit_attributes_;  // Of an intersection shader.
   bool volatile_helper_ = false;

@@ -1,9 +1,6 @@
 #include "verify/machine.h"
 
 #include <algorithm>
-#include <cmath>
-
-#include "verify/random.h"
 
 namespace spvfold::verify {
 namespace {
@@ -17,11 +14,6 @@ uint32_t StrideOf(const Program& program) {
 }
 
 uint32_t WaveCount(const Program& program) { return std::max(StrideOf(program) / kWaveLanes, 1u); }
-
-bool IsSmallInteger(uint32_t bits) {
-  const auto value = std::bit_cast<float>(bits);
-  return value != 0 && std::fabs(value) < 0x1p16f && static_cast<int>(value) == value;
-}
 
 }  // namespace
 
@@ -53,10 +45,12 @@ Machine::Machine(const Program& program, const Inputs& inputs, Machine* upstream
   }
 }
 
-uint64_t Machine::Run(uint64_t first_trial, LaneMask trials, uint64_t budget, const Noise& noise) {
+uint64_t Machine::Run(uint64_t first_trial, LaneMask trials, uint64_t budget,
+                      const Conditions& conditions) {
   first_trial_ = first_trial;
   budget_ = budget / waves_.size();  // So that a large workgroup takes no longer to give up on.
-  noise_ = noise;
+  conditions_ = conditions;
+  visits_.clear();
   steps_ = outside_ = 0;
   std::ranges::fill(ends_, TrialEnd::kFinished);
   std::ranges::fill(epochs_, 0);
@@ -81,18 +75,20 @@ void Machine::Start(Wave& wave, LaneMask trials) {
   wave_ = &wave;
   registers_ = wave.registers.get();
   undefined_ = wave.undefined.data();
-  wave.alive = wave.killed = wave.helpers = 0;
+  wave.alive = wave.killed = wave.helpers = wave.at_edges = 0;
   wave.steps = {};
   for (int lane = 0; lane < kWaveLanes; ++lane) {
     const bool runs = (trials >> TrialOf(lane) & 1) && InvocationOf(lane) < program_.trial_size();
     wave.alive |= LaneMask{runs} << lane;
+    wave.at_edges |= LaneMask{inputs_.EdgeOf(first_trial_ + TrialOf(lane)) != Edge::kNone} << lane;
   }
   wave.waiting = {{0, wave.alive}};
   for (const Port& port : program_.inputs) {
     if (IsFed(port)) continue;
     ForEachLane(wave.alive, [&](int lane) {
       Put(port.slot, port.scalar.words(), lane,
-          inputs_.OfPort(program_, port, first_trial_ + TrialOf(lane), InvocationOf(lane), noise_));
+          inputs_.OfPort(program_, port, first_trial_ + TrialOf(lane), InvocationOf(lane),
+                         conditions_.noise));
     });
   }
   if (upstream_ != nullptr) Feed(trials);
@@ -107,9 +103,9 @@ void Machine::Feed(LaneMask trials) {
     if (trial >= first + count) {
       first = trial;
       count = upstream_->batch_trials();
-      steps_ +=
-          upstream_->Run(first_trial_ + first,
-                         trials >> first & eval::LowBits(static_cast<int>(count)), budget_, noise_);
+      steps_ += upstream_->Run(first_trial_ + first,
+                               trials >> first & eval::LowBits(static_cast<int>(count)), budget_,
+                               conditions_);
     }
     if (const TrialEnd end = upstream_->end(trial - first); end != TrialEnd::kFinished)
       return Abandon(LaneMask{1} << lane, end);
@@ -222,6 +218,15 @@ const Step* Machine::Execute(const Step* step) {
     case Code::kCopy:
       Write(step->dst, registers_[step->a], undefined_[step->a]);
       break;
+    case Code::kRelax:
+      Relax(*step);
+      break;
+    case Code::kPin:
+      Pin(*step);
+      break;
+    case Code::kTexel:
+      Texel(*step);
+      break;
     case Code::kClear:
       for (uint32_t i = 0; i < step->index; ++i) undefined_[step->dst + i] |= active_;
       break;
@@ -316,50 +321,16 @@ void Machine::Apply(const Step& step) {
       registers_[step.dst + i].lanes[lane] = out[i];
   });
   for (uint32_t i = 0; i < routine.result_words; ++i) SetUndefined(step.dst + i, undefined);
-  if (routine.rounds && noise_.moves_results()) AddNoise(step, active_ & ~undefined);
+  if (routine.rounds && conditions_.noise.moves_results()) AddNoise(step, active_ & ~undefined);
 }
 
-void Machine::AddNoise(const Step& step, LaneMask lanes) {
-  const Routine& routine = program_.routines[step.index];
-  const int width = routine.results[0].width;
-  const uint32_t words = width == 64 ? 2 : 1;
-  const Op op = routine.operation->op;
-  const bool basic = width == 32 && routine.operand_words == 2 &&
-                     (op == Op::OpFAdd || op == Op::OpFSub || op == Op::OpFMul);
-  const auto counts = [&](Slot slot, int lane) {
-    return registers_[slot].lanes[lane] == 0 || IsSmallInteger(registers_[slot].lanes[lane]);
-  };
-  ForEachLane(lanes, [&](int lane) {
-    // Arithmetic on small whole numbers, as on a loop's counter, is exact in any order.
-    if (basic && IsSmallInteger(registers_[step.dst].lanes[lane]) &&
-        counts(program_.pool[step.a], lane) && counts(program_.pool[step.a + 1], lane)) {
-      return;
-    }
-    // What is left of a cancellation is rounding error, so it may as well be zero.
-    if (basic && op != Op::OpFMul && (noise_.cancels_all || Mix(noise_.seed, step.dst) % 4 == 0)) {
-      const auto size = [&](Slot slot) {
-        return std::fabs(std::bit_cast<float>(registers_[slot].lanes[lane]));
-      };
-      if (size(step.dst) <= size(program_.pool[step.a]) * 0x1p-21F)
-        return Put(step.dst, 1, lane, 0);
-    }
-    for (Slot slot = step.dst; slot < step.dst + routine.result_words; slot += words) {
-      const uint64_t bits = Get(slot, words, lane).value_or(0);
-      Put(slot, words, lane, noise_.Nudge(bits, width, noise_.result_ulps, uint64_t{slot} << 32));
-    }
+void Machine::Texel(const Step& step) {
+  Write(step.dst, registers_[step.a], undefined_[step.a]);
+  ForEachLane(active_ & wave_->at_edges, [&](int lane) {
+    uint32_t& bits = registers_[step.dst].lanes[lane];
+    bits = std::bit_cast<uint32_t>(
+        inputs_.OfTexel(first_trial_ + TrialOf(lane), std::bit_cast<float>(bits)));
   });
-}
-
-// False if the separate steps must run after all.
-bool Machine::SumProducts(const Step& step) {
-  if (noise_.moves_results()) return false;
-  const std::span terms(&program_.terms[step.a], step.b);
-  LaneMask undefined = 0;
-  for (const Term& term : terms) undefined |= undefined_[term.a] | undefined_[term.b];
-  Register sum;
-  if (kernels_.sum_of_products(registers_, terms, sum) & active_ & ~undefined) return false;
-  Write(step.dst, sum, undefined);
-  return true;
 }
 
 void Machine::Select(const Step& step) {

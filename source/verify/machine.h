@@ -21,6 +21,25 @@ struct MemoryInput {
   uint64_t bits;
 };
 
+// Vulkan leaves these open, and GPUs differ in them.
+enum class Device : uint8_t {
+  kPlain,
+  kFusing,   // A product that is added at once is not rounded first.
+  kHalving,  // RelaxedPrecision arithmetic is done in halves.
+};
+
+class Machine;
+
+// What has reached each kPin step in each lane, in order.
+using Pins = std::map<std::pair<const Machine*, uint64_t>, std::vector<float>>;
+
+struct Conditions {
+  Device device = Device::kPlain;
+  Noise noise;
+  // A run without noise fills it. In one with noise, those steps then give what they gave before.
+  Pins* pins = nullptr;
+};
+
 class Machine {
  public:
   // The inputs that have locations come from `upstream`, unless that is null.
@@ -32,7 +51,8 @@ class Machine {
   uint32_t batch_trials() const { return static_cast<uint32_t>(ends_.size()); }
 
   // Runs the trials first_trial + i for the bits i of `trials`. Returns the steps taken.
-  uint64_t Run(uint64_t first_trial, LaneMask trials, uint64_t budget, const Noise& noise = {});
+  uint64_t Run(uint64_t first_trial, LaneMask trials, uint64_t budget,
+               const Conditions& conditions = {});
 
   // While set, each read of memory that the shader has not written is added to `log`.
   void set_log(std::vector<MemoryInput>* log) { log_ = log; }
@@ -57,6 +77,7 @@ class Machine {
     LaneMask alive = 0;
     LaneMask killed = 0;
     LaneMask helpers = 0;
+    LaneMask at_edges = 0;  // Their trial has an Edge.
     std::array<uint64_t, kWaveLanes> steps{};
   };
 
@@ -82,10 +103,15 @@ class Machine {
   void SetUndefined(Slot dst, LaneMask undefined);
   void Apply(const Step& step);
   LaneMask UndefinedOperands(const Routine& routine, const Slot* operands) const;
-  void AddNoise(const Step& step, LaneMask lanes);
-  bool SumProducts(const Step& step);
+  void Texel(const Step& step);
   void Select(const Step& step);
   void CheckIndex(const Step& step);
+
+  // machine_device.cpp
+  bool SumProducts(const Step& step);
+  void Relax(const Step& step);
+  void Pin(const Step& step);
+  void AddNoise(const Step& step, LaneMask lanes);
 
   // machine_memory.cpp: steps that go lane by lane.
   Bits Get(Slot slot, uint32_t words, int lane) const;
@@ -125,7 +151,8 @@ class Machine {
   uint64_t budget_ = 0;
   uint64_t steps_ = 0;
   LaneMask outside_ = 0;  // By trial.
-  Noise noise_;
+  Conditions conditions_;
+  std::unordered_map<uint64_t, uint32_t> visits_;  // Of kPin steps, by lane.
 
   // The wave that is running.
   Wave* wave_ = nullptr;

@@ -80,7 +80,7 @@ Bits Machine::LoadBuffer(const Target& target, Scalar scalar, int lane) {
   const Resource& resource = *target.resource;
   const auto& [trial, key, offset] = target.address;
   const uint64_t initial =
-      inputs_.OfMemory(resource, key, offset, scalar, first_trial_ + trial, noise_);
+      inputs_.OfMemory(resource, key, offset, scalar, first_trial_ + trial, conditions_.noise);
   Bits value = initial;
   if (!resource.parameters && !writes_.empty()) {
     value = writes_.Read(target.address, scalar, initial, AccessorOf(lane));

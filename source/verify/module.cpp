@@ -191,6 +191,43 @@ Status Module::OrderBlocks(SourceFunction& function) const {
   return {};
 }
 
+std::unordered_set<Id> Module::UsedBy(const EntryPoint& entry) const {
+  const auto pointers = [](const Instruction& in) -> size_t {
+    switch (in.op) {
+      case Op::OpCompositeExtract:
+      case Op::OpCompositeInsert:
+      case Op::OpVectorShuffle:
+      case Op::OpSelectionMerge:
+      case Op::OpLoopMerge:
+      case Op::OpSwitch:
+      case Op::OpVariable:
+        return 0;
+      case Op::OpLoad:
+      case Op::OpArrayLength:
+        return 1;
+      case Op::OpStore:
+      case Op::OpCopyMemory:
+        return 2;
+      default:
+        return std::string_view(grammar::Info(in.op).name).starts_with("OpImage") ? 1 : SIZE_MAX;
+    }
+  };
+  std::unordered_set<Id> used;
+  for (std::vector<Id> waiting = {entry.function}; !waiting.empty();) {
+    const SourceFunction* const function = FindFunction(waiting.back());
+    waiting.pop_back();
+    for (size_t i = 0; function != nullptr && i < function->blocks.size(); ++i) {
+      for (const Instruction& in : function->blocks[i].instructions) {
+        if (in.op == Op::OpFunctionCall && !used.contains(in.operand(0)))
+          waiting.push_back(in.operand(0));
+        const auto ids = in.operands.first(std::min(pointers(in), in.operands.size()));
+        used.insert(ids.begin(), ids.end());
+      }
+    }
+  }
+  return used;
+}
+
 const SourceFunction* Module::FindFunction(Id id) const {
   const auto it = functions_.find(id);
   return it == functions_.end() || it->second.blocks.empty() ? nullptr : &it->second;

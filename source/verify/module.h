@@ -8,6 +8,7 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "grammar/grammar.h"
@@ -69,6 +70,8 @@ class Module {
   const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
   const std::map<Id, SourceFunction>& functions() const { return functions_; }
   const SourceFunction* FindFunction(Id id) const;
+  // The ids that the entry point's functions, and those that they call, may take as pointers.
+  std::unordered_set<Id> UsedBy(const EntryPoint& entry) const;
 
   // The decoration's first operand, or 0 if it has none.
   std::optional<uint32_t> Find(Id id, Decoration decoration, uint32_t member = kNoMember) const;

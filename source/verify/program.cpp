@@ -1,5 +1,8 @@
 #include "verify/program.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace spvfold::verify {
 namespace {
 
@@ -18,6 +21,14 @@ eval::Outcome EvaluateNearby(const Routine& routine, std::span<eval::Value> oper
   return outcome;
 }
 
+// Either operand may then be the result.
+bool ChoosesNaN(Op op, std::span<const eval::Value> operands) {
+  return (op == Op::GlslFMin || op == Op::GlslFMax) &&
+         std::ranges::any_of(operands, [](const eval::Value& value) {
+           return std::isnan(eval::ToDouble(value.lanes[0], value.shape.width));
+         });
+}
+
 }  // namespace
 
 bool Evaluate(const Routine& routine, const uint32_t* operands, uint32_t* results) {
@@ -34,6 +45,7 @@ bool Evaluate(const Routine& routine, const uint32_t* operands, uint32_t* result
   }
   for (size_t i = 0; i < out.size(); ++i) out[i].shape = routine.results[i];
 
+  if (routine.context.assume_not_nan && ChoosesNaN(routine.operation->op, in)) return false;
   eval::Outcome outcome = routine.operation->evaluate(routine.context, in, out);
   if (outcome == eval::Outcome::kUncertain) outcome = EvaluateNearby(routine, in, out);
   if (outcome != eval::Outcome::kDone) return false;

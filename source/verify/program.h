@@ -32,6 +32,9 @@ enum class Code : uint8_t {
   kApply,       // dst.. = routines[index](pool[a..])
   kProducts,    // dst = the sum of terms[a..a+b); the next `index` steps do the same one at a time
   kCopy,        // dst = a
+  kRelax,       // The same, but some devices round it to a half. `index` is 1 for a result.
+  kPin,         // The same, for what is about to be magnified. See Conditions::pins.
+  kTexel,       // dst = the texel for the height a of a wave
   kClear,       // dst..dst+index become undefined
   kSelect,      // dst = a ? b : c
   kCheckIndex,  // dst = a, undefined unless a < index
@@ -60,6 +63,10 @@ enum class Code : uint8_t {
 };
 
 struct Step {
+  // As `c`. The first is for kApply: a sum of two values that are neither constants nor products,
+  // which every device rounds alike. The others are for kProducts.
+  enum : uint32_t { kPlainSum = 1, kOnlyFused, kNeverFused };
+
   Code code;
   Memory memory{};  // Of a memory access, as is the scalar.
   Scalar scalar{};
@@ -144,6 +151,7 @@ struct Resource {
   uint64_t end = UINT64_MAX;  // Of its runtime array, at kArrayLength.
   bool emitted = false;       // One output of each vertex that a geometry shader has emitted.
   bool passed_on = false;
+  Id variable = 0;  // If the entry point uses it.
 };
 
 // What a pointer that is chosen as the shader runs can name.
@@ -177,6 +185,7 @@ struct Program {
   std::vector<Resource> resources;
   std::map<InterfaceKey, uint32_t> resource_by_key;  // The first with each key.
   std::map<uint32_t, Variable> variables;            // By number.
+  bool relaxes = false;                              // It has a kRelax step.
   bool feeds = false;           // It runs for another stage, as well as for itself.
   bool stores_results = false;  // Some step writes an output or a buffer, or discards.
 

@@ -34,8 +34,9 @@ Status CheckInterfaces(const Program& first, const Program& second) {
   return CheckPorts(first.outputs, second.outputs);
 }
 
-Status LocateLeaves(const Module& module, const Types& types, std::span<const FixedLeaf> leaves,
+Status LocateLeaves(const Module& module, const Program& program, std::span<const FixedLeaf> leaves,
                     Inputs::FixedValues& values) {
+  const Types& types = program.types;
   for (const FixedLeaf& leaf : leaves) {
     const auto variable = std::ranges::find(module.globals(), leaf.variable, &Instruction::result);
     if (variable == module.globals().end()) return Status::Error("a fixed value has no variable");
@@ -46,7 +47,9 @@ Status LocateLeaves(const Module& module, const Types& types, std::span<const Fi
       }
       place = types.Child(place, index);
     }
-    values[{ResourceKey(module, *variable), place.offset}] = leaf.bits;
+    // Another entry point's block may have the same binding.
+    if (std::ranges::count(program.resources, leaf.variable, &Resource::variable) != 0)
+      values[{ResourceKey(module, *variable), place.offset}] = leaf.bits;
   }
   return {};
 }
@@ -80,14 +83,14 @@ class Verifier {
       report.verdict = Verdict::kDifferent;
       return report;
     }
-    report.sensitive_trials += std::exchange(report.faulty_trials, 0);
-    report.counterexample.reset();
     report.verdict = status.ok() ? Verdict::kSame : Verdict::kNotVerified;
     report.reason = status.message();
     return report;
   }
 
  private:
+  bool pinned() const { return options_.allowance == Allowance::kRounding && !options_.exact(); }
+
   static std::string NameOf(int side) {
     return side == 0 ? "the first module" : "the second module";
   }
@@ -149,7 +152,11 @@ class Verifier {
   }
 
   Status Prepare(int side, const Specialization& specialization, Program& program) const {
-    LowerOptions options{&FindBatchKernels(options_.cpu_path), specialization, options_.exact(),
+    LowerOptions options{&FindBatchKernels(options_.cpu_path),
+                         specialization,
+                         options_.exact(),
+                         whole_,
+                         pinned(),
                          feeds_};
     for (const auto& [id, bits] : options_.unnumbered[side]) options.unnumbered[id] = bits;
     Status status = Lower(modules_[side], *entries_[side], options, program);
@@ -160,15 +167,26 @@ class Verifier {
     return Status::Error("cannot model " + status.message() + " in " + NameOf(side));
   }
 
-  // Runs one `share` of the invocations.
+  // Runs one `share` of the invocations. The quick formulas for `normalize` and the like round
+  // otherwise than folding does, so a difference must show without them too.
   Status CompareUnder(const Specialization& specialization, uint32_t share) {
+    const Findings before = findings_;
+    whole_ = false;
+    Status status = CompareOnce(specialization, share);
+    if (!pinned() || before.has_fault() || !findings_.has_fault()) return status;
+    findings_ = before;
+    whole_ = true;
+    return CompareOnce(specialization, share);
+  }
+
+  Status CompareOnce(const Specialization& specialization, uint32_t share) {
     auto pair = std::make_unique<Pair>(modules_[0], modules_[1]);
     auto& [first, second] = pair->programs;
     Inputs::FixedValues fixed;
     Status status = Prepare(0, specialization, first);
     if (status.ok()) status = Prepare(1, specialization, second);
     if (status.ok()) status = interfaces_ = CheckInterfaces(first, second);
-    if (status.ok()) status = LocateLeaves(modules_[0], first.types, options_.leaves, fixed);
+    if (status.ok()) status = LocateLeaves(modules_[0], first, options_.leaves, fixed);
     if (!status.ok()) return status;
     stores_results_ |= first.stores_results;
 
@@ -208,6 +226,7 @@ class Verifier {
   std::optional<preshader::Program> preshader_;
   Pair* upstream_ = nullptr;
   bool feeds_ = false;
+  bool whole_ = false;  // See LowerOptions.
   std::unique_ptr<Pair> feeder_;
   Findings findings_;
   bool stores_results_ = false;

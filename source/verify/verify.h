@@ -34,6 +34,13 @@ struct Range {
   T high{};
 };
 
+// Which differences past the tolerance are excused.
+enum class Allowance {
+  kNone,
+  kRounding,  // Those that rounding makes in the first module too, as at a threshold.
+  kNoise,  // Also where a `fract` or the like magnifies it. Our own folding needs no such excuse.
+};
+
 struct Options {
   // Floats a and b agree if |a - b| <= absolute + relative * max(|a|, |b|). With both at zero every
   // bit must match (any NaN matches any other), and rounding excuses nothing.
@@ -52,6 +59,7 @@ struct Options {
   bool frozen = false;
   // A specialization constant that the second module lacks is then taken to be at its default.
   bool second_may_freeze = false;
+  Allowance allowance = Allowance::kNoise;
   std::string cpu_path = "auto";
 
   // A saved preshader, in the host's order, that fills its block for the second module. May be
@@ -86,6 +94,7 @@ struct Counterexample {
   std::string second;
   std::vector<NamedValue> inputs;
   uint64_t inputs_left_out = 0;
+  std::string device;  // What it does that others do not. May be empty.
 };
 
 struct Report {

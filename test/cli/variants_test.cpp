@@ -222,6 +222,39 @@ TEST_F(Sets, VerifyingIfPossibleOnlyWarns) {
               FailsWith(0, "warning: loop.spv: not verified"));
 }
 
+TEST_F(Sets, CompareTakesFolders) {
+  const auto scaled = [](const std::string& by) {
+    return CompileGlsl(
+        "#version 450\nlayout(binding = 0) buffer B { float x; };\nvoid main() { x *= " + by +
+        "; }");
+  };
+  ASSERT_EQ(Shell("mkdir one two").status, 0);
+  Write("one/same.spv", scaled("2.0"));
+  Write("two/same.spv", scaled("2.0"));
+  const auto same = Shell("spirv-fold --compare one two");
+  EXPECT_EQ(same.status, 0);
+  EXPECT_THAT(same.out, HasSubstr("1 verified, 0 different, 0 not verified"));
+  Write("one/lone.spv", scaled("2.0"));
+  EXPECT_EQ(Shell("spirv-fold --compare one two").status, 3);
+  Write("one/other.spv", scaled("2.0"));
+  Write("two/other.spv", scaled("3.0"));
+  const auto mixed = Shell("spirv-fold --compare one two");
+  EXPECT_EQ(mixed.status, 1);
+  EXPECT_THAT(mixed.out, HasSubstr("other.spv: different"));
+  EXPECT_THAT(mixed.out, HasSubstr("lone.spv: not verified: two has no such module"));
+  EXPECT_THAT(mixed.out, HasSubstr("1 verified, 1 different, 1 not verified"));
+  EXPECT_THAT(Shell("spirv-fold --compare one two/same.spv"), FailsWith(2, "not one of each"));
+}
+
+TEST_F(Sets, TheCauseIsNoRuleThatOnlyPreparesTheGround) {
+  Write("s.spv", CompileGlsl(R"(#version 450
+    layout(binding = 0) buffer B { float x, y; };
+    float scale(float v, float k) { return v * k; }
+    void main() { float t = x; for (int i = 0; i < 2; ++i) t = scale(t, 0.3 + i); y = t; })"));
+  EXPECT_THAT(Shell("spirv-fold s.spv -o o.spv --verify --tolerance 0").err,
+              HasSubstr("The cause is rule algebra-"));
+}
+
 TEST_F(Sets, ADifferenceNamesItsCause) {
   Write("s.frag",
         "#version 450\nlayout(location = 0) in float x;\nlayout(location = 0) out float y;\nvoid "

@@ -76,6 +76,8 @@ TEST(Report, SaysWhyNot) {
               HasSubstr("marked precise"));
   EXPECT_THAT(ReportOn("d[i] = d[i] * 3.0 * 5.0;", {.float_mode = FloatMode::kExact}),
               HasSubstr("the float mode is exact"));
+  EXPECT_THAT(ReportOn("d[i] = floor(d[i] * 3.0 * 5.0);"), HasSubstr("so every bit stays"));
+  EXPECT_THAT(ReportOn("d[i] = (d[i] - 0.7) * 3.0 * 5.0;"), HasSubstr("kept whole"));
 }
 
 // The square root of -1 follows `line`.
