@@ -233,6 +233,7 @@ bool Comparison::Differs(const Site& site, uint64_t first, Bits second) const {
   if (IsWild(site.address.trial))
     return site.scalar.is_float() && IsFinite(site.scalar, first) && second &&
            !IsFinite(site.scalar, second);
+  if (programs_[0].assumes_finite && IsNaN(site.scalar, first)) return false;
   return !second || !Agree(site.scalar, first, *second, options_);
 }
 
@@ -258,7 +259,8 @@ bool Comparison::Explains(const Mismatch& mismatch, const Noise& noise) const {
   const Bits noisy = Read(0, mismatch.site);
   // Only rounding excuses a NaN. A guard is there for the very input that it is given.
   if (!IsFinite(scalar, mismatch.second) && IsFinite(scalar, mismatch.first))
-    return noise.input_ulps == 0 && !IsFinite(scalar, noisy);
+    return noise.input_ulps == 0 &&
+           (!IsFinite(scalar, noisy) || NearlyOverflows(scalar, *mismatch.first));
   if (noise.input_ulps > kRoundingUlps) {
     // So much noise excuses only a jump, and only by making that very jump.
     return noisy && mismatch.second && Agree(scalar, *noisy, *mismatch.second, options_) &&

@@ -51,6 +51,13 @@ bool IsFinite(Scalar scalar, Bits value) {
   return value && std::isfinite(ToNumber(scalar, *value));
 }
 
+bool IsNaN(Scalar scalar, uint64_t bits) { return std::isnan(ToNumber(scalar, bits)); }
+
+bool NearlyOverflows(Scalar scalar, uint64_t bits) {
+  const double large = scalar.width == 16 ? 0x1p14 : scalar.width == 32 ? 0x1p100 : 0x1p996;
+  return scalar.is_float() && std::fabs(ToNumber(scalar, bits)) >= large;
+}
+
 std::string Format(Scalar scalar, Bits value) {
   if (!value) return "undefined";
   if (scalar.kind == eval::Kind::kBool) return *value != 0 ? "true" : "false";

@@ -21,6 +21,10 @@ bool Agree(Scalar scalar, uint64_t a, uint64_t b, const Options& options, double
 // Whether it is defined, and no NaN or infinity.
 bool IsFinite(Scalar scalar, Bits value);
 
+bool IsNaN(Scalar scalar, uint64_t bits);
+// Whether the terms of a sum that gives it could overflow.
+bool NearlyOverflows(Scalar scalar, uint64_t bits);
+
 // With enough digits to give the same bits when read back.
 std::string Format(Scalar scalar, Bits value);
 

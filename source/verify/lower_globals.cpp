@@ -88,6 +88,7 @@ void Lowerer::ReadFloatModes() {
   }
   context.assume_not_nan = assume_finite;
   context.assume_not_inf = assume_finite;
+  program_.assumes_finite = assume_finite;
 }
 
 void Lowerer::ReadWorkgroupSize() {

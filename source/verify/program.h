@@ -185,6 +185,7 @@ struct Program {
   std::vector<Resource> resources;
   std::map<InterfaceKey, uint32_t> resource_by_key;  // The first with each key.
   std::map<uint32_t, Variable> variables;            // By number.
+  bool assumes_finite = false;                       // Nothing asks it to keep NaNs and infinities.
   bool relaxes = false;                              // It has a kRelax step.
   bool feeds = false;           // It runs for another stage, as well as for itself.
   bool stores_results = false;  // Some step writes an output or a buffer, or discards.

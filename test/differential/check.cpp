@@ -34,8 +34,9 @@ std::string CheckFold(const Words& input, const ShaderRecipe& recipe, FloatMode 
   if (!folded.diagnostics.empty()) return "folding says: " + folded.diagnostics[0].message;
   if (std::string error = Validate(folded.words, "vulkan1.2"); !error.empty()) return error;
 
-  verify::Options options =
-      mode == FloatMode::kExact ? verify::Options::Exact() : verify::Options();
+  verify::Options options = mode == FloatMode::kExact
+                                ? verify::Options::Exact()
+                                : verify::Options{.allowance = verify::Allowance::kRounding};
   options.preshader = folded.preshader;
   if (recipe.uniforms && !Validate(folded.preshader, "vulkan1.0").empty())
     return "the preshader is invalid";

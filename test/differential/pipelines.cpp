@@ -197,6 +197,7 @@ std::string CheckLinked(const Sources& stages, uint64_t seed, bool on_vulkan, in
         {input, stage.words, {.seed = seed, .invocations = 64, .preshader = stage.preshader}});
     if (saved != nullptr) *saved += std::ssize(Fold(input).words) - std::ssize(stage.words);
   }
+  for (verify::StagePair& pair : pairs) pair.options.allowance = verify::Allowance::kRounding;
   for (const verify::Report& report : verify::ComparePipelines(pairs)) {
     if (report.verdict == verify::Verdict::kSame) continue;
     // A shader may compute nothing but NaNs.

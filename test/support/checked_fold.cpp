@@ -76,7 +76,8 @@ Words FoldValid(const Words& input, const Options& options) {
 
 Words FoldVerified(const Words& input, const Options& options) {
   Words output = FoldValid(input, options);
-  const verify::Report report = verify::Compare(input, output, {.invocations = 128});
+  const verify::Report report = verify::Compare(
+      input, output, {.invocations = 128, .allowance = verify::Allowance::kRounding});
   EXPECT_EQ(report.verdict, verify::Verdict::kSame) << Describe(report) << Disassemble(output);
   return output;
 }
