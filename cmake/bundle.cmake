@@ -18,7 +18,7 @@ endfunction()
 # conda name, then Debian's names for the binary and the source package.
 function(spvfold_install_licences folder)
   set(packages libhwy:libhwy-dev:highway sleef:libsleef-dev:sleef libabseil:libabsl-dev
-      nlohmann_json:nlohmann-json3-dev spirv-headers:spirv-headers)
+      nlohmann_json:nlohmann-json3-dev spirv-headers:spirv-headers xxhash:libxxhash-dev)
   if(TARGET spirv-fold)
     list(APPEND packages spirv-tools:spirv-tools cli11:libcli11-dev)
   endif()

@@ -5,7 +5,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
 #include <cstring>
+#include <future>
+#include <thread>
 
 #include "spvfold/spvfold.h"
 
@@ -100,7 +103,34 @@ void DefineOptions(nb::module_& module) {
           nb::arg().none(), nb::arg(), nb::arg());
 }
 
+void OnAllCores(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  const auto drain = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency()))
+    helpers.push_back(std::async(std::launch::async, drain));
+  drain();
+}
+
+// The distinct results, and for each variant the index of each stage's.
+nb::tuple MakeVariants(const std::vector<PreparedModule>& stages, const std::vector<Values>& listed,
+                       const Values& axes, const Options& options) {
+  Variants variants{.axes = Named(axes)};
+  for (const Values& values : listed) variants.listed.push_back(Named(values));
+  const VariantsResult all =
+      WithoutGil([&] { return FoldVariants(stages, variants, options, OnAllCores); });
+  Warnings(all.ok, all.diagnostics);
+  nb::list results;
+  nb::list indices;
+  for (const Result& result : all.results) results.append(Unpack(result));
+  for (const VariantsResult::Variant& variant : all.variants) indices.append(variant.results);
+  return nb::make_tuple(results, indices);
+}
+
 void DefineFolding(nb::module_& module) {
+  module.def("variants", MakeVariants);
   module.def("fold", [](const nb::bytes& data, const Options& options) {
     const Words words = ToWords(data);
     return Unpack(WithoutGil([&] { return Fold(words, options); }));

@@ -44,8 +44,8 @@ function(spvfold_add_layer name)
 endfunction()
 
 # Each folder includes only the folders before it.
-set(library_layers grammar kernels eval ir binary analysis rules simplify algebra passes bake
-    preshader report driver verify api)
+set(library_layers grammar eval ir binary analysis rules simplify algebra passes bake
+    preshader report verify driver api)
 foreach(layer IN LISTS library_layers ITEMS interop cli)
   add_subdirectory(${layer})
 endforeach()

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ("support", "grammar", "kernels", "eval", "ir", "binary", "analysis", "rules", "simplify",
-          "algebra", "passes", "bake", "preshader", "report", "driver", "verify", "api",
+LAYERS = ("support", "grammar", "eval", "ir", "binary", "analysis", "rules", "simplify",
+          "algebra", "passes", "bake", "preshader", "report", "verify", "driver", "api",
           "interop", "cli")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 SPIRV_TOOLS_FOLDERS = ("spirv-tools", "source")

@@ -269,14 +269,6 @@ def startup(bench: Bench) -> str:
                           [["spirv-fold", *times[:2]], ["spirv-opt -O", *times[2:]]])
 
 
-def vector(bench: Bench) -> str:
-    reference, auto = medians([bench.batch(bench.modules, "out", "-j1", UNVALIDATED, "--cpu-path",
-                                           path) for path in ("reference", "auto")], bench.runs)
-    return markdown.table(["CPU time", "`reference`", "`auto`", "Ratio"],
-                          [["A batch, without validation", milliseconds(reference.cpu),
-                            milliseconds(auto.cpu), f"{reference.cpu / auto.cpu:.2f}x"]])
-
-
 def sizes(bench: Bench) -> str:
     theirs = bench.counts(bench.optimized.values())
     ours = bench.counts(bench.scratch / "usable" / name for name in theirs)
@@ -325,7 +317,7 @@ def growth(bench: Bench) -> str:
 
 SECTIONS: dict[str, Callable[[Bench], str]] = {
     measure.__name__: measure
-    for measure in (machine, code, model, link, speed, threads, startup, vector, sizes, growth)}
+    for measure in (machine, code, model, link, speed, threads, startup, sizes, growth)}
 
 
 def main() -> None:

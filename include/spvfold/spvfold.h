@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -52,7 +53,7 @@ struct PreshaderOptions {
 struct Options {
   FloatMode float_mode = FloatMode::kModule;
   std::vector<std::string> disabled_rules;
-  std::string cpu_path = "auto";  // "auto", "reference" or a vector target. The output is the same.
+  std::string cpu_path = "auto";  // "auto", "reference" or a vector target. It changes no result.
 
   std::vector<NamedValue> values;      // Where two overlap, the later one counts.
   bool ignore_unknown_names = false;   // For values that several modules share.
@@ -157,6 +158,33 @@ class SPVFOLD_API PreparedModule {
 // Takes the stages in any order. A value's name needs to be known to one of them.
 SPVFOLD_API LinkResult Link(std::span<const PreparedModule> stages,
                             const Options& options = {}) noexcept;
+
+// Each listed variant, with every combination of the axes. The last axis changes fastest.
+struct Variants {
+  std::vector<std::vector<NamedValue>> listed;  // None is as one without values.
+  std::vector<NamedValue> axes;                 // Each value is a JSON array.
+};
+
+struct VariantsResult {
+  struct Variant {
+    std::string values;           // Its own, as a JSON object.
+    std::vector<size_t> results;  // For each stage, an index.
+  };
+
+  bool ok = false;              // If not, `diagnostics` holds an error and the rest is empty.
+  std::vector<Result> results;  // One for each code, with the report of its first variant.
+  std::vector<Variant> variants;
+  std::vector<Diagnostic> diagnostics;
+};
+
+// Calls work(0) to work(count - 1), on any threads, and returns when they all have.
+using ForEach = std::function<void(size_t count, const std::function<void(size_t)>& work)>;
+
+// Makes the variants of one module, or of several stages, which are linked. Without `for_each`,
+// the calling thread makes them all. docs/variants.md describes it.
+SPVFOLD_API VariantsResult FoldVariants(std::span<const PreparedModule> stages,
+                                        const Variants& variants, const Options& options = {},
+                                        const ForEach& for_each = {}) noexcept;
 
 enum class Verdict { kSame, kDifferent, kNotVerified };
 

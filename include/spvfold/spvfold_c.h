@@ -21,6 +21,7 @@ typedef struct spvfold_options spvfold_options;
 typedef struct spvfold_preshader spvfold_preshader;
 typedef struct spvfold_result spvfold_result;
 typedef struct spvfold_rules spvfold_rules;
+typedef struct spvfold_variants spvfold_variants;
 
 typedef enum spvfold_float_mode {
   SPVFOLD_FLOAT_MODE_MODULE = 0,
@@ -126,6 +127,33 @@ SPVFOLD_API spvfold_result* spvfold_module_fold(const spvfold_module* module,
 // false, each is the same failure.
 SPVFOLD_API bool spvfold_link(const spvfold_module* const* stages, size_t stage_count,
                               const spvfold_options* options, spvfold_result** results);
+
+// These describe a set of variants, and only spvfold_fold_variants reads it. `values` is a JSON
+// array, and `json` the text of a variants file. `file_name` is for messages and may be NULL.
+SPVFOLD_API void spvfold_options_vary(spvfold_options* options, const char* name,
+                                      const char* values);
+SPVFOLD_API void spvfold_options_parse_variants(spvfold_options* options, const char* json,
+                                                const char* file_name);
+
+// Calls work(task, 0) to work(task, count - 1), on any threads, and returns when they all have.
+typedef void (*spvfold_for_each)(void* user, size_t count,
+                                 void (*work)(const void* task, size_t index), const void* task);
+
+// Makes the variants of one module, or of several stages, which are linked. `for_each` may be NULL.
+// The result is NULL if memory is short, which the functions below take as a failure like any
+// other.
+SPVFOLD_API spvfold_variants* spvfold_fold_variants(const spvfold_module* const* stages,
+                                                    size_t stage_count,
+                                                    const spvfold_options* options,
+                                                    spvfold_for_each for_each, void* user);
+SPVFOLD_API void spvfold_variants_destroy(spvfold_variants* variants);
+// NULL if they were all made.
+SPVFOLD_API const char* spvfold_variants_error(const spvfold_variants* variants);
+// The variant's own values, as a JSON object. NULL past the last one.
+SPVFOLD_API const char* spvfold_variants_values(const spvfold_variants* variants, size_t index);
+// Those with the same code give the same pointer, which must not be destroyed.
+SPVFOLD_API const spvfold_result* spvfold_variants_result(const spvfold_variants* variants,
+                                                          size_t index, size_t stage);
 
 typedef enum spvfold_constant_kind {
   SPVFOLD_CONSTANT_SPECIALIZATION = 0,

@@ -9,7 +9,6 @@ from __future__ import annotations
 import itertools
 import json
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -132,23 +131,27 @@ class PreparedModule:
                  **options: Unpack[Options]) -> list[Variant]:
         """Folds each of `listed` with every combination of `vary`, on all cores.
 
-        The last axis changes fastest. The option `values` applies to all.
+        The last axis changes fastest. The option `values` applies to all. Variants with the same
+        code share one Result, whose report is that of the first.
         """
-        axes = vary or {}
-        combinations = list(itertools.product(*axes.values()))
-        sets: list[dict[Any, Any]] = [dict(own.items()) | dict(zip(axes, chosen, strict=True))
-                                      for own in listed for chosen in combinations]
-
-        def make(values: dict[Any, Any]) -> Variant:
-            own = options.copy()
-            own["values"] = dict((options.get("values") or {}).items()) | values
-            try:
-                return Variant(values, self.fold(**own))
-            except Error as error:
-                raise Error(f"variant {values}: {error}") from None
-
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(make, sets))
+        given = list(listed)
+        axes = {name: list(values) for name, values in (vary or {}).items()}
+        if not given or not all(axes.values()):
+            return []
+        folded, indices = _native.variants([self._native], [as_json(own) for own in given],
+                                           as_json(axes), native_options(options))
+        results: dict[int, Result] = {}
+        made = []
+        for (own, *chosen), (index,) in zip(itertools.product(given, *axes.values()), indices,
+                                            strict=True):
+            values: dict[Any, Any] = dict(own.items()) | dict(zip(axes, chosen, strict=True))
+            if index not in results:
+                whole = options.copy()
+                whole["values"] = dict((options.get("values") or {}).items()) | values
+                results[index] = Result(folded[index],
+                                        partial(self._native.fold, native_options(whole, True)))
+            made.append(Variant(values, results[index]))
+        return made
 
 
 def link(stages: Iterable[Buffer | PreparedModule], **options: Unpack[Options]) -> list[Result]:

@@ -17,7 +17,7 @@ Values = Mapping[str, Any] | Mapping[int, Any] | Mapping[str | int, Any]
 
 @dataclass(frozen=True)
 class PreshaderOptions:
-    """`binding` is a set and a binding; by default the first that is free in set 0."""
+    """`binding` is a set and a binding; by default each stage has its own, from (0, 240)."""
 
     binding: tuple[int, int] | None = None
     max_size: int = 256

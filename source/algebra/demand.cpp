@@ -1,6 +1,7 @@
 #include "algebra/demand.h"
 
 #include "algebra/roles.h"
+#include "grammar/families.h"
 #include "support/limits.h"
 
 namespace spvfold::algebra {
@@ -37,8 +38,7 @@ void PassArithmetic(Graph& graph, Id id, LaneMask lanes) {
   const Op op = graph.module()[id].op;
   if (IsLanewiseArithmetic(op) || op == Op::OpMatrixTimesScalar) {
     DemandSameLanes(graph, id, lanes);
-  } else if (op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesMatrix &&
-             lanes != AllLanes(graph.shape(id))) {
+  } else if (grammar::kMatrixProducts.Has(op) && lanes != AllLanes(graph.shape(id))) {
     DemandRowsAndColumns(graph, graph.value(id), lanes);
   } else {
     DemandOperands(graph, id);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "algebra/roles.h"
+#include "grammar/families.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
 
@@ -132,17 +133,17 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   vertex.loop = loop;
   if (frees_uniforms_) NoteUniform(id);
   if (!own) return KeepTwin(id);
-  if (op >= Op::OpIsNan && op <= Op::OpFUnordGreaterThanEqual) {
+  if (grammar::kTests.Has(op)) {
     for (const uint32_t operand : module_.operand_words(id)) Hold({operand});
   }
-  has_arithmetic_ |= op >= Op::GlslRound && op <= Op::GlslNClamp;
+  has_arithmetic_ |= grammar::kGlslArithmetic.Has(op);
   if ((op == Op::OpIAdd || op == Op::OpISub || op == Op::OpSNegate) &&
       module_[module_.operand(id, 0)].op == Op::OpIMul)
     integer_sums_.push_back(id);
   if (opaque) return;
   vertex.previous = std::exchange(last_, id);
   has_arithmetic_ |= vertex.role == Role::kArithmetic;
-  has_matrix_product_ |= op >= Op::OpVectorTimesMatrix && op <= Op::OpMatrixTimesVector;
+  has_matrix_product_ |= grammar::kMatrixVectorProducts.Has(op);
 }
 
 Id Graph::Insert(Id anchor, Op op, Id type, std::span<const Id> ids,

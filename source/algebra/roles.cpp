@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "eval/evaluate.h"
+#include "grammar/families.h"
 #include "ir/traits.h"
 
 namespace spvfold::algebra {
@@ -137,8 +138,8 @@ bool IsLanewiseArithmetic(Op op) {
 }
 
 bool IsArithmetic(Op op) {
-  return IsLanewiseArithmetic(op) || (op >= OpMatrixTimesScalar && op <= OpDot) ||
-         op == GlslCross || op == GlslReflect;
+  return IsLanewiseArithmetic(op) || grammar::kLinearAlgebra.Has(op) || op == GlslCross ||
+         op == GlslReflect;
 }
 
 Role RoleOf(Value inst) {
@@ -151,8 +152,7 @@ Role RoleOf(Value inst) {
     const bool fit = AllOperands(inst, [&](Shape operand) { return operand == result; });
     return fit ? Role::kPhi : Role::kOpaque;
   }
-  if ((inst.op() >= OpVectorShuffle && inst.op() <= OpTranspose) ||
-      inst.is(OpCompositeConstructReplicateEXT)) {
+  if ((grammar::kLaneMoves.Has(inst.op())) || inst.is(OpCompositeConstructReplicateEXT)) {
     return AllOperands(inst, same_lanes) && IsMove(inst, result) ? Role::kMove : Role::kOpaque;
   }
   if (IsArithmetic(inst.op())) {

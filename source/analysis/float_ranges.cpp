@@ -3,6 +3,7 @@
 // on the clamp after it.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "analysis/ranges.h"
@@ -31,11 +32,13 @@ double Below(double bound, eval::Format format) {
   if (format.width == 64) format = eval::kSingle;
   if (std::abs(bound) < format.smallest_normal()) return bound < 0 ? -format.smallest_normal() : 0;
   if (std::abs(bound) > format.largest()) return bound < 0 ? -kInfinity : format.largest();
-  const int unit = std::ilogb(bound) - format.fraction_bits;
-  return std::ldexp(std::floor(std::ldexp(bound, -unit)), unit);
+  const uint64_t dropped = eval::LowBits(eval::kDouble.fraction_bits - format.fraction_bits);
+  return std::bit_cast<double>((std::bit_cast<uint64_t>(bound) + (bound < 0 ? dropped : 0)) &
+                               ~dropped);
 }
 
 FloatRange Outward(FloatRange r, eval::Format format) {
+  if (r.low == -kInfinity && r.high == kInfinity) return r;
   return {Below(r.low, format), -Below(-r.high, format), r.may_be_nan, r.rounded};
 }
 
@@ -99,6 +102,7 @@ FloatRange Product(const FloatRange& a, const FloatRange& b) {
 
 bool Ranges::IsTight(Value sum, int lane) const {
   const FloatRange a = Float(sum[0], lane);
+  if (a.low == -kInfinity && a.high == kInfinity) return false;
   const FloatRange b = sum.is(OpFSub) ? Negated(Float(sum[1], lane)) : Float(sum[1], lane);
   const auto cancel = [](double x, double y) {
     return x != 0 && std::isfinite(x) && std::abs(x + y) <= kFuel * kSlack * std::abs(x);

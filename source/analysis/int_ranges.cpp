@@ -185,8 +185,20 @@ IntRange Ranges::FindInt(Value value, int lane) const {
   // A relaxed result may have lost its high bits, and then be extended by its sign.
   if (source.value.attributes().has(ir::Attributes::kRelaxed | ir::Attributes::kSaturated))
     return IntRange::Any(width);
+  if (remembered_.empty()) remembered_.resize(kRemembered);
+  const Id id = source.value;
+  Remembered& entry = remembered_[(id.index + 37 * source.index) % kRemembered];
+  const int fuel = fuel_;
+  if (entry.value == id && entry.epoch == epoch_ && entry.lane == source.index &&
+      entry.fuel >= fuel)
+    return entry.range;
+  const uint32_t floats = floats_seen_;
   IntRange range = Tightened(ComputeInt(source.value, source.index), width);
-  if (latest_.Get(source.value) != 0) Narrow(source.value, range);
+  if (latest_.Get(id) != 0) Narrow(source.value, range);
+  // The newest node may yet be taken back. How far a strict value folds must not depend on what
+  // else has been asked.
+  if (id.index + 1 != module_.size() && floats == floats_seen_ && !module_.has_strict)
+    entry = {id, epoch_, source.index, fuel_ > 0 ? kFuel : fuel, range};
   return range;
 }
 
@@ -286,6 +298,7 @@ IntRange Ranges::ComputeInt(Value value, int lane) const {
     }
     case OpConvertFToS:
     case OpConvertFToU:
+      ++floats_seen_;
       if (const FloatRange x = FindFloat(value[0], lane);
           !x.may_be_nan && !x.rounded && x.low >= (op == OpConvertFToS ? INT32_MIN : 0) &&
           x.high <= INT32_MAX) {
@@ -379,6 +392,7 @@ bool Ranges::BoundCounter(Id phi, int64_t step, const Relation& test) {
   if (r.min == any.min && r.max == any.max && r.low == any.low && r.high == any.high) return false;
   counter_of_[phi] = static_cast<uint32_t>(counters_.size());
   counters_.push_back(r);
+  Invalidate();
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "grammar/families.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/policy.h"
@@ -280,8 +281,7 @@ Effect EffectOf(const Module& module, Id id) {
     return {IsPlainImageRead(module, id) ? Effect::Kind::kReadsTexels
                                          : Effect::Kind::kTouchesShared};
   if (ir::HasTrait(op, ir::kRemovable)) return {};
-  if (op >= Op::OpAtomicLoad && op <= Op::OpAtomicXor)
-    return {UnknownAccess(module, module.operand(id, 0))};
+  if (grammar::kCoreAtomics.Has(op)) return {UnknownAccess(module, module.operand(id, 0))};
   switch (op) {
     case Op::OpControlBarrier:
     case Op::OpMemoryBarrier:

@@ -3,6 +3,7 @@
 #include "analysis/ranges.h"
 
 #include "analysis/lanes.h"
+#include "grammar/families.h"
 #include "ir/traits.h"
 
 namespace spvfold::analysis {
@@ -78,6 +79,7 @@ std::optional<bool> Ranges::Decide(const Relation& relation, int lane, bool no_n
 }
 
 void Ranges::Assume(const Relation& relation, uint32_t time) {
+  if (relation.domain != Domain::kFloat) Invalidate();
   for (const ir::Id value : {relation.left, relation.right}) {
     if (module_[value].has(ir::Node::kConstant) || module_[value].op == OpUndef) continue;
     assumed_.push_back({value, relation, time, latest_.Get(value)});
@@ -99,9 +101,8 @@ bool Ranges::Trace(Lane& lane) const {
       return true;
     }
     if (fuel_ <= 0 || value.attributes().has(ir::Attributes::kPinned)) return false;
-    const bool moves = value.op() >= OpVectorShuffle && value.op() <= OpCopyObject &&
-                       value[0].type().numeric && latest_.Get(value) == 0 &&
-                       !value.attributes().has(ir::Attributes::kRelaxed);
+    const bool moves = grammar::kLaneMovesInOrder.Has(value.op()) && value[0].type().numeric &&
+                       latest_.Get(value) == 0 && !value.attributes().has(ir::Attributes::kRelaxed);
     if (!moves) break;
     const OperandLane source = LaneSource(value, lane.index);
     if (source.index < 0) return false;

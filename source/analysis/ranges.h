@@ -48,7 +48,8 @@ struct Relation {
 
 std::optional<Relation> RelationOf(ir::Value comparison);
 
-// Each question looks a few instructions back, so no answer is ever stale.
+// Each question looks a few instructions back. What it learns of integers on the way is kept until
+// an assumption comes or goes, or a pass begins a function.
 class Ranges {
  public:
   static constexpr int kFuel = 16;            // Instructions that a question looks at.
@@ -74,9 +75,13 @@ class Ranges {
   // A comparison of scalars holds from `time` on, until that time is forgotten.
   void Assume(const Relation& relation, uint32_t time);
   void Forget(uint32_t time) {
-    for (; assumed_.back().time >= time && assumed_.size() > 1; assumed_.pop_back())
+    for (; assumed_.back().time >= time && assumed_.size() > 1; assumed_.pop_back()) {
       latest_[assumed_.back().value] = assumed_.back().earlier;
+      if (assumed_.back().relation.domain != Relation::Domain::kFloat) Invalidate();
+    }
   }
+  // Some nodes have changed.
+  void Invalidate() { ++epoch_; }
 
   // For the phi of a loop that steps by a constant, and goes on only while `test` has it on the
   // side of some bound. Says whether that bounds it.
@@ -92,6 +97,14 @@ class Ranges {
   struct Lane {
     ir::Value value;
     int index;
+  };
+
+  struct Remembered {
+    ir::Id value;
+    uint32_t epoch = 0;
+    int lane = 0;
+    int fuel = 0;  // With no more than this, a question would learn no more.
+    IntRange range;
   };
 
   // Follows moves. False if nothing can be known of the lane that it comes to.
@@ -112,6 +125,10 @@ class Ranges {
   ir::SideTable<uint32_t> latest_;  // In `assumed_`.
   std::vector<IntRange> counters_{1};
   ir::SideTable<uint32_t> counter_of_;
+  static constexpr size_t kRemembered = 128;
+  mutable std::vector<Remembered> remembered_;  // By a hash of the value and the lane.
+  uint32_t epoch_ = 1;
+  mutable uint32_t floats_seen_ = 0;  // What rests on a float's range is not kept.
   int first_fuel_;
   mutable int fuel_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "analysis/block_layout.h"
 #include "analysis/loops.h"
+#include "grammar/families.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
@@ -30,26 +31,24 @@ bool FitsPreshader(const ir::Type& type) {
          (word || shape.kind == eval::Kind::kBool);
 }
 
-bool IsAmong(Op op, Op first, Op last) { return op >= first && op <= last; }
-
 bool IsAmong(Op op, std::initializer_list<Op> ops) {
   return std::ranges::find(ops, op) != ops.end();
 }
 
 // Every machine that follows IEEE 754 gives these the same bits.
 bool IsSingleStep(Op op) {
-  return IsAmong(op, OpVectorShuffle, OpTranspose) || IsAmong(op, OpConvertFToU, OpConvertUToF) ||
-         IsAmong(op, OpSNegate, OpSMod) || IsAmong(op, OpAny, OpIsInf) ||
-         IsAmong(op, OpLogicalEqual, OpNot) || IsAmong(op, GlslRound, GlslFract) ||
-         IsAmong(op, GlslFMin, GlslSClamp) || IsAmong(op, GlslNMin, GlslNClamp) ||
+  return grammar::kLaneMoves.Has(op) || grammar::kIntegerFloatConversions.Has(op) ||
+         grammar::kBasicArithmetic.Has(op) || grammar::kReductionsAndClassTests.Has(op) ||
+         grammar::kLogicAndBits.Has(op) || grammar::kRoundingsAndSigns.Has(op) ||
+         grammar::kLimits.Has(op) || grammar::kNanLimits.Has(op) ||
          IsAmong(op, {OpVectorExtractDynamic, OpBitcast, OpBitFieldUExtract, OpVectorTimesScalar,
                       OpMatrixTimesScalar, OpOuterProduct, GlslSqrt, GlslStep});
 }
 
 // The last bits of these depend on the formula, or on the C library.
 bool IsApproximate(Op op) {
-  return IsAmong(op, GlslRadians, GlslMatrixInverse) || IsAmong(op, GlslLength, GlslRefract) ||
-         IsAmong(op, OpVectorTimesMatrix, OpDot) ||
+  return grammar::kFunctionsAndInverses.Has(op) || grammar::kGeometry.Has(op) ||
+         grammar::kSumsOfProducts.Has(op) ||
          IsAmong(op, {OpFRem, OpFMod, GlslFMix, GlslSmoothStep, GlslFma});
 }
 

@@ -1,6 +1,6 @@
 spvfold_add_layer(api
-  SOURCES c_api.cpp compare.cpp preshader.cpp spvfold.cpp
-  DEPENDS spvfold_driver spvfold_verify)
+  SOURCES c_api.cpp compare.cpp preshader.cpp spvfold.cpp variants.cpp
+  DEPENDS spvfold_driver)
 
 # The public library: the layers' objects in one file, static or shared as BUILD_SHARED_LIBS says.
 add_library(spvfold)

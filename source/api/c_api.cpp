@@ -2,12 +2,14 @@
 #include <exception>
 
 #include "api/guarded.h"
+#include "bake/variants.h"
 #include "spvfold/spvfold.h"
 #include "spvfold/spvfold_c.h"
 
 struct spvfold_options {
   spvfold::Options value;
   spvfold::CompareOptions compare;
+  spvfold::Variants variants;
   std::vector<spvfold::Diagnostic> errors;  // Of the setters.
   bool out_of_memory = false;
 };
@@ -28,6 +30,12 @@ struct spvfold_preshader {
 
 struct spvfold_result {
   spvfold::Result value;
+};
+
+struct spvfold_variants {
+  std::vector<spvfold::VariantsResult::Variant> list;
+  std::vector<spvfold_result> results;
+  std::string error;
 };
 
 struct spvfold_rules {
@@ -78,6 +86,15 @@ spvfold_result* RunWith(const spvfold_options* options, const Run& run) {
     if (options->errors.empty()) return new spvfold_result{run(options->value)};
     return new spvfold_result{{.diagnostics = options->errors}};
   });
+}
+
+// False if one of them could not be made.
+bool Unwrap(const spvfold_module* const* given, size_t count,
+            std::vector<spvfold::PreparedModule>& modules) {
+  for (const spvfold_module* module : std::span(given, count)) {
+    if (module != nullptr) modules.push_back(module->value);
+  }
+  return modules.size() == count;
 }
 
 const char* OrEmpty(const char* text) { return text == nullptr ? "" : text; }
@@ -231,11 +248,8 @@ bool spvfold_link(const spvfold_module* const* stages, size_t stage_count,
   std::optional<spvfold::LinkResult> linked;
   const auto link = [&](const spvfold::Options& value) {
     std::vector<spvfold::PreparedModule> modules;
-    for (const spvfold_module* stage : std::span(stages, stage_count)) {
-      if (stage == nullptr)
-        return spvfold::LinkResult{.diagnostics = {{spvfold::Severity::kError, kOutOfMemory}}};
-      modules.push_back(stage->value);
-    }
+    if (!Unwrap(stages, stage_count, modules))
+      return spvfold::LinkResult{.diagnostics = {{spvfold::Severity::kError, kOutOfMemory}}};
     return spvfold::Link(modules, value);
   };
   for (size_t i = 0; i < stage_count; ++i) {
@@ -248,6 +262,65 @@ bool spvfold_link(const spvfold_module* const* stages, size_t stage_count,
     });
   }
   return stage_count != 0 && std::all_of(results, results + stage_count, spvfold_result_ok);
+}
+
+void spvfold_options_vary(spvfold_options* options, const char* name, const char* values) {
+  Set(options, name != nullptr && values != nullptr, [&](auto&) {
+    options->variants.axes.push_back({name, values});
+  });
+}
+
+void spvfold_options_parse_variants(spvfold_options* options, const char* json,
+                                    const char* file_name) {
+  Set(options, json != nullptr, [&](auto&) {
+    const spvfold::Status status =
+        spvfold::bake::ParseVariantsFile(json, OrEmpty(file_name), options->variants.listed);
+    if (!status.ok()) options->errors.push_back({spvfold::Severity::kError, status.message()});
+  });
+}
+
+spvfold_variants* spvfold_fold_variants(const spvfold_module* const* stages, size_t stage_count,
+                                        const spvfold_options* options, spvfold_for_each for_each,
+                                        void* user) {
+  using Work = std::function<void(size_t)>;
+  return Guarded([&]() -> spvfold_variants* {
+    const spvfold_options given = options != nullptr ? *options : spvfold_options{};
+    std::vector<spvfold::PreparedModule> modules;
+    if (given.out_of_memory || !Unwrap(stages, stage_count, modules)) return nullptr;
+    const spvfold::ForEach spread = [&](size_t count, const Work& work) {
+      for_each(
+          user, count, [](const void* task, size_t i) { (*static_cast<const Work*>(task))(i); },
+          &work);
+    };
+    spvfold::VariantsResult all{.diagnostics = given.errors};
+    if (given.errors.empty())
+      all = FoldVariants(modules, given.variants, given.value,
+                         for_each != nullptr ? spread : nullptr);
+    spvfold_variants made{std::move(all.variants)};
+    for (spvfold::Result& result : all.results) made.results.push_back({std::move(result)});
+    for (const spvfold::Diagnostic& error : all.diagnostics)
+      made.error += (made.error.empty() ? "" : "\n") + error.message;
+    return new spvfold_variants(std::move(made));
+  });
+}
+
+void spvfold_variants_destroy(spvfold_variants* variants) { delete variants; }
+
+const char* spvfold_variants_error(const spvfold_variants* variants) {
+  if (variants == nullptr) return kOutOfMemory;
+  return variants->error.empty() ? nullptr : variants->error.c_str();
+}
+
+const char* spvfold_variants_values(const spvfold_variants* variants, size_t index) {
+  return variants != nullptr && index < variants->list.size() ? variants->list[index].values.c_str()
+                                                              : nullptr;
+}
+
+const spvfold_result* spvfold_variants_result(const spvfold_variants* variants, size_t index,
+                                              size_t stage) {
+  if (spvfold_variants_values(variants, index) == nullptr) return nullptr;
+  const std::vector<size_t>& own = variants->list[index].results;
+  return stage < own.size() ? &variants->results[own[stage]] : nullptr;
 }
 
 bool spvfold_module_constant(const spvfold_module* module, size_t index,

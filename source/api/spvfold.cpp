@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "api/guarded.h"
+#include "api/prepared.h"
 #include "bake/variants.h"
 #include "driver/input.h"
 #include "rules/rule.h"
@@ -31,10 +31,6 @@ Result Fold(Words words, const Options& options) noexcept {
   return api::Guarded([&] { return driver::FoldWords(words, options); });
 }
 
-struct PreparedModule::State : driver::Input {
-  using Input::Input;
-};
-
 // There is no state if memory ran out, or after a move.
 PreparedModule::PreparedModule(Words words) noexcept {
   api::Guarded([&] {
@@ -60,18 +56,12 @@ Result PreparedModule::Fold(const Options& options,
   });
 }
 
-struct PreparedAccess {
-  static const driver::Input* InputOf(const PreparedModule& module) { return module.state_.get(); }
-};
-
 LinkResult Link(std::span<const PreparedModule> stages, const Options& options) noexcept {
   LinkResult linked;
   Result run = api::Guarded([&] {
     std::vector<driver::NamedInput> inputs;
-    for (const PreparedModule& stage : stages) {
-      if (inputs.emplace_back(driver::NamedInput{PreparedAccess::InputOf(stage)}).input == nullptr)
-        return driver::Failure(api::kOutOfMemory);
-    }
+    if (const Status status = PreparedAccess::InputsOf(stages, inputs); !status.ok())
+      return driver::Failure(status.message());
     linked = driver::Link(inputs, options);
     return Result{.ok = true};
   });

@@ -165,7 +165,7 @@ class Rewriter {
     const Id source = module_.operand(id, 1);
     const Id load =
         module_.Add(Op::OpLoad, module_.type_of(source).element, std::span(&source, 1), of_source);
-    module_[load].origin = module_[id].origin;
+    editor_.Derive(load, id);
     if (Status status = RewriteLoad(access, editor_.InsertBefore(id, load)); !status.ok())
       return status;
     const Id operands[] = {module_.operand(id, 0), load};

@@ -81,9 +81,7 @@ Targets FindTargets(const Module& module, const BakedPart& contents, Id type,
 Id BakedValueBuilder::Emit(Op op, Id type, std::span<const Id> ids,
                            std::span<const uint32_t> literals) {
   const Id id = module_.Add(op, type, ids, literals);
-  module_[id].origin = module_[load_].origin;
-  module_[id].attributes = module_[load_].attributes.only(ir::Attributes::kFeedsPrecise |
-                                                          ir::Attributes::kFeedsInvariant);
+  editor_.Derive(id, load_, ir::Attributes::kFeedsPrecise | ir::Attributes::kFeedsInvariant);
   if (making_ != nullptr) making_->nodes.push_back(id);
   return editor_.InsertBefore(anchor_, id);
 }

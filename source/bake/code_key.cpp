@@ -4,6 +4,7 @@
 
 #include "binary/reader.h"
 #include "binary/writer.h"
+#include "grammar/families.h"
 #include "ir/annotations.h"
 #include "ir/visitor.h"
 
@@ -79,7 +80,7 @@ class KeyWriter {
     for (const uint32_t operand : module_.operand_words(id)) Mention({operand});
     Append(module_.literals(id));
 
-    const bool is_constant = node.op >= Op::OpConstantTrue && node.op <= Op::OpConstantNull;
+    const bool is_constant = grammar::kPlainConstants.Has(node.op);
     Mention(is_constant ? Id{} : module_.source(id).line);
     for (uint32_t i = module_.source(id).annotation; i != 0; i = module_.annotations[i].next) {
       const ir::Annotation& annotation = module_.annotations[i];

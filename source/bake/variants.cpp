@@ -4,11 +4,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <random>
 #include <set>
 #include <utility>
 
 #include "bake/json.h"
-#include "kernels/path.h"
+#include "support/float_state.h"
 #include "support/limits.h"
 
 namespace spvfold::bake {
@@ -21,7 +22,7 @@ class Document {
       : lead_(file_name.empty() ? "" : std::string(file_name) + ": ") {}
 
   Status Parse(std::string_view json) {
-    const kernels::DefaultFloatState float_state;
+    const DefaultFloatState float_state;
     const std::optional<JsonError> error = ParseJson(json, root_, &lines_);
     return error ? Error(error->line, error->cause) : Status();
   }
@@ -53,26 +54,6 @@ Status TooMany(size_t count, const std::string& more) {
   return Status::Error("that makes " + std::to_string(count) + " variants" + more +
                        ", and the limit is " + std::to_string(kMaxVariants) +
                        "; list only those that you need in a variants file, or split the run");
-}
-
-// A variant as numbers: for each name, 0 if it has no value, else which of that name's values.
-using Row = std::vector<uint32_t>;
-
-bool IsIdle(std::span<const Row> rows, size_t column, std::span<const size_t> results) {
-  struct Group {
-    size_t result = 0;
-    uint32_t value = 0;
-    bool varies = false;
-  };
-  std::map<Row, Group> groups;
-  for (size_t i = 0; i < rows.size(); ++i) {
-    Row others = rows[i];
-    const uint32_t value = std::exchange(others[column], 0);
-    Group& group = groups.try_emplace(std::move(others), Group{results[i], value}).first->second;
-    if (group.result != results[i]) return false;
-    group.varies |= group.value != value;
-  }
-  return std::ranges::all_of(groups, [](const auto& entry) { return entry.second.varies; });
 }
 
 }  // namespace
@@ -112,7 +93,7 @@ Status ParseVariantsFile(std::string_view json, std::string_view file_name,
 
 Status VariantSet::AddAxis(const std::string& name, std::string_view values,
                            const std::string& origin) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   Json list;
   const std::optional<JsonError> error = ParseJson(values, list);
   if (error || !list.is_array()) {
@@ -187,27 +168,41 @@ std::vector<std::string> VariantSet::Names() const {
 }
 
 std::vector<std::string> VariantSet::IdleNames(std::span<const size_t> results) const {
-  struct Column {
-    size_t index = 0;
-    std::map<std::string, uint32_t> values;
-  };
   // Where a name is idle, each result comes at least twice.
   if (2 * std::set(results.begin(), results.end()).size() > results.size()) return {};
-  const std::vector<std::string> names = Names();
-  std::map<std::string, Column> columns;
-  for (size_t i = 0; i < names.size(); ++i) columns[names[i]].index = i;
-  std::vector<Row> rows(size(), Row(names.size()));
-  for (size_t i = 0; i < rows.size(); ++i) {
+  // A variant's mark is the sum of random marks of its values, so one is easily left out.
+  struct Use {
+    size_t variant;
+    uint64_t mark;
+  };
+  std::mt19937_64 random;
+  std::map<std::pair<std::string, std::string>, uint64_t> marks;
+  std::map<std::string, std::vector<Use>> uses;
+  std::vector<uint64_t> sums(size());
+  for (size_t i = 0; i < size(); ++i) {
     for (const NamedValue& value : (*this)[i]) {
-      Column& column = columns[value.name];
-      const auto next = static_cast<uint32_t>(column.values.size() + 1);
-      rows[i][column.index] = column.values.try_emplace(value.value, next).first->second;
+      const uint64_t mark = marks.try_emplace({value.name, value.value}, random()).first->second;
+      uses[value.name].push_back({i, mark});
+      sums[i] += mark;
     }
   }
-  std::vector<std::string> idle;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (IsIdle(rows, i, results)) idle.push_back(names[i]);
-  }
+  const size_t distinct = std::set(sums.begin(), sums.end()).size();
+  const auto is_idle = [&](const std::vector<Use>& own) {
+    // Each variant that lacks the name needs a partner that has it.
+    if (2 * own.size() < distinct) return false;
+    std::vector<uint64_t> others = sums;
+    for (const Use& use : own) others[use.variant] -= use.mark;
+    std::map<uint64_t, std::pair<size_t, bool>>
+        groups;  // The first variant, and whether it varies.
+    for (size_t i = 0; i < size(); ++i) {
+      auto& [first, varies] = groups.try_emplace(others[i], i, false).first->second;
+      if (results[first] != results[i]) return false;
+      varies |= sums[first] != sums[i];
+    }
+    return std::ranges::all_of(groups, [](const auto& group) { return group.second.second; });
+  };
+  std::vector<std::string> idle = Names();
+  std::erase_if(idle, [&](const std::string& name) { return !is_idle(uses[name]); });
   return idle;
 }
 

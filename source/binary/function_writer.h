@@ -10,7 +10,7 @@
 
 namespace spvfold::binary {
 
-// The function must be in ir::Form::kWritable.
+// The function must be in ir::Dialect::kWritable.
 class FunctionWriter {
  public:
   FunctionWriter(ir::Module& module, Emitter& out);

@@ -9,6 +9,7 @@
 #include "binary/decoder.h"
 #include "binary/framing.h"
 #include "binary/structure.h"
+#include "grammar/families.h"
 #include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/origin.h"
@@ -181,8 +182,8 @@ class Reader {
   }
 
   bool ReadDeclaration(Op op, Words words) {
-    const bool core = (op >= Op::OpTypeVoid && op <= Op::OpSpecConstantOp) ||
-                      op == Op::OpVariable || op == Op::OpUndef || MayFollowFunctions(op);
+    const bool core = grammar::kCoreDeclarations.Has(op) || op == Op::OpVariable ||
+                      op == Op::OpUndef || MayFollowFunctions(op);
     if (!core && !IsOtherDeclaration(grammar::Info(op).name)) {
       return in_.Unsupported(grammar::Info(op).name + (" outside a function" + At(in_.offset)));
     }
@@ -238,7 +239,7 @@ class Reader {
                             !HasTrait(module_[body_nodes_.back()].op, ir::kTerminator);
       if (!in_block) return true;
     }
-    module_.has_bit_fields |= op >= Op::OpBitFieldInsert && op <= Op::OpBitCount;
+    module_.has_bit_fields |= grammar::kBitFieldOperations.Has(op);
     if (op == Op::OpBitcast) {
       const Id type = module_[module_.operand(id, 0)].type;
       const Id lane = module_[type].op == Op::OpTypeVector ? module_.operand(type, 0) : type;

@@ -6,7 +6,8 @@ add_executable(spirv-fold
   batch.cpp
   blame.cpp
   cause.cpp
-  command.cpp compare.cpp
+  command.cpp
+  compare.cpp
   embed.cpp
   files.cpp
   flags.cpp
@@ -24,6 +25,7 @@ add_executable(spirv-fold
   verify_command.cpp)
 add_executable(spvfold::spirv-fold ALIAS spirv-fold)
 spvfold_configure_target(spirv-fold)
+spvfold_find_stock_passes(spirv-fold)
 target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-fold PRIVATE
   spvfold_api spvfold_interop CLI11::CLI11 Threads::Threads)

@@ -11,8 +11,8 @@
 #include "cli/jobs.h"
 #include "cli/text.h"
 #include "cli/values.h"
-#include "kernels/path.h"
 #include "support/nearest.h"
+#include "verify/batch_kernels.h"
 
 namespace spvfold::cli {
 namespace {
@@ -163,9 +163,10 @@ Status CheckNames(const Command& command) {
     return Status::Error(interop::ToolsVersion() + " knows no target environment " + env +
                          "; names look like vulkan1.2, spv1.5, opencl2.2 and opengl4.5");
   }
-  if (!kernels::FindPath(command.fold.cpu_path)) {
+  if (!(command.fold.cpu_path == "auto" ||
+        std::ranges::count(verify::PathNames(), command.fold.cpu_path) != 0)) {
     std::string message = "no --cpu-path " + command.fold.cpu_path + " on this CPU; it has auto";
-    for (const std::string& name : kernels::PathNames()) message += ", " + name;
+    for (const std::string& name : verify::PathNames()) message += ", " + name;
     return Status::Error(message);
   }
   return CheckRuleNames(command.fold.disabled_rules);

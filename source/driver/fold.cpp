@@ -12,10 +12,11 @@
 #include "driver/recipe.h"
 #include "driver/split.h"
 #include "ir/annotations.h"
-#include "kernels/path.h"
 #include "preshader/binding.h"
 #include "preshader/header.h"
+#include "support/float_state.h"
 #include "support/limits.h"
+#include "verify/batch_kernels.h"
 
 namespace spvfold::driver {
 namespace {
@@ -81,7 +82,7 @@ class Folding {
 
   // The results and the reports are in the order of the jobs.
   Status Run(std::vector<Result>& results, std::vector<report::Report>& reports) {
-    const kernels::DefaultFloatState float_state;
+    const DefaultFloatState float_state;
     if (Status status = Gather(); !status.ok()) return status;
     Split split;
     const Status placed = options_.preshader.enabled || reporting_ ? Place(split) : Status();
@@ -205,13 +206,13 @@ Result Failure(const std::string& message) {
 
 Status MakeSettings(const Options& options, rules::Settings& settings) {
   settings.exact = options.float_mode == FloatMode::kExact;
-  const std::optional<kernels::Path> path = kernels::FindPath(options.cpu_path);
-  if (!path) {
+  // Asking the CPU is slow in a virtual machine.
+  if (options.cpu_path != "auto" &&
+      std::ranges::count(verify::PathNames(), options.cpu_path) == 0) {
     std::string message = "this CPU has no path \"" + options.cpu_path + "\"; it has: auto";
-    for (const std::string& name : kernels::PathNames()) message += ", " + name;
+    for (const std::string& name : verify::PathNames()) message += ", " + name;
     return Status::Error(message);
   }
-  settings.path = *path;
   settings.quick = options.effort == Effort::kQuick;
   settings.removes_resources = options.remove_unused_resources;
 
@@ -242,7 +243,7 @@ bool Specializes(const ir::Module& module, const bake::Baking& baking, const Opt
 }
 
 Snapshot Prepare(const ir::Module& read, rules::Settings settings, bool logs) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   settings.quick = false;
   Program program;
   Stage& stage = program.stages.emplace_back(Snapshot{read}, Role{}, settings, logs);
@@ -280,7 +281,7 @@ LinkResult FoldLinked(std::span<Job> jobs, const Options& options) {
 }
 
 Result BakeOnly(Job& job) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   Program program;
   Stage& stage = AddStage(program, job, {}, {}, /*logs=*/false);
   program.Run(BakingRecipe());

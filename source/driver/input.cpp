@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "kernels/path.h"
 #include "preshader/binding.h"
+#include "support/float_state.h"
 #include "support/limits.h"
 
 namespace spvfold::driver {
@@ -51,7 +51,7 @@ std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words) {
 Input::Input(std::span<const uint32_t> words)
     : words_(InHostOrder(words)), reading_(Read(words_, binary::Bodies::kRegions, module_)) {
   if (!reading_.status.ok() || !reading_.unsupported.empty()) return;
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   const ir::Module declared = bake::Declared(module_);
   catalog_ = bake::MakeCatalog(declared);
   constants_ = bake::ListConstants(declared, catalog_);
@@ -65,7 +65,7 @@ Status Input::CanBake() const {
 bake::Resolution Input::Resolve(const Options& options,
                                 const Specialization& specialization) const {
   if (Status status = CanBake(); !status.ok()) return {std::move(status)};
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   return bake::Resolve(module_, catalog_, options, specialization);
 }
 

@@ -86,7 +86,7 @@ class Runner {
     const bool writable = (stage.pending[kLegalize.index] & Changed::kExits) == 0 &&
                           (stage.pending[kExpand.index] & Changed::kInput) == 0;
     const std::string fault =
-        ir::Check(stage.module, writable ? ir::Form::kWritable : ir::Form::kScoped);
+        ir::Check(stage.module, writable ? ir::Dialect::kWritable : ir::Dialect::kScoped);
     if (fault.empty() || !program_.status.ok()) return;
     // No pass is to blame for what is wrong with the input.
     stage.settings.checks = false;

@@ -23,7 +23,7 @@ preshader::Summary Summarize(const Program& program, const Split& split) {
   return summary;
 }
 
-Status WriteHostProgram(std::span<const preshader::Stage> shaders, Split& split) {
+Status WriteHostProgram(std::span<const preshader::Shader> shaders, Split& split) {
   const std::vector<uint32_t> empty = preshader::EmptyShader();
   Snapshot read;
   if (Status status = Read(empty, binary::Bodies::kRegions, read.module).status; !status.ok())
@@ -57,9 +57,9 @@ uint64_t EstimateRuns(const Program& program) {
 
 void SplitPreshader(Program& program, Stage&, ir::Changes) {
   Split& split = *program.split;
-  std::vector<preshader::Stage> shaders;
+  std::vector<preshader::Shader> shaders;
   for (Stage& stage : program.stages) {
-    preshader::Stage& shader = shaders.emplace_back(preshader::Stage{stage.builder});
+    preshader::Shader& shader = shaders.emplace_back(preshader::Shader{stage.builder});
     for (const ir::Function& function : stage.module.functions) {
       if (!function.live) continue;
       stage.builder.BeginFunction(function.controls);

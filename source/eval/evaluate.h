@@ -9,7 +9,6 @@
 
 #include "eval/value.h"
 #include "grammar/grammar.h"
-#include "kernels/path.h"
 
 namespace spvfold::eval {
 
@@ -39,8 +38,6 @@ struct Context {
   bool saturated = false;            // SaturatedConversion, or its counterpart for fp8.
   bool no_signed_wrap = false;
   bool no_unsigned_wrap = false;
-
-  kernels::Path path;
 };
 
 enum class Outcome : uint8_t {

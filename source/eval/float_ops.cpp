@@ -1,13 +1,10 @@
 // Lane-wise float operations that are exact, round once, or follow a short formula.
 #include <cmath>
 
-#include "eval/accelerated.h"
 #include "eval/lanewise.h"
 
 namespace spvfold::eval {
 namespace {
-
-using kernels::FloatKernels;
 
 double Add(const Float& fp, double a, double b) { return fp.Add(a, b); }
 double Subtract(const Float& fp, double a, double b) { return fp.Sub(a, b); }
@@ -181,10 +178,10 @@ Folded<double> NextAfter(const Float& fp, double from, double to) {
 
 constexpr Operation kFloatOperations[] = {
     Lanewise<Negate>("fnegate", Op::OpFNegate),
-    Accelerated<Add, &FloatKernels::add>("fadd", Op::OpFAdd),
-    Accelerated<Subtract, &FloatKernels::subtract>("fsub", Op::OpFSub),
-    Accelerated<Multiply, &FloatKernels::multiply>("fmul", Op::OpFMul),
-    Accelerated<Divide, &FloatKernels::divide>("fdiv", Op::OpFDiv),
+    Lanewise<Add>("fadd", Op::OpFAdd),
+    Lanewise<Subtract>("fsub", Op::OpFSub),
+    Lanewise<Multiply>("fmul", Op::OpFMul),
+    Lanewise<Divide>("fdiv", Op::OpFDiv),
     Lanewise<FRem>("frem", Op::OpFRem),
     Lanewise<FMod>("fmod", Op::OpFMod),
     Lanewise<Fma>("fma", Op::OpFmaKHR),

@@ -1,13 +1,10 @@
 // Integer arithmetic.
 #include <algorithm>
 
-#include "eval/accelerated.h"
 #include "eval/lanewise.h"
 
 namespace spvfold::eval {
 namespace {
-
-using kernels::IntKernels;
 
 // How an opcode reads its operands.
 using Reading = Int128 (Int::*)() const;
@@ -182,9 +179,9 @@ Outcome IntegerDot(const Context& context, Operands operands, Results results) {
 
 constexpr Operation kIntegerOperations[] = {
     Lanewise<IntegerNegate>("snegate", Op::OpSNegate),
-    Accelerated<IntegerAdd, &IntKernels::add>("iadd", Op::OpIAdd),
-    Accelerated<IntegerSubtract, &IntKernels::subtract>("isub", Op::OpISub),
-    Accelerated<IntegerMultiply, &IntKernels::multiply>("imul", Op::OpIMul),
+    Lanewise<IntegerAdd>("iadd", Op::OpIAdd),
+    Lanewise<IntegerSubtract>("isub", Op::OpISub),
+    Lanewise<IntegerMultiply>("imul", Op::OpIMul),
     Lanewise<UDiv>("udiv", Op::OpUDiv),
     Lanewise<SDiv>("sdiv", Op::OpSDiv),
     Lanewise<UMod>("umod", Op::OpUMod),

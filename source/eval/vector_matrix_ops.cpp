@@ -1,7 +1,7 @@
 // Vector times matrix, matrix times vector and the other products, determinants and inverses.
 #include <cmath>
 
-#include "eval/accelerated.h"
+#include "eval/lanewise.h"
 #include "eval/linear.h"
 
 namespace spvfold::eval {
@@ -26,40 +26,21 @@ Matrix OuterProduct(const Float& fp, const Vector& a, const Vector& b) {
   return MakeMatrix(a.size, b.size, [&](int r, int c) { return fp.Mul(a[r], b[c]); });
 }
 
-void TransposeLanes(const Value& m, kernels::Lanes& out) {
-  for (int c = 0; c < m.shape.columns; ++c) {
-    for (int r = 0; r < m.shape.rows; ++r) {
-      out[r * m.shape.columns + c] = LaneBits(m, c * m.shape.rows + r);
-    }
-  }
-}
-
 // A move, which keeps denormals and the payloads of NaNs.
 Outcome Transpose(const Context& /*context*/, Operands operands, Results results) {
   if (!linear::Fits("rc cr", operands, results)) return Outcome::kUnsupported;
-  TransposeLanes(operands[0], results[0].lanes);
-  return Outcome::kDone;
-}
-
-// An outer product is a column times a row, and v * M is transpose(M) * v.
-bool RunProduct(kernels::ProductKernel kernel, const Value& a, const Value& b, Value& result) {
-  const Shape shape = result.shape;
-  if (IsVector(a.shape) && IsMatrix(b.shape)) {
-    kernels::Lanes transposed{};
-    TransposeLanes(b, transposed);
-    return kernel(transposed, a.lanes, shape.rows, a.shape.rows, 1, result.lanes);
+  const Value& m = operands[0];
+  for (int c = 0; c < m.shape.columns; ++c) {
+    for (int r = 0; r < m.shape.rows; ++r)
+      results[0].lanes[r * m.shape.columns + c] = LaneBits(m, c * m.shape.rows + r);
   }
-  return kernel(a.lanes, b.lanes, shape.rows, a.shape.columns, shape.columns, result.lanes);
+  return Outcome::kDone;
 }
 
 template <auto kFunction, Extents kExtents>
 Outcome Product(const Context& context, Operands operands, Results results) {
   if (!linear::Fits(kExtents, operands, results) || !IsFloat(results[0].shape)) {
     return Outcome::kUnsupported;
-  }
-  const kernels::FloatKernels* kernels = FloatKernelsFor(context, results[0].shape);
-  if (kernels != nullptr && RunProduct(kernels->product, operands[0], operands[1], results[0])) {
-    return Outcome::kDone;
   }
   return linear::Apply(context, operands, results[0], kFunction);
 }

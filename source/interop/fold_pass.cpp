@@ -65,12 +65,13 @@ bool Load(IRContext& context, const std::vector<uint32_t>& words) {
 }  // namespace
 
 FoldPass::Status FoldPass::Process() {
-  if (options_.preshader.enabled) {
-    Tell(SPV_MSG_ERROR, "a pass cannot hand back a preshader; call spvfold::Fold");
+  if (options_.preshader.enabled && result_ == nullptr) {
+    Tell(SPV_MSG_ERROR, "the preshader would be lost; give CreateFoldPass a Result to put it in");
     return Status::Failure;
   }
   const std::vector<uint32_t> before = Serialize(*context());
   const Result result = Fold(before, options_);
+  if (result_ != nullptr) *result_ = result;
   for (const Diagnostic& diagnostic : result.diagnostics) {
     Tell(diagnostic.severity == Severity::kError ? SPV_MSG_ERROR : SPV_MSG_WARNING,
          diagnostic.message);
@@ -94,6 +95,10 @@ void FoldPass::Tell(spv_message_level_t level, const std::string& message) const
 
 spvtools::Optimizer::PassToken CreateFoldPass(const Options& options) {
   return {std::unique_ptr<spvtools::opt::Pass>(new interop::FoldPass(options))};
+}
+
+spvtools::Optimizer::PassToken CreateFoldPass(const Options& options, Result& result) {
+  return {std::unique_ptr<spvtools::opt::Pass>(new interop::FoldPass(options, &result))};
 }
 
 }  // namespace spvfold

@@ -11,7 +11,8 @@ namespace spvfold::interop {
 
 class FoldPass : public spvtools::opt::Pass {
  public:
-  explicit FoldPass(Options options) : options_(std::move(options)) {}
+  explicit FoldPass(Options options, Result* result = nullptr)
+      : options_(std::move(options)), result_(result) {}
 
   const char* name() const override { return "fold"; }
 
@@ -20,6 +21,7 @@ class FoldPass : public spvtools::opt::Pass {
   void Tell(spv_message_level_t level, const std::string& message) const;
 
   Options options_;
+  Result* result_;
 };
 
 }  // namespace spvfold::interop

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "grammar/families.h"
 #include "ir/loop_shape.h"
 #include "ir/printer.h"
 #include "ir/traits.h"
@@ -72,7 +73,7 @@ bool TypesAgree(const Module& module, Id id) {
       op == OpFMul || op == OpFDiv) {
     return all(0, same);
   }
-  if (op == OpIAdd || op == OpISub || op == OpIMul || (op >= OpBitwiseOr && op <= OpNot)) {
+  if (op == OpIAdd || op == OpISub || op == OpIMul || grammar::kBitwiseLogic.Has(op)) {
     return all(0, [&](Id other) { return module.type(other).shape == module.type(type).shape; });
   }
   if (op == OpSelect) return all(1, same);
@@ -84,7 +85,8 @@ bool TypesAgree(const Module& module, Id id) {
 
 class Checker : public Visitor<Checker> {
  public:
-  Checker(const Module& module, Form form) : Visitor(module), form_(form), homes_(module.size()) {}
+  Checker(const Module& module, Dialect form)
+      : Visitor(module), form_(form), homes_(module.size()) {}
 
   std::string Run(const Function& function) {
     root_ = block_ = tree_.Add(1);
@@ -140,7 +142,7 @@ class Checker : public Visitor<Checker> {
       VisitRegion(construct.region(i));
     }
     if (loop) Close(id, module_[construct.region(0)].entry);
-    Require(!loop || form_ == Form::kScoped || HasPlainContinuing(module_, id), id,
+    Require(!loop || form_ == Dialect::kScoped || HasPlainContinuing(module_, id), id,
             "the continue construct does not end in a plain back edge");
     const uint32_t from = Close(id, construct.merge);
     block_ = from != 0 ? tree_.Add(from) : 0;
@@ -202,8 +204,8 @@ class Checker : public Visitor<Checker> {
     for (size_t inner = depth; inner < open_.size(); ++inner) {
       const Op op = module_[open_[inner]].op;
       Require(op != Loop || !continues, id, "a continue leaves an inner loop");
-      Require(form_ == Form::kScoped || op == If || (op != Loop && module_[owner].op == Loop), id,
-              "an exit leaves several constructs at once");
+      Require(form_ == Dialect::kScoped || op == If || (op != Loop && module_[owner].op == Loop),
+              id, "an exit leaves several constructs at once");
     }
   }
 
@@ -218,7 +220,7 @@ class Checker : public Visitor<Checker> {
     return label.dominator;
   }
 
-  Form form_;
+  Dialect form_;
   DominatorTree tree_;
   SideTable<uint32_t> homes_;  // Blocks.
   std::map<LabelId, OpenLabel> labels_;
@@ -231,7 +233,7 @@ class Checker : public Visitor<Checker> {
 
 }  // namespace
 
-std::string Check(const Module& module, Form form) {
+std::string Check(const Module& module, Dialect form) {
   Checker checker(module, form);
   for (const Function& function : module.functions) {
     std::string fault = function.live ? checker.Run(function) : "";

@@ -9,7 +9,7 @@
 namespace spvfold::ir {
 
 // Each form promises all that the one before it does.
-enum class Form : uint8_t {
+enum class Dialect : uint8_t {
   // Operands dominate their uses, types agree, phis match their edges, and an exit names a label
   // around it.
   kScoped,
@@ -18,6 +18,6 @@ enum class Form : uint8_t {
 };
 
 // Empty if all is well, or else the first fault and its function. Types must have been described.
-std::string Check(const Module& module, Form form);
+std::string Check(const Module& module, Dialect form);
 
 }  // namespace spvfold::ir

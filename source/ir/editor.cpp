@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "grammar/families.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
@@ -108,7 +109,7 @@ bool Editor::MaySpeculate(Id id) const {
 
 bool Editor::IsHarmless(Id id) const {
   const Op op = module_[id].op;
-  const bool floats = (op >= OpFRem && op <= OpDot) || (op >= GlslRound && op <= GlslNClamp);
+  const bool floats = grammar::kRemaindersAndProducts.Has(op) || grammar::kGlslArithmetic.Has(op);
   return MaySpeculate(id) ||
          (floats && HasTrait(op, kReusable) && MayMerge(id) && module_.type_of(id).numeric);
 }

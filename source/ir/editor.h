@@ -57,6 +57,12 @@ class Editor {
   // both have. False, changing nothing, if that one is pinned or lacks a permission that is needed.
   bool Absorb(Id id);
   Id Draft(Op op, Id type, std::span<const Id> ids, std::span<const uint32_t> literals = {});
+  // Gives a node that is no draft the source line of another, and only these of its decorations.
+  void Derive(Id id, Id from, unsigned decorations = 0) { Derive(id, from, from, decorations); }
+  void Derive(Id id, Id line, Id decorated, unsigned decorations) {
+    module_[id].origin = module_[line].origin;
+    module_[id].attributes = module_[decorated].attributes.only(decorations);
+  }
   // A variable in Function memory that only its own accesses can see.
   Id DraftVariable(Id pointee, Id initializer = {});
   // An If that takes an exit, or else goes on.

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "grammar/families.h"
 #include "ir/module.h"
 #include "ir/policy.h"
 
@@ -35,9 +36,7 @@ constexpr bool IsAccessChain(Op op) {
 }
 
 // Its result depends on which invocations take part, and on its operands alone otherwise.
-constexpr bool IsGroupOperation(Op op) {
-  return op >= Op::OpGroupNonUniformElect && op <= Op::OpGroupNonUniformQuadSwap;
-}
+constexpr bool IsGroupOperation(Op op) { return grammar::kGroupOperations.Has(op); }
 
 constexpr bool ReadsStorageImage(Op op) {
   return op == Op::OpImageRead || op == Op::OpImageSparseRead;
@@ -98,7 +97,7 @@ bool IsPlainImageRead(const Module& module, Id id);
 // Whether some operands give arithmetic undefined behaviour, and not just an undefined result.
 inline bool MayTrap(const Module& module, Id id) {
   const Op op = module[id].op;
-  return (op >= Op::OpUDiv && op <= Op::OpSMod && op != Op::OpFDiv) || op == Op::OpConvertFToU ||
+  return (grammar::kDivisions.Has(op) && op != Op::OpFDiv) || op == Op::OpConvertFToU ||
          op == Op::OpConvertFToS ||
          module[id].attributes.has(Attributes::kNoSignedWrap | Attributes::kNoUnsignedWrap);
 }

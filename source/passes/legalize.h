@@ -4,8 +4,8 @@
 
 namespace spvfold::passes {
 
-// Brings what the walk has built to ir::Form::kWritable. That may take new variables, which another
-// walk promotes.
+// Brings what the walk has built to ir::Dialect::kWritable. That may take new variables, which
+// another walk promotes.
 void Legalize(ir::Editor& editor);
 
 }  // namespace spvfold::passes

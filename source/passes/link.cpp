@@ -6,6 +6,7 @@
 #include "algebra/algebra.h"
 #include "analysis/interface.h"
 #include "analysis/lanes.h"
+#include "grammar/families.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
@@ -192,7 +193,7 @@ class Side {
     for (const uint32_t index : path)
       source.index = source.index * module_.type_of(value).shape.rows + static_cast<int>(index);
     const auto is_move = [&](Id id) {
-      return module_[id].op >= OpVectorShuffle && module_[id].op <= OpTranspose &&
+      return grammar::kLaneMoves.Has(module_[id].op) &&
              module_.type_of(module_.operand(id, 0)).numeric;
     };
     while (source.node && is_move(source.node))

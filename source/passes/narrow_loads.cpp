@@ -140,13 +140,12 @@ class Narrower {
     for (const uint32_t index : path) operands.push_back(IndexConstant(module_, index));
     const Id pointer_type = PointerType(module_, module_.type_of(pointer).storage, part.type);
     const Id chain = module_.Add(Op::OpAccessChain, pointer_type, operands);
-    module_[chain].origin = module_[load].origin;
-    module_[chain].attributes = module_[pointer].attributes.only(Attributes::kNonUniform);
+    out_.Derive(chain, load, pointer, Attributes::kNonUniform);
     module_[chain].flags = Node::kChanged;
 
     const Id narrow = module_.Copy(load, [&](Id) { return chain; });
     module_[narrow].type = part.type;
-    module_[narrow].attributes = module_[load].attributes.only(Attributes::kNonUniform);
+    out_.Derive(narrow, load, Attributes::kNonUniform);
     module_[narrow].flags &= ~Node::kAnnotated;
     if (part.alignment != 0) module_.set_literal(narrow, 1, part.alignment);
     out_.InsertBefore(load, chain);

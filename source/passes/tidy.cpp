@@ -4,6 +4,7 @@
 #include <set>
 
 #include "analysis/loops.h"
+#include "grammar/families.h"
 #include "ir/traits.h"
 #include "passes/known_paths.h"
 #include "passes/selects.h"
@@ -110,7 +111,7 @@ class Tidier {
   // The instruction stays, with a constant where it had none.
   void NoteConstant(Id id) {
     const Op op = module_[id].op;
-    if (op >= Op::OpIEqual && op <= Op::OpFUnordGreaterThanEqual) {
+    if (grammar::kComparisons.Has(op)) {
       compared_constant_ = true;
     } else if (ir::IsAccessChain(op) || op == Op::OpPtrAccessChain || op == Op::OpFunctionCall ||
                ir::HasTrait(op, ir::kReadsImage | ir::kWritesLastOperand)) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "preshader/program.h"
+#include "support/float_state.h"
 #include "support/limits.h"
 
 namespace spvfold::preshader {
@@ -99,7 +100,7 @@ class Runner {
 
 Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources,
         std::span<std::byte> result) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   return Runner(program, sources, result).Run();
 }
 

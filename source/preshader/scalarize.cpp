@@ -7,6 +7,7 @@
 
 #include "analysis/block_layout.h"
 #include "analysis/lanes.h"
+#include "grammar/families.h"
 #include "grammar/first_word.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
@@ -75,7 +76,7 @@ class Sources {
 // Copies the uniform nodes of one stage, lane by lane.
 class Copier {
  public:
-  Copier(const Stage& stage, Module& module, Formulas& out, Sources& sources)
+  Copier(const Shader& stage, Module& module, Formulas& out, Sources& sources)
       : from_(stage.editor.module()),
         uniformity_(stage.uniformity),
         to_(module),
@@ -126,10 +127,10 @@ class Copier {
       return out_.nodes.push_back(
           to_.AddExit({labels_.at(from_.exit(id).label), from_.exit(id).edge}));
     if (ir::IsAccessChain(op)) return;
-    Lanes lanes = op == OpLoad                                 ? Load(id)
-                  : op == OpPhi                                ? Choose(id)
-                  : op >= OpVectorShuffle && op <= OpTranspose ? Move(id)
-                                                               : Compute(id);
+    Lanes lanes = op == OpLoad                  ? Load(id)
+                  : op == OpPhi                 ? Choose(id)
+                  : grammar::kLaneMoves.Has(op) ? Move(id)
+                                                : Compute(id);
     values_[id] = std::move(lanes);
   }
 
@@ -278,7 +279,7 @@ rules::Settings OnlyEvaluation() {
   return settings;
 }
 
-void WriteFormulas(ir::Editor& editor, std::span<const Stage> stages, const Selection& selection,
+void WriteFormulas(ir::Editor& editor, std::span<const Shader> stages, const Selection& selection,
                    DescriptorBinding binding) {
   Module& module = editor.module();
   Formulas out(module);

@@ -11,7 +11,7 @@ std::vector<uint32_t> EmptyShader();
 rules::Settings OnlyEvaluation();
 
 // Gives that module its code.
-void WriteFormulas(ir::Editor& editor, std::span<const Stage> stages, const Selection& selection,
+void WriteFormulas(ir::Editor& editor, std::span<const Shader> stages, const Selection& selection,
                    DescriptorBinding binding);
 
 }  // namespace spvfold::preshader

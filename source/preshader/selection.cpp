@@ -10,6 +10,7 @@
 #include "analysis/cost.h"
 #include "analysis/lanes.h"
 #include "analysis/loops.h"
+#include "grammar/families.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
 
@@ -22,12 +23,12 @@ using ir::Id;
 // What a loop of unknown length is taken to run.
 constexpr uint64_t kAssumedTrips = 4;
 
-bool MovesLanes(Op op) { return op >= OpVectorShuffle && op <= OpTranspose; }
+bool MovesLanes(Op op) { return grammar::kLaneMoves.Has(op); }
 
 // The savings of one stage's values, and which of their lanes are read.
 class Appraisal {
  public:
-  explicit Appraisal(const Stage& stage)
+  explicit Appraisal(const Shader& stage)
       : module_(stage.editor.module()), uniformity_(stage.uniformity) {
     for (const ir::Function& function : module_.functions) {
       if (!function.live || !function.structured) continue;
@@ -41,12 +42,12 @@ class Appraisal {
 
   // The uniform values that something else uses.
   const std::vector<Id>& outputs() const { return outputs_; }
-  uint16_t Lanes(Id id) const { return facts_.Get(id).lanes; }
+  uint16_t Lanes(Id id) const { return entries_.Get(id).lanes; }
 
   // A construct's is shared among its results.
   double Saving(Id id) const {
     const Id owner = uniformity_.Owner(id);
-    return facts_.Get(owner).saving / (owner != id ? facts_.Get(owner).uses : 1);
+    return entries_.Get(owner).saving / (owner != id ? entries_.Get(owner).uses : 1);
   }
 
   // Whether the shader has it for nothing, once it has the operands.
@@ -70,7 +71,7 @@ class Appraisal {
   }
 
  private:
-  struct Facts {
+  struct Entry {
     double saving = 0;
     uint32_t uses = 0;  // Of an owner's results, from outside. All that are not uniform count once.
     uint16_t lanes = 0;
@@ -103,30 +104,30 @@ class Appraisal {
   void Note(Id id, const analysis::FusedWork& work) {
     const bool uniform = uniformity_.IsUniform(id);
     const Id owner = uniformity_.Owner(id);
-    if (uniform && !IsScalarWork(id)) facts_[owner].saving += work.Of(id).cycles();
+    if (uniform && !IsScalarWork(id)) entries_[owner].saving += work.Of(id).cycles();
     for (const uint32_t word : module_.operand_words(id)) {
       const Id operand{word};
       if (!IsComputed(operand) || uniformity_.Owner(operand) == owner) continue;
       if (!uniform || owner != id || !MovesLanes(module_[id].op))
-        facts_[operand].lanes = (1U << module_.type_of(operand).shape.lanes()) - 1;
-      if (!uniform && std::exchange(facts_[operand].output, true)) continue;
+        entries_[operand].lanes = (1U << module_.type_of(operand).shape.lanes()) - 1;
+      if (!uniform && std::exchange(entries_[operand].output, true)) continue;
       if (!uniform) outputs_.push_back(operand);
-      ++facts_[uniformity_.Owner(operand)].uses;
+      ++entries_[uniformity_.Owner(operand)].uses;
     }
   }
 
   void AddInputs(Id owner) {
-    double saving = facts_[owner].saving;
+    double saving = entries_[owner].saving;
     if (module_[owner].op == Loop) {
       const std::optional<analysis::Counter> counter = analysis::FindCounter(module_, owner);
       saving =
           (saving + 1) * static_cast<double>(TripCount(module_, *counter).value_or(kAssumedTrips));
     }
     for (const Id operand : Operands(owner)) {
-      const Facts facts = facts_.Get(uniformity_.Owner(operand));
+      const Entry facts = entries_.Get(uniformity_.Owner(operand));
       saving += facts.saving / std::max(facts.uses, 1U);
     }
-    facts_[owner].saving = saving;
+    entries_[owner].saving = saving;
   }
 
   void PassLanes(Id id) {
@@ -135,13 +136,13 @@ class Appraisal {
       const analysis::OperandLane source = analysis::LaneSource({module_, id}, lane);
       if ((Lanes(id) >> lane & 1) != 0 &&
           source.index < module_.type_of(source.node).shape.lanes() && source.index >= 0)
-        facts_[source.node].lanes |= 1U << source.index;
+        entries_[source.node].lanes |= 1U << source.index;
     }
   }
 
   const ir::Module& module_;
   const analysis::Uniformity& uniformity_;
-  ir::SideTable<Facts> facts_;
+  ir::SideTable<Entry> entries_;
   std::vector<Id> outputs_;
 };
 
@@ -193,7 +194,7 @@ struct Offer {
 
 }  // namespace
 
-Selection Select(std::span<const Stage> stages, uint32_t max_size) {
+Selection Select(std::span<const Shader> stages, uint32_t max_size) {
   const std::vector<Appraisal> appraisals(stages.begin(), stages.end());
   std::vector<ir::SideTable<bool>> offered(stages.size());
   std::priority_queue<Offer> offers;

@@ -10,7 +10,7 @@
 namespace spvfold::preshader {
 
 // One of the modules that share a block, with all its functions analysed.
-struct Stage {
+struct Shader {
   ir::Editor& editor;
   analysis::Uniformity uniformity{editor};
 };
@@ -36,7 +36,7 @@ struct Selection {
 };
 
 // The position's come first, then those that save most for each byte, and none that saves nothing.
-Selection Select(std::span<const Stage> stages, uint32_t max_size);
+Selection Select(std::span<const Shader> stages, uint32_t max_size);
 
 // What went into the block, for the report.
 struct Summary {

@@ -17,7 +17,7 @@ using ir::Id;
 
 class Splitter {
  public:
-  Splitter(const Stage& stage, std::span<const Moved> values, DescriptorBinding binding)
+  Splitter(const Shader& stage, std::span<const Moved> values, DescriptorBinding binding)
       : editor_(stage.editor), module_(editor_.module()), uniformity_(stage.uniformity) {
     std::map<uint32_t, Id> types;
     for (const Moved& moved : values) {
@@ -115,7 +115,7 @@ class Splitter {
 
 }  // namespace
 
-void ReadFromBlock(const Stage& stage, std::span<const Moved> values, DescriptorBinding binding) {
+void ReadFromBlock(const Shader& stage, std::span<const Moved> values, DescriptorBinding binding) {
   Splitter(stage, values, binding).Run(values);
 }
 

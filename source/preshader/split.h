@@ -7,6 +7,6 @@
 namespace spvfold::preshader {
 
 // The module is then to be tidied and swept. Its block has only the members that it reads.
-void ReadFromBlock(const Stage& stage, std::span<const Moved> values, DescriptorBinding binding);
+void ReadFromBlock(const Shader& stage, std::span<const Moved> values, DescriptorBinding binding);
 
 }  // namespace spvfold::preshader

@@ -27,6 +27,7 @@ void Builder::BeginFunction(const ir::FloatControls& controls) {
   Editor::BeginFunction(controls);
   first_new_ = module_.size();
   pending_.clear();
+  ranges_.Invalidate();
   Forget();
 }
 

@@ -150,7 +150,7 @@ class Builder : public ir::Editor {
 
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
-  ir::Id Rewrite(ir::Id id, Facts facts);
+  ir::Id Rewrite(ir::Id id, Hints hints);
   ir::Id Place(ir::Id id) {
     placed_[id] = clock_;
     return id;

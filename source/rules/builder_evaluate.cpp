@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "grammar/families.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
@@ -59,11 +60,11 @@ bool IsExact(const eval::Operation& operation, eval::Context context,
 // Vulkan demands the exact result of these, or that result rounded once.
 bool IsSingleStep(Op op) {
   using enum Op;
-  return (op >= OpConvertFToU && op <= OpFConvert) || (op >= OpFNegate && op <= OpFMul) ||
+  return grammar::kNumericConversions.Has(op) || grammar::kSumsAndProducts.Has(op) ||
          op == OpVectorTimesScalar || op == OpMatrixTimesScalar || op == OpOuterProduct ||
-         (op >= OpAny && op <= OpFUnordGreaterThanEqual) ||
-         (op >= GlslRoundEven && op <= GlslFract) || (op >= GlslFMin && op <= GlslSClamp) ||
-         op == GlslStep || op == OpFmaKHR || ir::HasTrait(op, ir::kMove);
+         grammar::kLogicAndTests.Has(op) || grammar::kExactRoundingsAndSigns.Has(op) ||
+         grammar::kLimits.Has(op) || op == GlslStep || op == OpFmaKHR ||
+         ir::HasTrait(op, ir::kMove);
 }
 
 // Whether the result must match the device's own, and might not. Another shader, or another place
@@ -101,7 +102,6 @@ bool Builder::Evaluate(Id id, std::span<const eval::Value> operands,
   const RuleId rule = table_.Evaluation(module_[id].op);
   if (rule == 0 || !Enabled(rule) || module_[id].attributes.has(Attributes::kSealed)) return false;
   eval::Context context = MakeContext(module_, id, DeclaredPermissions(module_, *controls_, id));
-  context.path = settings_.path;
 
   for (size_t i = 0; i < controls_->modes.size(); ++i) {
     std::array<eval::Value, kMaxResults> others;

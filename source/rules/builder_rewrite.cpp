@@ -40,13 +40,13 @@ inline Id Builder::Simplify(Id id) {
       }
     }
   }
-  const Facts triggers = table_.Triggers(op);
+  const Hints triggers = table_.Triggers(op);
   if (triggers == 0) return {};
-  const Facts facts = CoarseFacts((*this)(id));
-  return (facts & triggers) != 0 ? Rewrite(id, facts) : Id{};
+  const Hints hints = CoarseHints((*this)(id));
+  return (hints & triggers) != 0 ? Rewrite(id, hints) : Id{};
 }
 
-Id Builder::Rewrite(Id id, Facts facts) {
+Id Builder::Rewrite(Id id, Hints hints) {
   const Op op = module_[id].op;
   if (depth_ == kMaxRuleDepth) {
     module_[id].flags |= Node::kChanged;
@@ -64,11 +64,11 @@ Id Builder::Rewrite(Id id, Facts facts) {
   ++depth_;
   Id replacement;
   Match match(module_, id);
-  const Facts asked = table_.Asked(op);
-  const Facts absent =
-      ~((asked & kFineFacts) != 0 ? facts | FineFacts(*this, match, asked) : facts);
+  const Hints asked = table_.Asked(op);
+  const Hints absent =
+      ~((asked & kFineHints) != 0 ? hints | FineHints(*this, match, asked) : hints);
   for (const Form& form : table_.Forms(op)) {
-    if ((form.facts & absent) != 0 || !Enabled(form.rule)) continue;
+    if ((form.hints & absent) != 0 || !Enabled(form.rule)) continue;
     if (const Statement::Function function = form.statement->function) {
       // Most calls are of these, which have nothing to match or absorb.
       Replacing(id);

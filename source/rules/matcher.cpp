@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "grammar/families.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
@@ -18,7 +19,7 @@ using Kind = Term::Kind;
 
 constexpr uint16_t SwapBit(int term) { return 1 << (kMaxTerms - term); }
 
-// The fine facts of one operand. The first two hold of a constant's first lane.
+// The fine hints of one operand. The first two hold of a constant's first lane.
 enum Fine : uint8_t { kZero = 1, kUnit = 2, kDecided = 4, kConstructed = 8 };
 constexpr int kFineBits = 4;
 
@@ -27,14 +28,14 @@ bool IsInstruction(const Term& t) {
 }
 bool IsLiteral(const Term& term) { return term.kind >= Kind::kNumber && term.kind <= Kind::kTruth; }
 
-Facts FineFactsNeeded(const Term* term) {
+Hints FineHintsNeeded(const Term* term) {
   if (term->kind == Kind::kSplat) return kConstructed;
   if (term[term->kind == Kind::kEach ? 1 : 0].kind == Kind::kTruth) return kDecided;
   if (!IsLiteral(*term)) return 0;
   return term->number == 0 ? kZero : std::abs(term->number) == 1 ? kUnit : 0;
 }
 
-// Fills in the steps, the places of the variables and the facts.
+// Fills in the steps, the places of the variables and the hints.
 Form Compile(Form form) {
   const Pattern& pattern = form.statement->pattern;
   uint32_t repeated = 0;
@@ -51,15 +52,15 @@ Form Compile(Form form) {
       repeated |= 1U << first;
       const Form::Step& other = form.steps[first - 1];
       if (term.parent == 0 && other.parent == 0 && at + other.operand == 1)
-        form.facts |= kSameOperands;
+        form.hints |= kSameOperands;
     } else if (term.variable != 0) {
       form.places[term.variable] = i;
     }
-    if (term.parent == 0 && at < 3) form.facts |= FineFactsNeeded(&term) << (kFineBits * at);
+    if (term.parent == 0 && at < 3) form.hints |= FineHintsNeeded(&term) << (kFineBits * at);
     if (term.parent != 0 || at >= 2) continue;
-    if (IsInstruction(term)) form.facts |= OpcodeAt(at, form.op(term));
+    if (IsInstruction(term)) form.hints |= OpcodeAt(at, form.op(term));
     if (term.kind >= Kind::kConstant && term.kind <= Kind::kExactNumber)
-      form.facts |= ConstantAt(at);
+      form.hints |= ConstantAt(at);
   }
   // The steps that can fail come first.
   std::stable_partition(form.steps.begin(), form.steps.begin() + form.size, [&](Form::Step step) {
@@ -132,7 +133,7 @@ Id Build(Builder& b, const Form& form, const Match& match, int& next) {
   const Op op = form.op(term);
   if (op == OpSelect) return b.Select(operands[0], operands[1], operands[2]);
   if (root) return b.Make(op, match.type_id(), std::span(operands).first(term.arity));
-  if (op >= OpIsNan && op <= OpFUnordGreaterThanEqual) {
+  if (grammar::kTests.Has(op)) {
     type = VectorType(b.module(), BoolType(b.module()), b(operands[0]).shape().rows);
   }
   // Arithmetic on constants that does not fold would be one more instruction, not one less.
@@ -150,12 +151,12 @@ Id WithType(Builder& b, Value value, Id type) {
   return fits ? b.Make(OpBitcast, type, {value}) : Id{};
 }
 
-Facts FineFacts(const Builder& b, Value inst, Facts asked) {
-  Facts facts = 0;
-  asked &= kFineFacts;
+Hints FineHints(const Builder& b, Value inst, Hints asked) {
+  Hints hints = 0;
+  asked &= kFineHints;
   for (uint32_t i = 0; asked != 0; ++i, asked >>= kFineBits) {
     Value value = inst[i];
-    Facts found = 0;
+    Hints found = 0;
     if (value.constant()) {
       while (value.size() != 0) value = value[0];
       const int width = value.shape().width;
@@ -169,9 +170,9 @@ Facts FineFacts(const Builder& b, Value inst, Facts asked) {
       found = kDecided | kConstructed;
     }
     if ((asked & ~found & kDecided) != 0 && b.Truth(value)) found = kDecided;
-    facts |= found << (kFineBits * i);
+    hints |= found << (kFineBits * i);
   }
-  return facts;
+  return hints;
 }
 
 void AddForms(const Statement& statement, uint16_t rule, ir::Permissions needs,

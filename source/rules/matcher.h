@@ -8,26 +8,35 @@
 
 namespace spvfold::rules {
 
-// What is quick to see of an instruction's operands. A form has the facts that it cannot match
+// What is quick to see of an instruction's operands. A form has the hints that it cannot match
 // without, which spares most instructions most rules.
-using Facts = uint64_t;
+using Hints = uint64_t;
 // Of the first three operands, found only for an opcode that has a form which asks.
-inline constexpr Facts kFineFacts = 0xfff;
-// Of the first two. Rarer facts have higher bits.
-inline constexpr Facts kAlways = kFineFacts + 1;
-inline constexpr Facts kSameOperands = Facts{1} << 63;
-constexpr Facts ConstantAt(uint32_t operand) { return kAlways << 1 << operand; }
-constexpr Facts OpcodeAt(uint32_t operand, Op op) {
-  return kAlways << 3 << (23 * operand) << static_cast<uint32_t>(op) % 23;
+inline constexpr Hints kFineHints = 0xfff;
+// Of the first two. Rarer hints have higher bits.
+inline constexpr Hints kAlways = kFineHints + 1;
+inline constexpr Hints kSameOperands = Hints{1} << 63;
+constexpr Hints ConstantAt(uint32_t operand) { return kAlways << 1 << operand; }
+
+// A Bloom filter with one hash for the opcode of each of the two. Opcodes that share a bit cost
+// only a match that fails.
+struct OpcodeFilter {
+  static constexpr uint32_t kBits = 23;  // A prime, so that opcodes which come in pairs spread.
+  static constexpr Hints kFirstBit = ConstantAt(2);
+};
+
+constexpr Hints OpcodeAt(uint32_t operand, Op op) {
+  const uint32_t bit = static_cast<uint32_t>(op) % OpcodeFilter::kBits;
+  return OpcodeFilter::kFirstBit << (OpcodeFilter::kBits * operand + bit);
 }
 
-inline Facts CoarseFacts(ir::Value inst) {
+inline Hints CoarseHints(ir::Value inst) {
   const auto of = [&](uint32_t i) {
     return OpcodeAt(i, inst[i].op()) | ConstantAt(i) * inst[i].constant();
   };
   return kAlways | of(0) | of(1) | kSameOperands * (inst[0] == inst[1]);
 }
-Facts FineFacts(const Builder& builder, ir::Value inst, Facts asked);
+Hints FineHints(const Builder& builder, ir::Value inst, Hints asked);
 
 // A statement with one opcode for its AnyOf, and one order for each commutative instruction.
 struct Form {
@@ -48,7 +57,7 @@ struct Form {
   ir::Permissions needs;
   Op chosen;
   uint16_t swapped = 0;  // Term i has bit kMaxTerms - i.
-  Facts facts = kAlways;
+  Hints hints = kAlways;
   uint8_t size = 0;
   std::array<Step, kMaxTerms> steps{};
   std::array<uint8_t, Variable::kCount> places{};

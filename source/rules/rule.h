@@ -84,17 +84,17 @@ class Table {
     const Entry& entry = by_slot_[grammar::Slot(op)];
     return {forms_.data() + entry.first, entry.count};
   }
-  // None of them matches an instruction that has none of these facts.
-  Facts Triggers(Op op) const { return by_slot_[grammar::Slot(op)].triggers; }
+  // None of them matches an instruction that has none of these hints.
+  Hints Triggers(Op op) const { return by_slot_[grammar::Slot(op)].triggers; }
   // All that any of them asks for.
-  Facts Asked(Op op) const { return by_slot_[grammar::Slot(op)].asked; }
+  Hints Asked(Op op) const { return by_slot_[grammar::Slot(op)].asked; }
   // The rule that evaluates it, or 0.
   RuleId Evaluation(Op op) const { return by_slot_[grammar::Slot(op)].evaluation; }
 
  private:
   struct Entry {
-    Facts triggers = 0;
-    Facts asked = 0;
+    Hints triggers = 0;
+    Hints asked = 0;
     uint16_t first = 0;
     uint16_t count = 0;
     RuleId evaluation = 0;

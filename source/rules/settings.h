@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "ir/node.h"
-#include "kernels/path.h"
 #include "rules/rule.h"
 
 namespace spvfold::rules {
@@ -29,7 +28,6 @@ struct Settings {
   bool exact = false;          // Only rewrites that keep every bit.
   bool quick = false;          // Effort::kQuick.
   std::vector<bool> disabled;  // By RuleId; empty if all are on.
-  kernels::Path path;
 
   bool removes_resources = false;
   bool checks = false;  // ir::Check follows every pass, and a fault is an error.

@@ -103,7 +103,7 @@ Table::Table() : rules_(std::begin(kPassRules), std::end(kPassRules)) {
   }
   std::erase_if(forms_, [](const Form& form) {
     // The builder has put a constant on the right, where the commuted form looks for it.
-    const bool constant_on_left = (form.facts & (ConstantAt(0) | ConstantAt(1))) == ConstantAt(0);
+    const bool constant_on_left = (form.hints & (ConstantAt(0) | ConstantAt(1))) == ConstantAt(0);
     return !grammar::Info(form.root()).known() ||
            (constant_on_left && ir::HasTrait(form.root(), ir::kCommutative));
   });
@@ -112,8 +112,8 @@ Table::Table() : rules_(std::begin(kPassRules), std::end(kPassRules)) {
   for (size_t i = 0; i < forms_.size(); ++i) {
     Entry& entry = by_slot_[grammar::Slot(forms_[i].root())];
     if (entry.count++ == 0) entry.first = static_cast<uint16_t>(i);
-    entry.triggers |= std::bit_floor(forms_[i].facts);
-    entry.asked |= forms_[i].facts;
+    entry.triggers |= std::bit_floor(forms_[i].hints);
+    entry.asked |= forms_[i].hints;
   }
   for (const eval::Operation* operation : eval::Operations()) {
     if (!grammar::Info(operation->op).known()) continue;

@@ -109,7 +109,7 @@ Id LocalMemory::Table(Id constant, Id origin) {
   if (table) return table;
   table = out_.DraftVariable(module_[constant].type, constant);
   module_[table].flags |= Node::kReadOnly;
-  module_[table].origin = module_[origin].origin;
+  out_.Derive(table, origin);
   declared_.push_back(table);
   return table;
 }

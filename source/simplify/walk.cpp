@@ -178,6 +178,7 @@ void Walker::WalkRegion(ir::RegionId region, ir::LabelId taken) {
   const ir::Range nodes = module_[region].nodes;
   ++nesting_;
   steps_ += nodes.size;
+  if (attempt_ == nullptr && !returns_.empty()) inlined_ += nodes.size;
   for (uint32_t i = 0; i < nodes.size && !stopped(); ++i) {
     const Id id = module_.at(nodes, i);
     const Op op = module_[id].op;
@@ -321,7 +322,8 @@ void Walker::CopyMemory(Id id) {
   }
   const Id load = module_.Add(Op::OpLoad, type, {source});
   const Id store = module_.Add(Op::OpStore, {}, {target, load});
-  module_[load].origin = module_[store].origin = module_[id].origin;
+  out_.Derive(load, id);
+  out_.Derive(store, id);
   Load(load);
   Store(store);
 }
@@ -350,7 +352,7 @@ bool Walker::SplitPointerResult(Id id) {
   Bind(id, MakeConstant(module_, types[0], results[0]));
   const Id store =
       module_.Add(Op::OpStore, {}, {pointer, MakeConstant(module_, types[1], results[1])});
-  module_[store].origin = module_[id].origin;
+  out_.Derive(store, id);
   Store(store);
   return true;
 }
@@ -372,7 +374,7 @@ bool Walker::UseStructResult(Id id) {
                             {Map(module_.operand(id, 0))});
   Bind(id, out_.KeepNonUniform(id, out_.Extract(pair, 0)));
   const Id store = module_.Add(Op::OpStore, {}, {pointer, out_.Extract(pair, 1)});
-  module_[store].origin = module_[id].origin;
+  out_.Derive(store, id);
   Store(store);
   ++size_;
   ++visited_;
@@ -430,9 +432,10 @@ bool Walker::ShouldInline(Id call, uint32_t callee) {
                             : called.callers == 1 ? UINT32_MAX
                                                   : kMaxSharedCalleeSize;
   if (facts.size > max_size && called.root) return false;
-  const bool affordable = facts.size <= max_size && steps_ < step_budget_ && size_ < size_budget_ &&
-                          returns_.size() < kMaxInlineDepth &&
-                          nesting_ + facts.nesting < kMaxInlineNesting;
+  const bool affordable =
+      facts.size <= max_size && steps_ < step_budget_ && size_ < size_budget_ &&
+      (attempt_ != nullptr || inlined_ < kBaseInlined + kStepsPerNode * module_.code_size) &&
+      returns_.size() < kMaxInlineDepth && nesting_ + facts.nesting < kMaxInlineNesting;
   if (!affordable) out_.Note(PassRule::kInline, call, rules::Event::Kind::kOverBudget);
   return affordable;
 }

@@ -40,10 +40,10 @@ void Walker::WalkExit(ir::Exit exit, ir::LabelId taken) {
   const JoinId join = joins_.Find(exit.label);
   if (attempt_ != nullptr && (exit.label == attempt_->merge || exit.label == attempt_->next) &&
       !joins_.IsDirect(join)) {
-    attempt_->branches = true;
-    attempt_->hopeless =
-        (exit.label == attempt_->merge && !attempt_->decided && !attempt_->forced) ||
-        !MayGainEdges(function_);
+    attempt_->straight = false;
+    const bool undecided = exit.label == attempt_->merge && !attempt_->decided &&
+                           attempt_->length != Attempt::Length::kForced;
+    if (undecided || !MayGainEdges(function_)) attempt_->state = Attempt::State::kUnbounded;
   }
   joins_.Leave(join, EdgeValues(exit));
 }
@@ -61,7 +61,7 @@ void Walker::AppendConstruct(Id from, Id subject, JoinId merge, std::span<const 
   control_.Append(words.first(std::min<size_t>(words.size(), max_control)));
   const Id id = module_.AddConstruct(module_[from].op, subject, joins_.label(merge), regions,
                                      control_.view());
-  module_[id].origin = module_[from].origin;
+  out_.Derive(id, from);
   if (in_continuing_ && joins_.edges(merge) == 0) module_.changes |= ir::Changed::kExits;
   out_.Append(id);
 }

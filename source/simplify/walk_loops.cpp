@@ -42,10 +42,11 @@ void Walker::UnrollOrRebuild(Id id) {
   const Forecast forecast = may_unroll && !facts.runs_once ? Foresee(id) : Forecast::kNone;
   const bool promising = may_unroll && forecast != Forecast::kUndecided;
   if ((promising || facts.runs_once) && Unroll(id, facts.runs_once, forecast)) return;
-  if (attempt_ != nullptr && ((attempt_->repeats && !attempt_->any_size) ||
-                              (steps_ > step_budget_ && !attempt_->forced))) {
+  if (attempt_ != nullptr &&
+      ((attempt_->length == Attempt::Length::kSeveral && !attempt_->any_size) ||
+       (steps_ > step_budget_ && attempt_->length != Attempt::Length::kForced))) {
     // Copies of an inner loop fold no further, so the loop around this one is better kept.
-    attempt_->hopeless = attempt_->too_large = true;
+    attempt_->state = Attempt::State::kTooLarge;
     return;
   }
   if (RebuildLoop(id, /*must_repeat=*/!facts.runs_once)) return;
@@ -81,9 +82,11 @@ Walker::Forecast Walker::Foresee(Id id) {
     const Id condition = module_.operand(test, 0);
     compared = {Map(module_.operand(condition, 0)), Map(module_.operand(condition, 1))};
     const std::optional<bool> truth = out_.Truth(Map(condition));
-    return !truth                ? Forecast::kUndecided
-           : *truth == leaves(1) ? Forecast::kRepeats
-                                 : Forecast::kNone;
+    if (truth == leaves(0)) return Forecast::kNone;
+    // A branch around the loop may decide its first test, but will not decide the last.
+    const bool assumed = analysis::RelationOf(out_(condition)) &&
+                         !(out_(compared.first).constant() && out_(compared.second).constant());
+    return !truth || assumed ? Forecast::kUndecided : Forecast::kRepeats;
   };
 
   const rules::Builder::Checkpoint checkpoint = out_.Save();
@@ -114,8 +117,7 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) {
   if ((control & LoopControl::kDontUnroll) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
-  const bool straight = !attempt.holds_loop && !attempt.branches;
-  if ((control & LoopControl::kUnroll) != 0 && straight) return kMaxUnrolledSize;
+  if ((control & LoopControl::kUnroll) != 0 && attempt.straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
 }
 
@@ -139,16 +141,19 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
     Bind(phi, Map(module_.operand(phi, 0)));
   }
   const JoinId merge = joins_.Open(Kind::kScope, loop.merge);
+  using enum Attempt::Length;
+  using enum Attempt::State;
+  // What happens to an invariant value must not depend on what else the loop computes.
   Attempt attempt{.merge = loop.merge,
                   .next = module_[loop.region(1)].entry,
-                  .forced = forced,
-                  .repeats = forecast == Forecast::kRepeats};
-  // What happens to an invariant value must not depend on what else the loop computes.
-  attempt.any_size = facts.feeds_invariant;
+                  .length = forced                           ? kForced
+                            : forecast == Forecast::kRepeats ? kSeveral
+                                                             : kOpen,
+                  .any_size = facts.feeds_invariant};
   Attempt* const outer = std::exchange(attempt_, &attempt);
 
   // One iteration is never larger than the loop, so its size counts only if another follows.
-  const bool may_run_once = !attempt.repeats && UnrollAllowance(id, attempt) != 0;
+  const bool may_run_once = attempt.length != kSeveral && UnrollAllowance(id, attempt) != 0;
   const auto overgrown = [&] {
     const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
     return grown > UnrollAllowance(id, attempt);
@@ -161,25 +166,27 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
     WalkIteration(loop);
     if (stopped()) {
       // A loop that tests at the bottom leaves in the midst of its last iteration.
-      if (!attempt.hopeless && !first && size_ != size_before && overgrown())
-        attempt.hopeless = attempt.too_large = true;
+      if (!attempt.failed() && !first && size_ != size_before && overgrown())
+        attempt.state = kTooLarge;
       break;
     }
-    attempt.forced = false;
-    attempt.holds_loop |= loops_ != loops_before;
-    attempt.repeats |= attempt.holds_loop;
+    if (attempt.length == kForced) attempt.length = kOpen;
+    if (loops_ != loops_before) {
+      attempt.straight = false;
+      attempt.length = kSeveral;
+    }
     attempt.longest_iteration = std::max(attempt.longest_iteration, visited_ - visited_before);
     // A value that is used after the loop would have to come from whichever iteration left.
     const bool unbounded = (!attempt.decided && size_ != size_before) ||
                            (facts_.nest.Leaks(facts_.nest.Of(id)) && joins_.edges(merge) != 0);
-    attempt.too_large =
-        !unbounded && (steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
-                       (!(first && may_run_once) && overgrown()) || size_ > size_budget_);
+    const bool too_large = steps_ - steps > kMaxLoopSteps || steps_ > step_budget_ ||
+                           (!(first && may_run_once) && overgrown()) || size_ > size_budget_;
     // Outside the first walk only a single iteration is taken.
-    attempt.hopeless = unbounded || attempt.too_large || reach_ != Reach::kExpand;
+    if (unbounded || reach_ != Reach::kExpand) attempt.state = kUnbounded;
+    if (!unbounded && too_large) attempt.state = kTooLarge;
   }
   attempt_ = outer;
-  if (!attempt.hopeless) {
+  if (!attempt.failed()) {
     out_.Note(PassRule::kUnroll, id);
     joins_.CloseScope();
     return true;
@@ -190,7 +197,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   size_ = size;
   filled_ = filled;
   if (steps_ - steps > kCheapAttempt && facts.failures < kMaxFailures) ++facts.failures;
-  if (attempt.too_large) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
+  if (attempt.state == kTooLarge) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
   return false;
 }
 
@@ -248,7 +255,7 @@ bool Walker::RebuildLoop(Id id, bool must_repeat) {
   // The back edge is the last thing walked, so the environment is still as it was there.
   const bool repeats = joins_.edges(repeat) != 0;
   const std::span<const Id> values = joins_.Dismiss();
-  if (!repeats && must_repeat && !(attempt_ != nullptr && attempt_->hopeless)) {
+  if (!repeats && must_repeat && !(attempt_ != nullptr && attempt_->failed())) {
     joins_.Abandon();
     joins_.Abandon();
     out_.Restore(checkpoint);

@@ -35,16 +35,24 @@ class Walker {
 
   // The loop that is being unrolled.
   struct Attempt {
+    // What is known of its length.
+    enum class Length {
+      kForced,  // The first iteration is kept even if no constant ends it.
+      kOpen,
+      kSeveral,  // Inner loops would be copied.
+    };
+    // After a failure the walk stops until it is undone.
+    enum class State { kRunning, kUnbounded, kTooLarge };
+
+    bool failed() const { return state != State::kRunning; }
+
     ir::LabelId merge;
     ir::LabelId next;
-    bool forced = false;    // The first iteration is kept even if no constant ends it.
-    bool repeats = false;   // Several iterations are expected: inner loops would be copied.
-    bool decided = false;   // Constants have decided a test for leaving, in this iteration.
-    bool branches = false;  // A break or continue is left in.
-    bool hopeless = false;  // It has failed, and the walk stops until it is undone.
-    bool too_large = false;
+    Length length = Length::kOpen;
+    State state = State::kRunning;
     bool any_size = false;  // It feeds an Invariant output, so it may grow much further.
-    bool holds_loop = false;
+    bool straight = true;   // No inner loop, break or continue is left in.
+    bool decided = false;   // Constants have decided a test for leaving, in this iteration.
     uint64_t longest_iteration = 0;  // In instructions visited.
   };
 
@@ -58,7 +66,7 @@ class Walker {
   }
   LoopFacts& FactsOf(ir::Id loop) { return facts_.loops[facts_.nest.Of(loop)]; }
   bool stopped() const {
-    return !joins_.reachable() || (attempt_ != nullptr && attempt_->hopeless);
+    return !joins_.reachable() || (attempt_ != nullptr && attempt_->failed());
   }
   std::span<const RootId> Writes(ir::Range range) const {
     return std::span(facts_.writes).subspan(range.begin, range.size);
@@ -117,6 +125,7 @@ class Walker {
   uint64_t size_ = 0;     // Instructions written that the sweep is not expected to remove.
   uint64_t filled_ = 0;   // Stores to known places of arrays that may have to stay in memory.
   uint64_t visited_ = 0;  // What `size_` would be had nothing been constant.
+  uint64_t inlined_ = 0;  // Instructions of callees, outside loops that are being run.
   uint64_t loops_ = 0;    // Rebuilt so far.
   uint64_t step_budget_;
   uint64_t size_budget_;

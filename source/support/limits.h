@@ -9,6 +9,7 @@ namespace spvfold {
 
 // Instructions that a walk may visit in calls and loops: so many, and so many more per input node.
 inline constexpr uint64_t kBaseSteps = 2'000'000;
+inline constexpr uint64_t kBaseInlined = 250'000;  // In place of that, in calls outside loops.
 inline constexpr uint64_t kStepsPerNode = 16;
 inline constexpr uint64_t kMaxLoopSteps = 500'000;
 

@@ -81,6 +81,17 @@ constexpr BatchKernels kReferenceKernels{
 
 }  // namespace
 
+std::vector<std::string> PathNames() {
+  constexpr std::pair<int64_t, const char*> kTargets[] = {
+      {HWY_AVX3, "avx3"}, {HWY_AVX2, "avx2"}, {HWY_SSE4, "sse4"}, {HWY_NEON, "neon"}};
+  std::vector<std::string> names = {"reference"};
+  const int64_t supported = hwy::SupportedTargets();
+  for (const auto& [target, name] : kTargets) {
+    if ((supported & target) != 0) names.emplace_back(name);
+  }
+  return names;
+}
+
 const BatchKernels& FindBatchKernels(std::string_view cpu_path) {
   if (cpu_path == "reference") return kReferenceKernels;
 #if HWY_TARGETS & HWY_AVX2

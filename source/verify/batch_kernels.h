@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "eval/value.h"
 #include "grammar/grammar.h"
@@ -49,6 +51,9 @@ struct BatchKernels {
   void (*blend)(LaneMask mask, const Register& from, Register& to);
   LaneMask (*non_zero)(const Register&);
 };
+
+// "reference", then the vector targets that this CPU has, best first.
+std::vector<std::string> PathNames();
 
 // For "auto" or a vector target's name, the best kernels that the CPU can run and the name allows.
 // For "reference", plain loops that leave all arithmetic to the evaluator.

@@ -206,8 +206,9 @@ void Comparison::CompareBuffers(LaneMask trials) {
 
 void Comparison::Check(const Site& site, const std::string& name) {
   std::vector<OutputReport>& outputs = findings_.report.outputs;
-  auto output = std::ranges::find(outputs, name, &OutputReport::name);
-  if (output == outputs.end()) output = outputs.insert(output, {name});
+  const auto [found, fresh] = findings_.outputs.try_emplace(name, outputs.size());
+  OutputReport* const output =
+      fresh ? &outputs.emplace_back(OutputReport{name}) : &outputs[found->second];
   const Bits first = Read(0, site);
   const Bits second = Read(1, site);
   if (!first) {

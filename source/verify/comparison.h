@@ -12,6 +12,7 @@ namespace spvfold::verify {
 // What the comparisons of one pair of modules have found so far.
 struct Findings {
   Report report;
+  std::unordered_map<std::string, size_t> outputs;  // By name, the place in the report.
   uint64_t next_trial = 0;
   uint64_t stalled_trials = 0;  // The second module ran far past the budget, and the first did not.
   uint32_t batches = 0;

@@ -1,3 +1,4 @@
+#include "grammar/families.h"
 #include "verify/batch_kernels.h"
 
 namespace spvfold::verify {
@@ -25,7 +26,7 @@ bool ReadsSigned(Op op) {
 
 // Rounding to 32 bits and then to 16 is the same as rounding once only for the basic operations.
 bool Needs32Bits(Op op) {
-  const bool transcendental = op >= Op::GlslSin && op <= Op::GlslInverseSqrt && op != Op::GlslSqrt;
+  const bool transcendental = grammar::kElementaryFunctions.Has(op) && op != Op::GlslSqrt;
   return transcendental || op == Op::OpConvertFToS || op == Op::OpConvertFToU;
 }
 

@@ -1,3 +1,4 @@
+#include "grammar/families.h"
 #include "verify/formulas.h"
 #include "verify/lowerer.h"
 
@@ -174,7 +175,7 @@ Slots Lowerer::Arithmetic(const Instruction& in) {
     return {};
   }
   // What follows the vectors of an integer dot product may be a literal.
-  const bool is_dot = in.op >= Op::OpSDot && in.op <= Op::OpSUDotAccSat;
+  const bool is_dot = grammar::kIntegerDots.Has(in.op);
   const bool writes_pointer = in.op == Op::GlslModf || in.op == Op::GlslFrexp;
   size_t count = in.operands.size();
   if (is_dot) count = in.op >= Op::OpSDotAccSat ? 3 : 2;

@@ -193,7 +193,7 @@ void Lowerer::SpecConstantOp(const Instruction& in) {
 
 void Lowerer::GlobalVariable(const Instruction& in) {
   const Id type = types_[in.type].element;
-  const bool listed = std::ranges::count(entry_.interface, in.result) != 0;
+  const bool listed = listed_.contains(in.result);
   Pointer pointer;
   switch (StorageClass{in.operand(0)}) {
     case StorageClass::Input:

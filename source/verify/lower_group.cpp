@@ -1,6 +1,7 @@
 // Instructions that read other invocations: derivatives and subgroup operations.
 #include <cmath>
 
+#include "grammar/families.h"
 #include "verify/lowerer.h"
 
 namespace spvfold::verify {
@@ -209,7 +210,7 @@ std::optional<Slot> Lowerer::SourceLane(const Instruction& in) {
 }
 
 bool Lowerer::LowerGroup(const Instruction& in) {
-  if (in.op >= Op::OpDPdx && in.op <= Op::OpFwidthCoarse) {
+  if (grammar::kDerivatives.Has(in.op)) {
     // The opcodes come in threes (x, y, width): plain, then fine, then coarse.
     const uint32_t index = static_cast<uint32_t>(in.op) - static_cast<uint32_t>(Op::OpDPdx);
     const bool fine = in.op < Op::OpDPdxCoarse;

@@ -1,6 +1,7 @@
 // Images. Each channel of a texture is a sine wave over a linear form of everything that selects a
 // texel: image, sampler, coordinate, level, offset, gradients, reference. A storage image is
 // memory.
+#include "grammar/families.h"
 #include "verify/lowerer.h"
 #include "verify/random.h"
 
@@ -185,7 +186,7 @@ void Lowerer::AccessTexel(const Instruction& in) {
 
 bool Lowerer::LowerImage(const Instruction& in) {
   // Sparse instructions come in the order of the plain ones.
-  if (in.op >= Op::OpImageSparseSampleImplicitLod && in.op <= Op::OpImageSparseDrefGather) {
+  if (grammar::kSparseSamples.Has(in.op)) {
     const int index =
         static_cast<int>(in.op) - static_cast<int>(Op::OpImageSparseSampleImplicitLod);
     Define(in, Sparse(in, static_cast<Op>(static_cast<int>(Op::OpImageSampleImplicitLod) + index)));

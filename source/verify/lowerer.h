@@ -180,6 +180,7 @@ class Lowerer {
   Emitter out_;
   std::unordered_map<Id, Value> values_;
   std::unordered_set<Id> used_;  // See Module::UsedBy.
+  const std::unordered_set<Id> listed_{entry_.interface.begin(), entry_.interface.end()};
   const Value missing_;
   std::vector<Pointer> hit_attributes_;  // Of an intersection shader.
   bool volatile_helper_ = false;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include "kernels/path.h"
+#include "support/float_state.h"
 #include "verify/comparison.h"
 #include "verify/specialization.h"
 
@@ -37,9 +37,13 @@ Status CheckInterfaces(const Program& first, const Program& second) {
 Status LocateLeaves(const Module& module, const Program& program, std::span<const FixedLeaf> leaves,
                     Inputs::FixedValues& values) {
   const Types& types = program.types;
+  std::unordered_map<Id, const Instruction*> globals;
+  std::unordered_set<Id> used;
+  for (const Instruction& global : module.globals()) globals[global.result] = &global;
+  for (const Resource& resource : program.resources) used.insert(resource.variable);
   for (const FixedLeaf& leaf : leaves) {
-    const auto variable = std::ranges::find(module.globals(), leaf.variable, &Instruction::result);
-    if (variable == module.globals().end()) return Status::Error("a fixed value has no variable");
+    const Instruction* const variable = globals[leaf.variable];
+    if (variable == nullptr) return Status::Error("a fixed value has no variable");
     Place place = ResourcePlace(types, *variable);
     for (uint32_t index : leaf.path) {
       if (index >= types[place.type].count && types[place.type].op != Op::OpTypeRuntimeArray) {
@@ -48,7 +52,7 @@ Status LocateLeaves(const Module& module, const Program& program, std::span<cons
       place = types.Child(place, index);
     }
     // Another entry point's block may have the same binding.
-    if (std::ranges::count(program.resources, leaf.variable, &Resource::variable) != 0)
+    if (used.contains(leaf.variable))
       values[{ResourceKey(module, *variable), place.offset}] = leaf.bits;
   }
   return {};
@@ -237,12 +241,12 @@ class Verifier {
 
 Report Compare(std::span<const uint32_t> first, std::span<const uint32_t> second,
                const Options& options) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   return Verifier(options).Run(first, second);
 }
 
 std::vector<Report> ComparePipelines(std::span<const StagePair> stages) {
-  const kernels::DefaultFloatState float_state;
+  const DefaultFloatState float_state;
   std::map<std::pair<ExecutionModel, size_t>, size_t> order;
   for (size_t i = 0; i < stages.size(); ++i) {
     Module module;

@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "cli/program.h"
-#include "kernels/path.h"
 #include "spvfold/spvfold.h"
+#include "verify/batch_kernels.h"
 
 namespace spvfold::test {
 namespace {
@@ -69,7 +69,7 @@ TEST_F(FlagsTest, TwoDashesEndTheFlags) {
 }
 
 TEST_F(FlagsTest, EveryCpuPathGivesTheSameBytes) {
-  for (const std::string& path : kernels::PathNames()) {
+  for (const std::string& path : verify::PathNames()) {
     EXPECT_EQ(Shell("spirv-fold in.spv -o - --cpu-path=" + path).out, Expected()) << path;
   }
 }

@@ -19,4 +19,5 @@ target_link_libraries(random_shaders PRIVATE spvfold_test_check spvfold_test_che
 
 spvfold_add_test(differential SOURCES debug_test.cpp invariance_test.cpp random_test.cpp
   DEPENDS spvfold_test_check spvfold_test_folding spvfold_interop SPIRV-Tools-opt)
+spvfold_find_stock_passes(differential_test)
 

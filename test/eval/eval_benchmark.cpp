@@ -1,4 +1,4 @@
-// The time of one look-up and evaluation, on the reference path and on the best vector path.
+// The time of one look-up and evaluation.
 #include <benchmark/benchmark.h>
 
 #include "eval/evaluate.h"
@@ -7,9 +7,7 @@ namespace spvfold::eval {
 namespace {
 
 void Evaluate(benchmark::State& state, Op op, Shape shape, int operand_count) {
-  Context context;
-  context.path =
-      kernels::FindPath(state.range(0) != 0 ? "auto" : "reference").value_or(context.path);
+  const Context context;
   Value operand{shape, {}};
   operand.lanes.fill(shape.kind == Kind::kInt ? 3 : FromDouble(0.3, shape.width));
   const std::vector<Value> operands(operand_count, operand);
@@ -21,8 +19,7 @@ void Evaluate(benchmark::State& state, Op op, Shape shape, int operand_count) {
   }
 }
 
-#define EVALUATION(name, ...) \
-  BENCHMARK_CAPTURE(Evaluate, name, __VA_ARGS__)->ArgName("vector")->Arg(0)->Arg(1)
+#define EVALUATION(name, ...) BENCHMARK_CAPTURE(Evaluate, name, __VA_ARGS__)
 
 EVALUATION(iadd_i32, Op::OpIAdd, Shape{Kind::kInt, 32}, 2);
 EVALUATION(fadd_f16, Op::OpFAdd, Shape{Kind::kFloat, 16}, 2);

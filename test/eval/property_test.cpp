@@ -12,6 +12,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "support/float_state.h"
+
 namespace spvfold::eval {
 namespace {
 
@@ -150,16 +152,6 @@ TEST(LanewiseTest, AVectorGivesWhatItsLanesGive) {
   });
 }
 
-TEST(PathTest, EveryVectorPathGivesTheBitsOfTheReference) {
-  ForRandomCalls(300, [names = kernels::PathNames()](Op op, Call call) {
-    const Answer reference = call.Evaluate(op);
-    for (const std::string& name : names) {
-      call.context.path = kernels::FindPath(name).value_or(kernels::Path{});
-      EXPECT_TRUE(call.Evaluate(op) == reference) << name << ": " << call.Describe(op);
-    }
-  });
-}
-
 void FlushDenormalsOnThisThread() {
 #if defined(__SSE__)
   _mm_setcsr(_mm_getcsr() | 0x8040);
@@ -178,14 +170,13 @@ std::array<float, 2> ProbeFloatState() {
 }
 
 TEST(FloatStateTest, TheCallersChangesNothingAndComesBack) {
-  ForRandomCalls(100, [path = kernels::FindPath("auto")](Op op, Call call) {
-    call.context.path = path.value_or(kernels::Path{});
+  ForRandomCalls(100, [](Op op, const Call& call) {
     const Answer expected = call.Evaluate(op);
     std::fesetround(FE_UPWARD);
     FlushDenormalsOnThisThread();
     const std::array<float, 2> before = ProbeFloatState();
     const Answer answer = [&] {
-      const kernels::DefaultFloatState state;
+      const DefaultFloatState state;
       return call.Evaluate(op);
     }();
     const std::array<float, 2> after = ProbeFloatState();
@@ -263,8 +254,7 @@ TEST(BadShapeTest, ForeignCallsAreRefusedOrGiveCleanLanes) {
   std::mt19937_64 random = SeededRandom();
   for (const Oracle& oracle : AllOracles()) {
     for (int trial = 0; trial < 4; ++trial) {
-      Call call = RandomWideCall(oracle, random);
-      call.context.path = kernels::FindPath("auto").value_or(kernels::Path{});
+      const Call call = RandomWideCall(oracle, random);
       for (const Operation* operation : Operations()) {
         const Answer answer = call.Evaluate(operation->op);
         for (size_t i = 0; i < answer.lanes.size(); ++i) {

@@ -94,6 +94,17 @@ TEST_F(PassTest, ErrorsReachTheConsumerAndFailTheRun) {
   EXPECT_THAT(messages_, AllOf(HasSubstr("error: "), HasSubstr("abacus")));
 }
 
+TEST_F(PassTest, HandsBackAPreshader) {
+  const Words in = CompileGlsl(R"(#version 450
+    layout(binding = 0) uniform U { float time; };
+    layout(binding = 1) buffer B { float x; };
+    void main() { x *= sin(time) * cos(time); })");
+  Result result;
+  optimizer_.RegisterPass(CreateFoldPass({.preshader = {.enabled = true}}, result));
+  EXPECT_THAT(Run(in), Not(HasSubstr("Sin")));
+  EXPECT_EQ(Preshader(result.preshader).size(), 4);
+}
+
 TEST_F(PassTest, TheReportReachesTheConsumer) {
   optimizer_.RegisterPass(CreateFoldPass({.report = ReportFormat::kJson}));
   EXPECT_NE(Run(CompileGlsl(kShader)), "");

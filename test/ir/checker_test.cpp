@@ -9,7 +9,7 @@
 namespace spvfold::test {
 namespace {
 
-using ir::Form;
+using ir::Dialect;
 using ir::Id;
 
 constexpr const char* kNotDominated = "an operand does not dominate its use";
@@ -24,11 +24,11 @@ class Diamond : public testing::Test, public Ir {
   }
 };
 
-TEST_F(Diamond, IsWritable) { EXPECT_EQ(Check(Form::kWritable), ""); }
+TEST_F(Diamond, IsWritable) { EXPECT_EQ(Check(Dialect::kWritable), ""); }
 
 TEST_F(Diamond, ValueOfAnArmUsedAfterIt) {
   module.set_operand(Find(Op::OpReturnValue), 0, Named("product"));
-  const std::string fault = ir::Check(module, Form::kScoped);
+  const std::string fault = ir::Check(module, Dialect::kScoped);
   EXPECT_TRUE(fault.starts_with(std::string(kNotDominated) + "\nfunction %f(")) << fault;
   EXPECT_TRUE(fault.ends_with("  ReturnValue %product  <--\n")) << fault;
 }
@@ -118,7 +118,7 @@ class Loops : public testing::Test, public Ir {
   const ir::Construct inner_ = module.construct(Find(Op::Loop, 1));
 };
 
-TEST_F(Loops, AreWritable) { EXPECT_EQ(Check(Form::kWritable), ""); }
+TEST_F(Loops, AreWritable) { EXPECT_EQ(Check(Dialect::kWritable), ""); }
 
 TEST_F(Loops, ExitByAnEdgeThatIsNotThere) {
   module.set_literal(Find(Op::Exit, kBreak), 1, 1);
@@ -139,13 +139,13 @@ TEST(Checker, BreakOfTwoLoopsIsOnlyScoped) {
   Ir ir(kReturnFromTwoLoops);
   BreakInsteadOfReturning(ir);
   EXPECT_EQ(ir.Check(), "");
-  EXPECT_EQ(ir.Check(Form::kWritable), "an exit leaves several constructs at once");
+  EXPECT_EQ(ir.Check(Dialect::kWritable), "an exit leaves several constructs at once");
 }
 
 TEST_F(Loops, NoBackEdgeIsOnlyScoped) {
   Redirect(kBackEdge, inner_.merge);
   EXPECT_EQ(Check(), "");
-  EXPECT_EQ(Check(Form::kWritable), "the continue construct does not end in a plain back edge");
+  EXPECT_EQ(Check(Dialect::kWritable), "the continue construct does not end in a plain back edge");
 }
 
 TEST(Checker, KnowsTheTypesOfOperands) {

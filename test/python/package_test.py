@@ -71,7 +71,7 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(variants[2].values, {"LIGHTS": 2, "FOG": False})
         self.assertEqual(variants[2].result.spirv,
                          spvfold.fold(FRAGMENT, values=variants[2].values, effort="quick").spirv)
-        self.assertRaisesRegex(spvfold.Error, "variant {'FOG': 7}", uber.variants, [{"FOG": 7}])
+        self.assertRaisesRegex(spvfold.Error, "variant 1 {.FOG.:7}", uber.variants, [{"FOG": 7}])
 
     def test_linking_and_comparing(self):
         vertex, fragment = spvfold.link([VERTEX, spvfold.PreparedModule(FRAGMENT)],

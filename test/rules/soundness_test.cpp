@@ -167,8 +167,8 @@ class Checker {
     Match match(t_.module, id);
     const Id replacement = fault_.empty() ? Apply(form, match) : Id{};
     if (!replacement) return false;
-    const rules::Facts facts = rules::CoarseFacts(match) | FineFacts(t_.builder, match, form.facts);
-    if ((form.facts & ~facts) != 0) Report("the filter hides " + t_.Text(id));
+    const rules::Hints hints = rules::CoarseHints(match) | FineHints(t_.builder, match, form.hints);
+    if ((form.hints & ~hints) != 0) Report("the filter hides " + t_.Text(id));
     for (int i = 0; i < 16; ++i) Compare(id, replacement, i % 4 != 0);
     CheckRefusals(form, match);
     return true;

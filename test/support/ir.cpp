@@ -75,7 +75,7 @@ std::string Ir::After(std::initializer_list<const driver::Pass*> passes) {
   return text.substr(text.find('\n'));
 }
 
-std::string Ir::Check(ir::Form form) const {
+std::string Ir::Check(ir::Dialect form) const {
   const std::string fault = ir::Check(module, form);
   return fault.substr(0, fault.find('\n'));
 }

@@ -77,7 +77,7 @@ class Ir {
   // The printed IR after these passes, from the end of its first line, or else the run's error.
   std::string After(std::initializer_list<const driver::Pass*> passes = {});
   // The first line of the checker's message.
-  std::string Check(ir::Form form = ir::Form::kScoped) const;
+  std::string Check(ir::Dialect form = ir::Dialect::kScoped) const;
 
   // The node of the input with this name. A function's name ends before any "(".
   ir::Id operator[](std::string_view name) const;

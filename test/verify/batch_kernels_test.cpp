@@ -91,7 +91,7 @@ int CheckOperation(const BatchKernels& kernels, const eval::Operation* operation
 }
 
 TEST(BatchKernels, MatchTheEvaluator) {
-  for (const std::string& path : kernels::PathNames()) {
+  for (const std::string& path : verify::PathNames()) {
     SCOPED_TRACE(path);
     const BatchKernels& kernels = FindBatchKernels(path);
     for (const eval::Operation* operation : eval::Operations()) {

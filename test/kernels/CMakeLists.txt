@@ -1,1 +1,0 @@
-spvfold_add_test(kernels SOURCES kernels_test.cpp DEPENDS spvfold_kernels)
