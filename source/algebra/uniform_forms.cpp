@@ -1,6 +1,7 @@
 #include "algebra/uniform_forms.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -30,9 +31,11 @@ class Collapser {
   void Run(int64_t& room) {
     shapes_.Analyze();
     DemandCarriedValues(graph_);
+    FindScaled();
     for (Id id = graph_.last(); id; id = graph_[id].previous) {
       if (graph_[id].demanded != 0 && graph_[id].algebraic && !graph_[id].inserted &&
-          graph_.shape(id).columns == 1 && !graph_.IsFree(id) && IsLinear(id)) {
+          graph_.shape(id).columns == 1 && !graph_.IsFree(id) && sources_.Get(id).several() &&
+          IsLinear(id)) {
         Rewrite(id, room);
       }
       PassDemand(graph_, id);
@@ -40,6 +43,31 @@ class Collapser {
   }
 
  private:
+  // How many steps with a uniform or constant operand lead to a value.
+  struct Sources {
+    bool several() const { return uniform && steps > 1; }
+    uint8_t steps = 0;  // Up to 2.
+    bool uniform = false;
+  };
+
+  // Only where there are two can coefficients merge.
+  void FindScaled() {
+    std::vector<Id> order;
+    for (Id id = graph_.last(); id; id = graph_[id].previous) order.push_back(id);
+    for (const Id id : order | std::views::reverse) {
+      if (!graph_[id].algebraic || graph_.IsFree(id)) continue;
+      Sources all;
+      for (const uint32_t word : graph_.module().operand_words(id)) {
+        const bool free = graph_.IsFree({word});
+        const Sources own =
+            free ? Sources{1, !graph_.value({word}).constant()} : sources_.Get({word});
+        all = {static_cast<uint8_t>(std::min(all.steps + own.steps, 2)),
+               all.uniform || own.uniform};
+      }
+      sources_[id] = all;
+    }
+  }
+
   bool IsLinear(Id id) const {
     const ir::Value inst = graph_.value(id);
     if (inst.shape().width != 32 || graph_[id].step ||
@@ -139,6 +167,7 @@ class Collapser {
   Cone cone_;
   Forms forms_;
   Plan plan_;
+  ir::SideTable<Sources> sources_;
   std::set<StepId> words_;  // The coefficients that the preshader must compute.
 };
 

@@ -188,7 +188,8 @@ void Uniformity::Analyze(const ir::Function& function) {
         return modes[eval::WidthIndex(32)] == eval::FloatMode{};
       });
   const std::vector<uint32_t>& roots = module_.root_functions;
-  const bool is_only_root = roots.size() == 1 && &module_.functions[roots[0]] == &function;
+  const bool is_only_root = std::ranges::all_of(
+      roots, [&](uint32_t root) { return &module_.functions[root] == &function; });
   if (function.structured) Scanner(*this, is_only_root).VisitRegion(function.body);
 }
 

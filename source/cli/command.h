@@ -47,6 +47,14 @@ struct Job {
   std::string input;
   std::string output;
   std::vector<std::string> preshaders;
+
+  // The first of those that is C, if any is.
+  const std::string* header() const {
+    for (const std::string& path : preshaders) {
+      if (path.ends_with(".h")) return &path;
+    }
+    return nullptr;
+  }
 };
 
 struct Command {

@@ -89,7 +89,9 @@ Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome
   std::deque<std::string> encoded;
   std::vector<OutputFile> files;
   for (const std::string& path : job.preshaders) {
-    if (status.ok()) status = EncodePreshader(unit.preshader, path, encoded.emplace_back());
+    encoded.push_back(unit.header);
+    if (status.ok() && &path != job.header())
+      status = EncodePreshader(unit.preshader, path, encoded.back());
     if (status.ok()) files.push_back({path, encoded.back()});
   }
   if (status.ok()) status = Encode(unit.modules[0], command.write_assembly, encoded.emplace_back());

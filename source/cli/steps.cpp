@@ -117,7 +117,9 @@ class Runner {
       unit_.canonical = details.specialized;
       if (const Status status = Take(result, jobs_[i].input, unit_.modules[i], log_); !status.ok())
         return About(jobs_, i, status);
-      if (step.finishes) unit_.preshader = std::move(result.preshader);
+      if (!step.finishes) continue;
+      unit_.preshader = std::move(result.preshader);
+      unit_.header = std::move(result.preshader_header);
     }
     return {};
   }

@@ -14,6 +14,7 @@ namespace spvfold::cli {
 struct Unit {
   std::vector<std::vector<uint32_t>> modules;
   std::vector<uint32_t> preshader;
+  std::string header;      // The same as C, for the job's first preshader that is.
   bool canonical = false;  // Another variant with the same code has the same words.
 };
 

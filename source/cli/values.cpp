@@ -7,6 +7,7 @@
 #include "bake/json.h"
 #include "cli/files.h"
 #include "cli/input.h"
+#include "cli/paths.h"
 #include "cli/text.h"
 #include "driver/input.h"
 
@@ -121,6 +122,8 @@ Options StepOptions(const Command& command, const Step& step, const Job& job) {
   if (step.only_bakes) options.report = ReportFormat::kNone;
   options.report_name = job.input;
   options.preshader.enabled &= step.finishes;
+  if (const std::string* const header = job.header())
+    options.preshader.name = ToString(ToPath(*header).stem());
   return options;
 }
 

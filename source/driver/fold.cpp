@@ -174,6 +174,7 @@ class Folding {
     if (job.read->has_strict || settings_.exact) permissive = FoldPermissively(job);
     report.name = job.name.empty() ? options_.report_name : job.name;
     report.log = std::move(stage.log);
+    report.after.machine_instructions = analysis::EstimateRun(stage.module);
     report.places = report::LocateRules(stage.module, report.log);
     report.remarks = report::FindRemarks(stage.module, report.log, settings_.exact,
                                          permissive ? &*permissive : nullptr);

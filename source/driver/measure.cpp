@@ -27,7 +27,10 @@ report::Measure MeasureModule(std::span<const uint32_t> words) {
 void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
                   Result& result) {
   report.before = MeasureModule(input);
-  report.after = MeasureModule(result.words);
+  const uint64_t estimate = report.after.machine_instructions;
+  report.after =
+      estimate != 0 ? report::CountInstructions(result.words) : MeasureModule(result.words);
+  if (estimate != 0) report.after.machine_instructions = estimate;
   if (report.preshader.values.empty() || report.preshader.made)
     report.preshader.estimate = report.after.machine_instructions;
   result.report = report::FormatReport(report, format);

@@ -22,12 +22,12 @@ class Counter {
     const Op op = grammar::OpcodeOf(words[0]);
     const auto word = [&](size_t i) { return i < words.size() ? words[i] : 0; };
     const auto count = static_cast<uint8_t>(std::clamp<uint32_t>(word(3), 1, UINT8_MAX));
-    if (op == OpTypeVector) sizes_[word(1)] = {.rows = count};
-    if (op == OpTypeMatrix) sizes_[word(1)] = {.rows = SizeOf(word(2)).rows, .columns = count};
+    if (op == OpTypeVector) Define(word(1), {.rows = count});
+    if (op == OpTypeMatrix) Define(word(1), {.rows = SizeOf(word(2)).rows, .columns = count});
     if (op == OpExtInstImport && words.size() > 2) {
       sets_[word(1)] = grammar::ReadString(words.subspan(2));
     }
-    if (grammar::Info(op).has_type && sizes_.contains(word(1))) sizes_[word(2)] = SizeOf(word(1));
+    if (grammar::Info(op).has_type) Define(word(2), SizeOf(word(1)));
 
     in_functions_ |= op == OpFunction;
     if (!in_functions_ || op == OpLine || op == OpNoLine) return;
@@ -43,9 +43,12 @@ class Counter {
   Measure measure;
 
  private:
-  Shape SizeOf(uint32_t id) const {
-    const auto found = sizes_.find(id);
-    return found != sizes_.end() ? found->second : Shape{};
+  Shape SizeOf(uint32_t id) const { return id < sizes_.size() ? sizes_[id] : Shape{}; }
+
+  void Define(uint32_t id, Shape size) {
+    if (size.lanes() == 1 || id > kMaxId) return;
+    if (id >= sizes_.size()) sizes_.resize(id + id / 2 + 1);
+    sizes_[id] = size;
   }
 
   void Count(Op op, uint32_t type, uint32_t operand) {
@@ -54,7 +57,9 @@ class Counter {
     measure.scalar_operations += analysis::Operations(op, SizeOf(type), SizeOf(operand));
   }
 
-  std::unordered_map<uint32_t, Shape> sizes_;  // Of vector and matrix types and values.
+  static constexpr uint32_t kMaxId = 1 << 26;  // No module within the limits has a greater one.
+
+  std::vector<Shape> sizes_;  // Of vector and matrix types and values.
   std::unordered_map<uint32_t, std::string> sets_;
   bool in_functions_ = false;
 };
