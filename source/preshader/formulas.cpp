@@ -123,12 +123,15 @@ Id Formulas::Lane(Op op, eval::Shape shape, std::span<const Lanes> operands, siz
 // Of the product of `a`, taken to have so many rows, and `b`.
 Id Formulas::Product(const Lanes& a, const Lanes& b, size_t rows, size_t lane) {
   const size_t inner = a.size() / rows;
-  const auto term = [&](size_t k) {
-    return Mul(a[k * rows + lane % rows], b[lane / rows * inner + k]);
-  };
-  Id sum = term(0);
-  for (size_t k = 1; k < inner; ++k) sum = Add(sum, term(k));
-  return sum;
+  const Id zero = Float(0);
+  Id sum;
+  for (size_t k = 0; k < inner; ++k) {
+    const Id x = a[k * rows + lane % rows];
+    const Id y = b[lane / rows * inner + k];
+    // The algebra fills matrices with zeros, which must not carry a NaN to another lane.
+    if (x != zero && y != zero) sum = sum ? Add(sum, Mul(x, y)) : Mul(x, y);
+  }
+  return sum ? sum : zero;
 }
 
 // The determinant of those rows and columns, expanded along the first column.

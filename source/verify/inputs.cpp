@@ -324,7 +324,9 @@ std::span<const std::byte> Inputs::RunPreshader(uint64_t trial) const {
       if (resource.key != key || resource.variable == 0) continue;
       program_.types.ForEachScalar(resource.place, [&](const Place& place) {
         const Scalar scalar = program_.types[place.type].scalar;
-        if (scalar.width != 32 || uint64_t{place.offset} + 4 > bytes.size()) return;
+        if (scalar.width != 32 || place.offset % 4 != 0 ||
+            uint64_t{place.offset} + 4 > bytes.size())
+          return;
         const auto bits =
             static_cast<uint32_t>(OfMemory(resource, key, place.offset, scalar, trial, {}));
         std::memcpy(&bytes[place.offset], &bits, sizeof bits);

@@ -68,6 +68,12 @@ TEST(Preshader, GathersFactorsAndInvertsDivisors) {
   EXPECT_EQ(Split(input, {.float_mode = FloatMode::kExact}).count("OpFDiv"), 1);
 }
 
+TEST(Preshader, CarriesNoNaNToAnotherLane) {
+  const Split split(Shader("o.xyz = v.xyz * (mat3(2, 3, 0, 5, 7, 9, 4, 6, 8) * sqrt(q.xyz));"));
+  EXPECT_GT(split.size(), 0);
+  EXPECT_THAT(split.result.preshader_header, testing::Not(HasSubstr("* 0.0f")));
+}
+
 TEST(Preshader, TakesWholeBranchesAndLoops) {
   const Split split(
       Shader("float s = 0; for (int i = 0; i < (n & 7); ++i) { if (list[i & 3].x > a) s += sin(b * "
