@@ -47,7 +47,7 @@ class Plan {
   StepId Multiply(StepId a, StepId b);
   Signed Add(Signed a, Signed b);
   StepId Reciprocal(StepId step);
-  StepId Widen(StepId step, int rows);
+  StepId Widen(StepId step, int count);
   // A scalar or vector of these lanes, in as few moves as it finds.
   StepId Gather(std::span<const Pick> picks);
   // A matrix of these columns, or the one column.

@@ -1,7 +1,6 @@
 #include "algebra/uniform_forms.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 #include <utility>
 #include <vector>
@@ -54,7 +53,8 @@ class Collapser {
   void FindScaled() {
     std::vector<Id> order;
     for (Id id = graph_.last(); id; id = graph_[id].previous) order.push_back(id);
-    for (const Id id : order | std::views::reverse) {
+    std::ranges::reverse(order);
+    for (const Id id : order) {
       if (!graph_[id].algebraic || graph_.IsFree(id)) continue;
       Sources all;
       for (const uint32_t word : graph_.module().operand_words(id)) {
@@ -101,10 +101,10 @@ class Collapser {
     const bool alike =
         std::ranges::count(lanes, lanes[0].count, &Polynomial::count) == std::ssize(lanes);
     std::vector<Pick> computed;
-    for (uint8_t i = 0; i < lanes.size(); ++i) {
+    for (size_t i = 0; i < lanes.size(); ++i) {
       computed.push_back(!alike   ? Pick{1, Spell({&lanes[i], 1})}
                          : i == 0 ? Pick{1, Spell(lanes)}
-                                  : Pick{1, computed[0].step, i});
+                                  : Pick{1, computed[0].step, static_cast<uint8_t>(i)});
     }
     std::vector<Pick> picks(shape.rows);
     for (size_t i = 0; i < picks.size(); ++i) picks[i] = computed[places[i]];

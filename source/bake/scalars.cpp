@@ -12,8 +12,6 @@
 namespace spvfold::bake {
 namespace {
 
-using eval::Kind;
-
 std::optional<double> ParseReal(const std::string& text) {
   if (text == "inf" || text == "-inf") return text[0] == '-' ? -eval::kInfinity : eval::kInfinity;
   if (text == "nan") return eval::kNan;
@@ -84,23 +82,23 @@ std::string FloatText(uint64_t bits, eval::Format format) {
 
 std::optional<uint64_t> ScalarFromJson(const Json& value, const ir::Type& type) {
   if (value.is_string()) return ScalarFromJson(NumberInString(value.get<std::string>()), type);
-  if (value.is_boolean() && type.is(Kind::kBool)) return value.get<bool>();
+  if (value.is_boolean() && type.is(eval::Kind::kBool)) return value.get<bool>();
   if (!value.is_number()) return std::nullopt;
-  return type.is(Kind::kBool) || type.is(Kind::kInt)
+  return type.is(eval::Kind::kBool) || type.is(eval::Kind::kInt)
              ? IntegerBits(value, type)
              : FloatBits(value.get<double>(), FormatOf(type.shape));
 }
 
 std::string ScalarToJson(uint64_t bits, const ir::Type& type) {
-  if (type.is(Kind::kBool)) return bits != 0 ? "true" : "false";
-  if (!type.is(Kind::kInt)) return FloatText(bits, FormatOf(type.shape));
+  if (type.is(eval::Kind::kBool)) return bits != 0 ? "true" : "false";
+  if (!type.is(eval::Kind::kInt)) return FloatText(bits, FormatOf(type.shape));
   return type.is_signed ? std::to_string(eval::SignExtend(bits, type.shape.width))
                         : std::to_string(bits);
 }
 
 std::string ExpectedScalar(const ir::Type& type) {
-  if (type.is(Kind::kBool)) return "true or false";
-  if (type.is(Kind::kInt)) {
+  if (type.is(eval::Kind::kBool)) return "true or false";
+  if (type.is(eval::Kind::kInt)) {
     return "an integer from " + ScalarToJson(MostNegative(type), type) + " to " +
            std::to_string(Largest(type));
   }
@@ -115,24 +113,24 @@ std::string NumericTypeName(const ir::Type& type) {
   std::string scalar;
   std::string prefix;
   switch (shape.kind) {
-    case Kind::kBool:
+    case eval::Kind::kBool:
       scalar = "bool", prefix = "b";
       break;
-    case Kind::kInt:
+    case eval::Kind::kInt:
       scalar = (type.is_signed ? "int" : "uint") + (width.empty() ? "" : width + "_t");
       prefix = (type.is_signed ? "i" : "u") + width;
       break;
-    case Kind::kFloat:
+    case eval::Kind::kFloat:
       scalar = width.empty() ? "float" : shape.width == 16 ? "float16_t" : "double";
       prefix = width.empty() ? "" : shape.width == 16 ? "f16" : "d";
       break;
-    case Kind::kBFloat16:
+    case eval::Kind::kBFloat16:
       scalar = "bfloat16_t", prefix = "bf16";
       break;
-    case Kind::kFloat8E4M3:
+    case eval::Kind::kFloat8E4M3:
       scalar = "floate4m3_t", prefix = "fe4m3";
       break;
-    case Kind::kFloat8E5M2:
+    case eval::Kind::kFloat8E5M2:
       scalar = "floate5m2_t", prefix = "fe5m2";
       break;
   }

@@ -85,7 +85,7 @@ class Folding {
     const DefaultFloatState float_state;
     if (Status status = Gather(); !status.ok()) return status;
     Split split;
-    const Status placed = options_.preshader.enabled || reporting_ ? Place(split) : Status();
+    Status placed = options_.preshader.enabled || reporting_ ? Place(split) : Status();
     if (options_.preshader.enabled && !placed.ok()) return placed;
     program_.Run(ShapeRecipe());
 
@@ -94,6 +94,11 @@ class Folding {
       program_ = FoldWithPreshader(program_, split);
       DescribePreshader(program_, reports);
     } else {
+      // A position is rewritten only once. All else can go on from the result, which is far
+      // quicker.
+      const bool early = std::ranges::any_of(
+          program_.stages, [](const Stage& stage) { return stage.module.has_position; });
+      if (!early) program_.Run(ArithmeticRecipe());
       if (reporting_ && placed.ok()) DescribePreshader(FoldWithPreshader(program_, split), reports);
       program_.Run(ArithmeticRecipe());
     }

@@ -150,7 +150,8 @@ uint64_t Inputs::DrawAtEdge(Edge edge, double plain, int width, uint64_t trial_s
       if (constants_.empty() || choice > 5) break;
       return near(constants_[pick % constants_.size()]);
     case Edge::kBytes:
-      return FloatBits(choice < 4 ? choice / 2 : static_cast<double>(pick % 256) / 255, width);
+      if (choice < 4) return FloatBits(choice < 2 ? 0 : 1, width);
+      return FloatBits(static_cast<double>(pick % 256) / 255, width);
     case Edge::kFlat:
       return FloatBits(Style(trial_seed, 5, 2), width);
     case Edge::kEqual:
