@@ -80,12 +80,16 @@ void DemandCarriedValues(Graph& graph) {
   for (const Id phi : graph.carried_phis()) DemandOperands(graph, phi);
 }
 
-void SolveDemand(Graph& graph) {
+void ResetDemand(Graph& graph) {
   const auto reset = [&](Id id) { graph[id].demanded = graph[id].exposed ? kEveryLane : 0; };
   for (Id id = graph.last(); id; id = graph[id].previous) {
     reset(id);
     for (const uint32_t operand : graph.module().operand_words(id)) reset({operand});
   }
+}
+
+void SolveDemand(Graph& graph) {
+  ResetDemand(graph);
   std::vector<LaneMask> before;
   for (int pass = 0; pass < kMaxDemandPasses; ++pass) {
     before.clear();

@@ -14,4 +14,7 @@ void DemandCarriedValues(Graph& graph);
 // Recomputes the demand on every node, following lanes round loops.
 void SolveDemand(Graph& graph);
 
+// To what it was when the graph was opened.
+void ResetDemand(Graph& graph);
+
 }  // namespace spvfold::algebra

@@ -53,7 +53,7 @@ class Graph::Scanner : public ir::Visitor<Scanner> {
 bool Graph::Open(const ir::Function& function) {
   builder_.BeginFunction(function.controls);
   if (frees_uniforms_) uniformity_.Analyze(function);
-  has_arithmetic_ = has_matrix_product_ = false;
+  has_arithmetic_ = has_matrix_product_ = multiplies_matrices_ = false;
   carried_phis_.clear();
   integer_sums_.clear();
   last_ = {};
@@ -143,6 +143,7 @@ inline void Graph::Link(Id id, uint32_t block, uint32_t loop) {
   if (opaque) return;
   vertex.previous = std::exchange(last_, id);
   has_arithmetic_ |= vertex.role == Role::kArithmetic;
+  multiplies_matrices_ |= op == Op::OpMatrixTimesMatrix;
   has_matrix_product_ |= grammar::kMatrixVectorProducts.Has(op);
 }
 

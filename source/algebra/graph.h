@@ -104,6 +104,7 @@ class Graph {
   std::span<const ir::Id> carried_phis() const { return carried_phis_; }
   std::span<const ir::Id> integer_sums() const { return integer_sums_; }
   bool has_matrix_product() const { return has_matrix_product_; }
+  bool multiplies_matrices() const { return multiplies_matrices_; }
   bool changed() const { return changed_; }
   bool apart() const { return part_ == Part::kPosition; }
 
@@ -112,8 +113,8 @@ class Graph {
   }
   Cost CostOf(ir::Id id) const {
     const Op op = module_[id].op;
-    return {analysis::WorkOf(module_, id).instructions, op == Op::OpCopyObject ? 0 : 1,
-            analysis::Operations(op, shape(id), shape(module_.operand(id, 0)))};
+    const analysis::Work work = analysis::WorkOf(module_, id);
+    return {work.instructions, op == Op::OpCopyObject ? 0 : 1, work.operations()};
   }
   // Whether it is known before the shader runs, so that arithmetic on its kind costs the GPU
   // nothing.
@@ -166,6 +167,7 @@ class Graph {
   bool structured_ = false;
   bool has_arithmetic_ = false;
   bool has_matrix_product_ = false;
+  bool multiplies_matrices_ = false;
   bool changed_ = false;
 };
 

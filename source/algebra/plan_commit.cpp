@@ -94,7 +94,8 @@ Cost Plan::Finish(StepId result, bool regrouped) {
     if (uses_[i] == 0 || step.op == OpNop || IsConstant(step)) continue;
     const bool fused = (step.op == OpFAdd || step.op == OpFSub) &&
                        (Fuses(step.operands[0], regrouped) || Fuses(step.operands[1], regrouped));
-    const int written = analysis::Operations(step.op, step.shape, steps_[step.operands[0]].shape);
+    const int written =
+        analysis::WorkOf(step.op, step.shape, steps_[step.operands[0]].shape).operations();
     cost += {step.free || fused ? 0 : Operations(step), 1, step.free ? 0 : written};
   }
   return cost;

@@ -39,6 +39,7 @@ class Regrouper {
         continue;
       root_ = id;
       if (IsPromising(graph_.value(id))) changed |= Rewrite(graph_.value(id));
+      changed |= Reverse(graph_.value(id));
     }
     return changed;
   }
@@ -67,6 +68,21 @@ class Regrouper {
   Value Skip(Value value) const {
     while (value.is(OpCopyObject) && value.id() != root_ && IsInner(value)) value = value[0];
     return value;
+  }
+
+  // -(a - b) is b - a, which is as much one value.
+  bool Reverse(Value root) {
+    const Value sum = root[0];
+    if (!root.is(OpFNegate) || !sum.is(OpFSub) || graph_[sum].uses != 1 ||
+        graph_[sum].role != Role::kArithmetic || !MayRegroup(root) || !MayRegroup(sum))
+      return false;
+    builder_.Note(PassRule::kRegroup, root);
+    builder_.Replacing(root, rules::kEveryIdentity);
+    builder_.Absorb(sum);
+    const Id reversed = graph_.Insert(root, OpFSub, root.type_id(), {sum[1], sum[0]});
+    graph_[reversed].visit = visit_;
+    graph_.Replace(root, reversed);
+    return true;
   }
 
   bool IsPromising(Value root) const {
@@ -225,7 +241,7 @@ class Regrouper {
     if (!IsInner(value) || std::cmp_greater(depth, kMaxTerms)) return false;
     if (value.is(OpFNegate)) return IsOpen(value[0], depth + 1);
     if (IsSum(value)) return IsOpen(value[1], depth + 1) && IsOpen(value[0], depth + 1);
-    return IsProduct(value) || value.is(OpMatrixTimesVector);
+    return IsProduct(value) || value.is(OpMatrixTimesVector) || value.is(OpDot);
   }
 
   // A sum of two plain values has nothing to fuse, and may be a difference in all but its sign.
@@ -256,8 +272,10 @@ class Regrouper {
                             end - terms_.size()));
     }
     Term term({sign});
-    if (value.is(OpMatrixTimesVector) && room >= kMaxRows && value.id() != root_ &&
-        IsInner(value)) {
+    const bool spreads =
+        value.is(OpMatrixTimesVector) ||
+        (value.is(OpDot) && !HasScalarFactor(value[0]) && !HasScalarFactor(value[1]));
+    if (spreads && room >= kMaxRows && value.id() != root_ && IsInner(value)) {
       Take(value);
       const StepId matrix = plan_.Whole(value[0]);
       const StepId vector = plan_.Whole(value[1]);

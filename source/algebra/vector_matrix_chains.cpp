@@ -2,8 +2,11 @@
 #include "algebra/gate.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
+#include "algebra/demand.h"
+#include "ir/constants.h"
 #include "ir/types.h"
 
 namespace spvfold::algebra {
@@ -123,12 +126,42 @@ class Orderer {
   Id anchor_;
 };
 
+// One column of A * B is A times that column of B.
+bool KeepReadColumns(Graph& graph) {
+  ir::Module& module = graph.module();
+  rules::Builder& builder = graph.builder();
+  SolveDemand(graph);
+  bool changed = false;
+  for (Id id = graph.last(); id; id = graph[id].previous) {
+    const Value product = graph.value(id);
+    const LaneMask read = graph[id].demanded;
+    if (!product.is(OpMatrixTimesMatrix) || graph[id].role != Role::kArithmetic || read == 0 ||
+        graph.IsFree(id))
+      continue;
+    const int rows = product.shape().rows;
+    const auto column = static_cast<uint32_t>(std::countr_zero(read) / rows);
+    if (read >> (column + 1) * rows != 0) continue;
+    builder.Replacing(id);
+    builder.Note(rules::PassRule::kProductOrder, id);
+    const Id right = product[1];
+    const Id type = product.type().element;
+    const Id vector = graph.Insert(id, OpCompositeExtract, module.type_of(right).element,
+                                   {&right, 1}, {&column, 1});
+    std::vector<Id> columns(product.shape().columns, NullConstant(module, type));
+    columns[column] = graph.Insert(id, OpMatrixTimesVector, type, {product[0], vector});
+    graph.Replace(id, graph.Insert(id, OpCompositeConstruct, product.type_id(), columns));
+    changed = true;
+  }
+  ResetDemand(graph);
+  return changed;
+}
+
 }  // namespace
 
 void OrderProducts(Graph& graph) {
-  if (graph.has_matrix_product() && graph.builder().Enabled(rules::PassRule::kProductOrder)) {
-    Orderer(graph).Run();
-  }
+  if (!graph.builder().Enabled(rules::PassRule::kProductOrder)) return;
+  const bool narrowed = graph.multiplies_matrices() && KeepReadColumns(graph);
+  if (narrowed || graph.has_matrix_product()) Orderer(graph).Run();
 }
 
 }  // namespace spvfold::algebra

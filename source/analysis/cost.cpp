@@ -19,6 +19,7 @@ using ir::Module;
 
 constexpr Work kOne{1, 0};
 constexpr Work kSlow{1, 1};
+constexpr Work kFused{1, 0, 1};
 constexpr double kMost = 1e15;  // Of an estimate. JSON readers keep it exact.
 
 // Of one lane of a lane-wise instruction.
@@ -78,8 +79,12 @@ Work LaneWork(Op op) {
     case OpSMod:
       return {22, 4};
     case GlslSmoothStep:
-      return {7, 1};
+      return {7, 1, 1};
+    case GlslFma:
+    case OpFmaKHR:
+      return kFused;
     case GlslFMix:
+      return kOne + kFused;
     case GlslStep:
     case GlslFSign:
     case GlslSAbs:
@@ -104,33 +109,34 @@ bool IsProduct(Op op) { return op == OpFMul || op == OpVectorTimesScalar; }
 }  // namespace
 
 Work WorkOf(Op op, eval::Shape result, eval::Shape first) {
-  constexpr int kInverse[] = {0, 0, 7, 31, 99};
-  constexpr int kDeterminant[] = {0, 0, 2, 9, 28};
+  constexpr Work kInverse[] = {{}, {}, {7, 1, 1}, {31, 1, 11}, {99, 1, 41}};
+  constexpr Work kDeterminant[] = {{}, {}, {2, 0, 1}, {9, 0, 5}, {28, 0, 17}};
   const int rows = first.rows;
+  const auto dot = [](int terms) { return kOne + kFused * (terms - 1); };
   switch (op) {
     case OpDot:
     case OpVectorTimesMatrix:
-      return kOne * (result.lanes() * rows);
+      return dot(rows) * result.lanes();
     case OpMatrixTimesVector:
     case OpMatrixTimesMatrix:
-      return kOne * (result.lanes() * first.columns);
+      return dot(first.columns) * result.lanes();
     case GlslCross:
-      return kOne * 6;
+      return dot(2) * 3;
     case GlslLength:
-      return rows == 1 ? Work{} : kOne * rows + kSlow;
+      return rows == 1 ? Work{} : dot(rows) + kSlow;
     case GlslDistance:
-      return rows == 1 ? kOne : kOne * (2 * rows) + kSlow;
+      return rows == 1 ? kOne : kOne * rows + dot(rows) + kSlow;
     case GlslNormalize:
-      return kOne * (2 * rows) + kSlow;
-    case GlslReflect:
     case GlslFaceForward:
-      return kOne * (2 * rows + 1);
+      return dot(rows) + (op == GlslNormalize ? kSlow : kOne) + kOne * rows;
+    case GlslReflect:
+      return dot(rows) + kOne + kFused * rows;
     case GlslRefract:
-      return kOne * (4 * rows + 5) + kSlow;
+      return dot(rows) + dot(2) * rows + kOne * (rows + 2) + kFused * 3 + kSlow;
     case GlslMatrixInverse:
-      return {rows <= 4 ? kInverse[rows] : 0, 1};
+      return rows <= 4 ? kInverse[rows] : Work{};
     case GlslDeterminant:
-      return {rows <= 4 ? kDeterminant[rows] : 0, 0};
+      return rows <= 4 ? kDeterminant[rows] : Work{};
     default:
       return LaneWork(op) * result.lanes();
   }

@@ -16,12 +16,17 @@ struct Work {
   static constexpr int kSlowCycles = 4;
 
   int instructions = 0;
-  int slow = 0;  // How many of them.
+  int slow = 0;   // How many of them.
+  int fused = 0;  // And how many are a multiply with an add.
 
   constexpr int cycles() const { return instructions + (kSlowCycles - 1) * slow; }
-  constexpr Work operator*(int times) const { return {instructions * times, slow * times}; }
+  // For a driver that fuses nothing.
+  constexpr int operations() const { return instructions + fused; }
+  constexpr Work operator*(int times) const {
+    return {instructions * times, slow * times, fused * times};
+  }
   constexpr Work operator+(Work other) const {
-    return {instructions + other.instructions, slow + other.slow};
+    return {instructions + other.instructions, slow + other.slow, fused + other.fused};
   }
   constexpr Work& operator+=(Work other) { return *this = *this + other; }
 };
@@ -77,58 +82,5 @@ struct Cost {
     return *this;
   }
 };
-
-// `first` is the shape of the first operand.
-constexpr int Operations(Op op, eval::Shape result, eval::Shape first) {
-  constexpr int kInverse[] = {0, 0, 8, 42, 140};
-  constexpr int kDeterminant[] = {0, 0, 3, 14, 45};
-  switch (op) {
-    case Op::OpCompositeConstruct:
-    case Op::OpCompositeConstructReplicateEXT:
-    case Op::OpCompositeExtract:
-    case Op::OpCompositeInsert:
-    case Op::OpVectorShuffle:
-    case Op::OpTranspose:
-    case Op::OpCopyObject:
-    case Op::OpPhi:
-    case Op::OpBitcast:
-    case Op::OpFNegate:
-    case Op::OpSNegate:
-      return 0;
-    case Op::OpDot:
-    case Op::OpVectorTimesMatrix:
-      return result.lanes() * (2 * first.rows - 1);
-    case Op::OpMatrixTimesVector:
-    case Op::OpMatrixTimesMatrix:
-      return result.lanes() * (2 * first.columns - 1);
-    case Op::GlslFma:
-    case Op::GlslFClamp:
-    case Op::GlslNClamp:
-    case Op::GlslSClamp:
-    case Op::GlslUClamp:
-      return 2 * result.lanes();
-    case Op::GlslCross:
-    case Op::GlslFaceForward:
-    case Op::GlslFMix:
-      return 3 * result.lanes();
-    case Op::GlslReflect:
-      return 4 * result.lanes();
-    case Op::GlslRefract:
-      return 5 * result.lanes() + 7;
-    case Op::GlslSmoothStep:
-      return 9 * result.lanes();
-    case Op::GlslLength:
-      return 2 * first.rows;
-    case Op::GlslDistance:
-    case Op::GlslNormalize:
-      return 3 * first.rows;
-    case Op::GlslMatrixInverse:
-      return first.rows <= 4 ? kInverse[first.rows] : 0;
-    case Op::GlslDeterminant:
-      return first.rows <= 4 ? kDeterminant[first.rows] : 0;
-    default:
-      return result.lanes();
-  }
-}
 
 }  // namespace spvfold::analysis

@@ -23,6 +23,9 @@ class Uniformity {
   // For a new instruction.
   void Update(ir::Id id) { entries_[id].uniform = Holds(id); }
 
+  // To see what would follow.
+  void Suppose(ir::Id id, bool uniform) { entries_[id].uniform = uniform; }
+
   bool IsUniform(ir::Id id) const;
 
   // The outermost uniform construct that holds the node or its label, or else the node itself.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <unordered_map>
 
 #include "grammar/first_word.h"
 
@@ -44,6 +45,66 @@ bool NeedsBallot(Op op, Words words) {
          IsAmong<OpGroupNonUniformIAdd, OpGroupNonUniformLogicalXor>(op, words) ||
          (decorates && words.back() >= static_cast<uint32_t>(BuiltIn::SubgroupEqMask) &&
           words.back() <= static_cast<uint32_t>(BuiltIn::SubgroupLtMask));
+}
+
+// A narrow type that a storage capability allows, so long as it is only loaded, stored and
+// converted.
+struct Narrow {
+  Capability arithmetic;
+  Op type;
+  uint32_t width;
+  Capability in_buffers, in_uniforms, in_push_constants;
+};
+
+constexpr Narrow kNarrowTypes[] = {
+    {Capability::Float16, OpTypeFloat, 16, Capability::StorageBuffer16BitAccess,
+     Capability::UniformAndStorageBuffer16BitAccess, Capability::StoragePushConstant16},
+    {Capability::Int16, OpTypeInt, 16, Capability::StorageBuffer16BitAccess,
+     Capability::UniformAndStorageBuffer16BitAccess, Capability::StoragePushConstant16},
+    {Capability::Int8, OpTypeInt, 8, Capability::StorageBuffer8BitAccess,
+     Capability::UniformAndStorageBuffer8BitAccess, Capability::StoragePushConstant8},
+};
+
+// A literal that looks like an id only keeps the capability.
+bool IsOnlyStored(const ir::Module& module, const Narrow& narrow, Words words) {
+  enum class Holds : uint8_t { kNothing, kNumbers, kAggregate, kValue };
+  std::unordered_map<uint32_t, Holds> holds;
+  const auto of = [&](uint32_t id) { return holds.contains(id) ? holds.at(id) : Holds::kNothing; };
+  const auto is_some = [&](uint32_t id) { return of(id) != Holds::kNothing; };
+  const auto is_value = [&](uint32_t id) { return of(id) == Holds::kValue; };
+  bool stored = false;
+  for (size_t at = grammar::kHeaderWords; at < words.size(); at += grammar::WordCount(words[at])) {
+    const Words in = words.subspan(at, grammar::WordCount(words[at]));
+    const Op op = grammar::OpcodeOf(in[0]);
+    if (op == narrow.type && in.size() == 3 + (op == OpTypeInt ? 1U : 0U) && in[2] == narrow.width)
+      holds[in[1]] = Holds::kNumbers;
+    if (holds.empty() || in.size() < 3 || op == OpTypeInt || op == OpTypeFloat) continue;
+    const grammar::OpInfo& info = grammar::Info(op);
+    if (op == OpTypePointer) {
+      if (!is_some(in.back())) continue;
+      const StorageClass storage{in[2]};
+      stored = module.Has(storage == StorageClass::Uniform        ? narrow.in_uniforms
+                          : storage == StorageClass::PushConstant ? narrow.in_push_constants
+                                                                  : narrow.in_buffers);
+      if (!stored || (storage != StorageClass::Uniform && storage != StorageClass::PushConstant &&
+                      storage != StorageClass::StorageBuffer))
+        return false;
+    } else if (op == OpTypeVector) {
+      if (is_some(in[2])) holds[in[1]] = Holds::kNumbers;
+    } else if (op == OpTypeStruct || op == OpTypeArray || op == OpTypeRuntimeArray) {
+      if (std::ranges::any_of(in.subspan(2), is_some)) holds[in[1]] = Holds::kAggregate;
+    } else if (op == OpCopyMemory) {
+      return false;
+    } else if (op == OpLoad || op == OpFConvert || op == OpSConvert || op == OpUConvert) {
+      if (of(in[1]) == Holds::kAggregate) return false;
+      if (is_some(in[1])) holds[in[2]] = Holds::kValue;
+    } else if (op != OpStore && op != OpLine &&
+               (info.has_type ? is_some(in[1]) || std::ranges::any_of(in.subspan(3), is_value)
+                              : std::ranges::any_of(in.subspan(1), is_some))) {
+      return false;
+    }
+  }
+  return stored;
 }
 
 struct Optional {
@@ -101,6 +162,13 @@ bool DropUnusedCapabilities(const ir::Module& module, std::vector<uint32_t>& wor
        at += instruction(at).size()) {
     const Op op = grammar::OpcodeOf(words[at]);
     std::erase_if(unused, [&](const Optional* entry) { return entry->needs(op, instruction(at)); });
+  }
+  for (const Narrow& narrow : kNarrowTypes) {
+    const Optional* const entry =
+        std::ranges::find(kOptional, narrow.arithmetic, &Optional::capability);
+    if (module.Has(narrow.arithmetic) && std::ranges::count(unused, entry) == 0 &&
+        IsOnlyStored(module, narrow, words))
+      unused.push_back(entry);
   }
   if (unused.empty()) return false;
   for (size_t at = grammar::kHeaderWords;;) {

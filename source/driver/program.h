@@ -21,7 +21,7 @@
 
 namespace spvfold::driver {
 
-inline constexpr size_t kMaxPasses = 20;
+inline constexpr size_t kMaxPasses = 21;
 
 // A module part of the way through the recipe. A copy goes on from there.
 struct Snapshot {

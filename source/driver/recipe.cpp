@@ -15,6 +15,7 @@
 #include "passes/position.h"
 #include "passes/sweep.h"
 #include "passes/tidy.h"
+#include "passes/turns.h"
 #include "simplify/walk.h"
 
 namespace spvfold::driver {
@@ -76,6 +77,10 @@ uint32_t RoomFor(const Program& program, Part part) {
   return regroups ? split->max_size / 4 : 0;
 }
 
+void MarkLoops(Program& program, Stage& stage, Changes) {
+  passes::UnrollForPreshader(stage.builder, RoomFor(program, Part::kRest));
+}
+
 template <Part kPart>
 void Gather(Program& program, Stage& stage, Changes) {
   algebra::GatherUniforms(stage.builder, kPart, RoomFor(program, kPart));
@@ -118,6 +123,7 @@ constexpr Pass kAlgebra      = {16, "algebra", SimplifyRest, kArithmetic};
 constexpr Pass kHoist        = {17, "hoist", OnBuilder<passes::HoistRepeats>, kArithmetic};
 constexpr Pass kCommonArms   = {18, "common-arms", OnBuilder<passes::ShareCommonToArms>, kArithmetic};
 constexpr Pass kSplit        = {19, "split", SplitPreshader, kInput, 0, /*whole=*/true};
+constexpr Pass kTurns        = {20, "turns", MarkLoops, kArithmetic};
 // clang-format on
 
 namespace {
@@ -144,7 +150,10 @@ constexpr Step kRewritingPosition[] = {
     {&kRejoin, Only::kUnsplit},
 };
 
+constexpr Step kUnrollingTurns[] = {{&kTurns}, Repeat(kShaping)};
+
 constexpr Step kRewritingRest[] = {
+    Repeat(kUnrollingTurns, Only::kSplit | Only::kUnrolling),
     {&kFeeds},
     {&kTidy, 0, kPermissions | kTwins},
     {&kSweep},

@@ -6,6 +6,7 @@
 #include "binary/reader.h"
 #include "binary/writer.h"
 #include "driver/recipe.h"
+#include "passes/link.h"
 #include "preshader/scalarize.h"
 #include "preshader/split.h"
 
@@ -40,6 +41,35 @@ Status WriteHostProgram(std::span<const preshader::Shader> shaders, Split& split
   return {};
 }
 
+// Those of a stage's inputs that hold one value for the whole draw. Tells the stage before it so.
+std::vector<passes::SteadyLane> UniformInputs(Program& program, size_t index,
+                                              preshader::Shader& producer) {
+  Stage& before = program.stages[index - 1];
+  Stage& stage = program.stages[index];
+  // Only a fragment shader pays for interpolation, and has no position that could depend on this.
+  if (stage.model != ExecutionModel::Fragment) return {};
+  std::vector<passes::SteadyLane> lanes =
+      passes::FindSteadyLanes({before.builder, before.model}, {stage.builder, stage.model});
+  std::erase_if(lanes, [&](const passes::SteadyLane& lane) {
+    const ir::Node& node = before.module[lane.value];
+    return !producer.uniformity.IsUniform(lane.value) || node.has(ir::Node::kGlobal);
+  });
+  for (const passes::SteadyLane& lane : lanes) producer.passed_on.push_back(lane.value);
+  return lanes;
+}
+
+std::optional<uint32_t> OffsetOf(const preshader::Selection& selection, size_t stage,
+                                 const passes::SteadyLane& input) {
+  for (const preshader::Moved& moved : selection.values) {
+    if (moved.stage != stage || moved.value != input.value) continue;
+    for (const auto& [lanes, offset] : moved.members) {
+      const auto found = std::ranges::find(lanes, input.lane);
+      if (found != lanes.end()) return offset + 4 * static_cast<uint32_t>(found - lanes.begin());
+    }
+  }
+  return std::nullopt;
+}
+
 Program Attempt(const Program& shaped, const Split& split) {
   Program program = shaped;
   program.split = split;
@@ -66,15 +96,29 @@ void SplitPreshader(Program& program, Stage&, ir::Changes) {
       shader.uniformity.Analyze(function);
     }
   }
+  std::vector<std::vector<passes::SteadyLane>> inputs(shaders.size());
+  for (size_t i = 1; i < shaders.size(); ++i) inputs[i] = UniformInputs(program, i, shaders[i - 1]);
   split.selection = Select(shaders, split.max_size);
   split.summary = Summarize(program, split);
   program.status = WriteHostProgram(shaders, split);
   for (size_t i = 0; i < shaders.size(); ++i) {
     std::vector<preshader::Moved> own = split.selection.values;
     std::erase_if(own, [&](const preshader::Moved& moved) { return moved.stage != i; });
-    if (own.empty()) continue;
-    ReadFromBlock(shaders[i], own, split.binding);
-    program.stages[i].module.rewritten = true;
+    std::map<uint32_t, uint32_t> offsets;  // By key.
+    std::map<uint32_t, ir::Id> scalars;
+    for (const passes::SteadyLane& input : inputs[i]) {
+      const std::optional<uint32_t> offset = OffsetOf(split.selection, i - 1, input);
+      // Two inputs of one value may differ in signedness.
+      if (offset && scalars.try_emplace(*offset, input.type).first->second == input.type)
+        offsets[input.key] = *offset;
+    }
+    if (own.empty() && scalars.empty()) continue;
+    Stage& stage = program.stages[i];
+    const auto paths = ReadFromBlock(shaders[i], own, scalars, split.binding);
+    std::map<uint32_t, std::vector<ir::Id>> chains;
+    for (const auto& [key, offset] : offsets) chains[key] = paths.at(offset);
+    if (!chains.empty()) passes::ReadInstead({stage.builder, stage.model}, chains);
+    stage.module.rewritten = true;
   }
 }
 

@@ -65,6 +65,7 @@ struct Attributes {
     kSealed = 1 << 12,          // See Limit::kSealsValue. It is pinned too.
     kKeepsId = 1 << 13,         // An operand that we cannot read may name it. It is sealed too.
     kApart = 1 << 14,           // Of the position's own copy. See passes/position.h.
+    kWorthUnrolling = 1 << 15,  // A loop. See passes/turns.h.
   };
 
   uint16_t bits = 0;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "analysis/liveness.h"
 #include "analysis/memory.h"
+#include "analysis/uniformity.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
 #include "support/limits.h"
@@ -19,7 +21,8 @@ using ir::Node;
 // Inner constructs come first, so that what has left one can go on leaving the next.
 class Sharer {
  public:
-  explicit Sharer(rules::Builder& builder) : out_(builder), module_(builder.module()) {}
+  Sharer(rules::Builder& builder, const ir::Function& function, ir::SideTable<bool>& moved)
+      : out_(builder), module_(builder.module()), function_(function), moved_(moved) {}
 
   void VisitRegion(ir::RegionId region) {
     const ir::Range nodes = module_[region].nodes;
@@ -28,7 +31,7 @@ class Sharer {
     for (uint32_t i = 0; i < nodes.size; ++i) {
       const Id id = module_.at(nodes, i);
       if (!ir::IsConstruct(module_[id].op) || !HasArms(id)) continue;
-      const std::vector<Id> heads = TakeHeads(module_.construct(id));
+      const std::vector<Id> heads = TakeHeads(id);
       const std::vector<Id> tails = TakeTails(module_.construct(id));
       if (heads.empty() && tails.empty()) continue;
       out_.Note(rules::PassRule::kCommonToArms, id);
@@ -74,18 +77,35 @@ class Sharer {
     return std::ranges::equal(module_.literals(a), module_.literals(b));
   }
 
-  // A subgroup operation is not, since more invocations would take part in it. Nor is a texel,
-  // which would hold registers through the whole arm.
+  // A subgroup operation is not, since more invocations would take part in it. Nor is a read
+  // that takes a derivative.
   bool IsMovable(Id id) const {
     const Node& node = module_[id];
     if (!out_.MayMove(id) || node.attributes.has(Attributes::kFeedsInvariant) ||
-        node.op == Op::OpCopyObject || ir::HasTrait(node.op, ir::kReadsImage) ||
+        node.op == Op::OpCopyObject ||
+        (ir::HasTrait(node.op, ir::kReadsImage) && !IsFetch(node.op)) ||
         module_.type(node.type).kind == ir::Type::Kind::kCooperative) {
       return false;
     }
     return (ir::HasTrait(node.op, ir::kReusable) || node.op == Op::OpLoad ||
             node.op == Op::OpStore) &&
            analysis::EffectOf(module_, id).kind < Effect::Kind::kTouchesShared;
+  }
+
+  static bool IsFetch(Op op) {
+    return op == Op::OpImageFetch || op == Op::OpImageSampleExplicitLod || op == Op::OpImageGather;
+  }
+
+  // A texel then holds its registers through the arms. A wave that takes only one gains nothing.
+  bool PaysToLead(Id id, Id construct) {
+    if (!ir::HasTrait(module_[id].op, ir::kReadsImage)) return true;
+    if (!liveness_) {
+      liveness_.emplace(module_, function_);
+      out_.BeginFunction(function_.controls);
+      uniformity_.Analyze(function_);
+    }
+    return !uniformity_.IsUniform(module_.operand(construct, 0)) &&
+           liveness_->Extend(id, construct, construct);
   }
 
   // The nodes of an arm that always run, up to any that nothing may pass.
@@ -115,7 +135,8 @@ class Sharer {
   }
 
   // Operands that are the same in two arms come from before both.
-  std::vector<Id> TakeHeads(const ir::Construct& construct) {
+  std::vector<Id> TakeHeads(Id branch) {
+    const ir::Construct construct = module_.construct(branch);
     heads_.clear();
     for (uint32_t i = 0; i < construct.region_count; ++i)
       heads_.push_back(Head(construct.region(i)));
@@ -129,7 +150,8 @@ class Sharer {
         if (twin == head.end() || !IsMovable(id) || !MayLead(head, *twin)) break;
         twins.push_back(*twin);
       }
-      if (twins.size() + 1 != heads_.size() || !MayLead(heads_[0], id)) continue;
+      if (twins.size() + 1 != heads_.size() || !MayLead(heads_[0], id) || !PaysToLead(id, branch))
+        continue;
       shared.push_back(Stand(id));
       twins.push_back(id);
       for (const Id twin : twins) {
@@ -202,7 +224,10 @@ class Sharer {
 
   rules::Builder& out_;
   ir::Module& module_;
-  ir::SideTable<bool> moved_;
+  const ir::Function& function_;
+  ir::SideTable<bool>& moved_;
+  std::optional<analysis::Liveness> liveness_;  // These two, once a texel is in question.
+  analysis::Uniformity uniformity_{out_};
   std::vector<std::span<const Id>> heads_;  // Of each arm.
 };
 
@@ -212,9 +237,10 @@ void ShareCommonToArms(rules::Builder& builder) {
   ir::Module& module = builder.module();
   // A module without constructs has only the empty label.
   if (!builder.Enabled(rules::PassRule::kCommonToArms) || module.label_count() == 1) return;
-  Sharer sharer(builder);
+  ir::SideTable<bool> moved;
   for (const ir::Function& function : module.functions) {
     if (!function.live || !function.structured) continue;
+    Sharer sharer(builder, function, moved);
     ForEachRegion(module, function.body, [&](ir::RegionId region) { sharer.VisitRegion(region); });
   }
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/liveness.h"
 #include "ir/visitor.h"
 #include "support/limits.h"
 
@@ -18,6 +19,8 @@ class Hoister : public ir::Visitor<Hoister> {
   void Run(const ir::Function& function) {
     places_.assign(1, {.open = true});
     moves_.clear();
+    function_ = &function;
+    liveness_.reset();
     // Puts the values of the previous function out of reach.
     time_ += kMaxHoistDistance;
     VisitRegion(function.body);
@@ -77,6 +80,12 @@ class Hoister : public ir::Visitor<Hoister> {
     builder_.SetOperand(id, i, module_.operand(operand, 0));
   }
 
+  // For the value to live on until its repeat.
+  bool HasRoom(Id value, Id repeat) {
+    if (!liveness_) liveness_.emplace(module_, *function_);
+    return liveness_->Extend(value, value, repeat);
+  }
+
   void Share(Id id) {
     // Each operand must come from a region around this one, to be available where the value goes.
     for (uint32_t i = 0; i < module_[id].id_count; ++i) {
@@ -88,6 +97,7 @@ class Hoister : public ir::Visitor<Hoister> {
     };
     Id& twin = values_.FindOrAdd(module_.Hash(id), equal, id);
     if (twin != id && time_ - homes_[twin].time > kMaxHoistDistance) twin = id;
+    if (twin != id && !IsOpen(twin) && !HasRoom(twin, id)) twin = id;
     Home& home = homes_[twin];
     home.time = time_;
     if (twin == id) return;
@@ -107,6 +117,8 @@ class Hoister : public ir::Visitor<Hoister> {
   std::vector<Place> places_;  // Those of this function, in the order in which they open.
   std::vector<std::pair<Id, Id>> moves_;  // A value that moves again is listed again.
   ir::ValueTable values_;
+  const ir::Function* function_ = nullptr;
+  std::optional<analysis::Liveness> liveness_;  // Once it is needed.
   Id construct_;
   uint32_t place_ = 0;
   uint32_t time_ = 0;

@@ -90,6 +90,7 @@ class Side {
   struct Replacement {
     std::optional<uint64_t> bits;
     const InterfaceLane* twin = nullptr;
+    std::vector<Id> chain;
   };
 
   void ReplaceLoads(const std::map<uint32_t, Replacement>& replacements) {
@@ -103,14 +104,21 @@ class Side {
       Id value = Insert(load, OpLoad, type, {module_.operand(load, 0)});
       for (const InterfaceLane& lane : part.lanes) {
         if (!replaced(lane)) continue;
-        const auto& [bits, twin] = replacements.at(lane.key);
+        const auto& [bits, twin, chain] = replacements.at(lane.key);
+        const auto pointer = [&, other = twin, &path = chain] {
+          if (other != nullptr) return PointerTo(load, *other, part.vertex, other->path.size());
+          const StorageClass storage = module_.type_of(path[0]).storage;
+          return Insert(load, OpAccessChain, PointerType(module_, storage, lane.type), path);
+        };
         const Id scalar = bits ? SplatConstant(module_, lane.type, *bits)
-                               : Insert(load, OpLoad, lane.type,
-                                        {PointerTo(load, *twin, part.vertex, twin->path.size())});
+                               : Insert(load, OpLoad, lane.type, {pointer()});
         value = depth == lane.path.size() ? scalar
                                           : Insert(load, OpCompositeInsert, type, {scalar, value},
                                                    std::span(lane.path).subspan(depth));
-        Changed(bits ? PassRule::kLinkConstant : PassRule::kLinkEqual, load);
+        Changed(bits              ? PassRule::kLinkConstant
+                : twin != nullptr ? PassRule::kLinkEqual
+                                  : PassRule::kLinkUniform,
+                load);
       }
       builder_.Replace(load, value);
     });
@@ -320,6 +328,11 @@ std::optional<uint64_t> ConstantOf(const ir::Module& module, const Traffic& traf
   return bits;
 }
 
+// An invariant result must be computed alike in pipelines that feed it in other ways.
+bool MayReplaceInputs(const Neighbour& consumer) {
+  return !consumer.builder.module().has_strict || consumer.model == ExecutionModel::Fragment;
+}
+
 std::map<uint32_t, Side::Replacement> FindReplacements(const Side& out, const Side& in) {
   // Of equal lanes, the one stays whose location is fullest, so that others may go whole.
   std::map<uint32_t, int> used;
@@ -361,6 +374,32 @@ std::map<uint32_t, Side::Replacement> FindReplacements(const Side& out, const Si
 
 }  // namespace
 
+std::vector<SteadyLane> FindSteadyLanes(const Neighbour& producer, const Neighbour& consumer) {
+  const Side out(producer, StorageClass::Output);
+  const Side in(consumer, StorageClass::Input);
+  if (!out.understood() || !in.understood() || !CheckFit(out, in).ok() ||
+      !in.Enabled(PassRule::kLinkUniform) || !MayReplaceInputs(consumer))
+    return {};
+  std::vector<SteadyLane> steady;
+  for (const auto& [key, traffic] : in.traffic) {
+    if (!traffic.touched || !traffic.read || traffic.pinned) continue;
+    const Traffic& source = out.traffic.at(key);
+    const auto is_first = [&](const Write& write) {
+      return write.value && write.value == source.writes[0].value &&
+             write.lane == source.writes[0].lane;
+    };
+    if (!source.pinned && !source.writes.empty() && std::ranges::all_of(source.writes, is_first))
+      steady.push_back({key, traffic.lane->type, source.writes[0].value, source.writes[0].lane});
+  }
+  return steady;
+}
+
+void ReadInstead(const Neighbour& consumer, const std::map<uint32_t, std::vector<Id>>& chains) {
+  std::map<uint32_t, Side::Replacement> replacements;
+  for (const auto& [key, chain] : chains) replacements[key].chain = chain;
+  Side(consumer, StorageClass::Input).ReplaceLoads(replacements);
+}
+
 void TakeFeeds(const Neighbour& producer, const Neighbour& consumer) {
   ir::Module& module = producer.builder.module();
   const ir::Module& next = consumer.builder.module();
@@ -381,9 +420,7 @@ Linked Link(const Neighbour& producer, const Neighbour& consumer) {
   if (!out.understood() || !in.understood()) return {.understood = false};
   if (Status status = CheckFit(out, in); !status.ok()) return {status};
 
-  // An invariant result must be computed alike in pipelines that feed it in other ways.
-  if (!in.module().has_strict || consumer.model == ExecutionModel::Fragment)
-    in.ReplaceLoads(FindReplacements(out, in));
+  if (MayReplaceInputs(consumer)) in.ReplaceLoads(FindReplacements(out, in));
   if (!out.Enabled(PassRule::kLinkUnread)) return {};
 
   std::set<uint32_t> keep;

@@ -1,13 +1,13 @@
 #include "passes/selects.h"
 
-#include "ir/traits.h"
+#include "analysis/cost.h"
 
 namespace spvfold::passes {
 namespace {
 
 using ir::Id;
 
-// Scalar operations that a select may take from under a branch. A select is arithmetic and a phi is
+// Cycles that a select may take from under a branch. A select is arithmetic and a phi is
 // not, so each lane of one counts as several.
 constexpr uint32_t kSelectBudget = 4;
 constexpr uint32_t kSelectLaneCost = 3;
@@ -28,8 +28,7 @@ bool CanSpeculate(const ir::Editor& editor, Id id, uint32_t& budget) {
   const Op op = module[id].op;
   if (op == Op::If) return FitsBudget(editor, id, budget);
   if (budget == kUnlimited) return editor.IsHarmless(id);
-  const bool free = ir::HasTrait(op, ir::kMove) && op != Op::OpSelect;
-  return editor.MaySpeculate(id) && Spend(budget, free ? 0 : module.type_of(id).shape.lanes());
+  return editor.MaySpeculate(id) && Spend(budget, analysis::WorkOf(module, id).cycles());
 }
 
 bool FitsBudget(const ir::Editor& editor, Id id, uint32_t& budget) {

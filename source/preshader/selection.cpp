@@ -22,6 +22,8 @@ using ir::Id;
 
 // What a loop of unknown length is taken to run.
 constexpr uint64_t kAssumedTrips = 4;
+// The instructions that bring a stage one lane of a varying.
+constexpr uint16_t kInterpolation = 3;
 
 bool MovesLanes(Op op) { return grammar::kLaneMoves.Has(op); }
 
@@ -38,6 +40,10 @@ class Appraisal {
     const std::vector<Id>& owners = uniformity_.owners();
     for (const Id owner : owners) AddInputs(owner);
     std::for_each(owners.rbegin(), owners.rend(), [&](Id id) { PassLanes(id); });
+    for (const Id id : stage.passed_on) {
+      entries_[id].passed_on += kInterpolation;
+      outputs_.push_back(id);
+    }
   }
 
   // The uniform values that something else uses.
@@ -47,13 +53,14 @@ class Appraisal {
   // A construct's is shared among its results.
   double Saving(Id id) const {
     const Id owner = uniformity_.Owner(id);
-    return entries_.Get(owner).saving / (owner != id ? entries_.Get(owner).uses : 1);
+    return entries_.Get(owner).saving / (owner != id ? entries_.Get(owner).uses : 1) +
+           entries_.Get(id).passed_on;
   }
 
   // Whether the shader has it for nothing, once it has the operands.
   bool IsFree(Id id) const {
     const Op op = module_[id].op;
-    return uniformity_.Owner(id) == id &&
+    return uniformity_.Owner(id) == id && entries_.Get(id).passed_on == 0 &&
            (MovesLanes(op) || ir::IsAccessChain(op) || op == OpLoad || op == OpFNegate ||
             op == GlslFAbs || op == OpBitcast || op == OpLogicalNot);
   }
@@ -75,6 +82,7 @@ class Appraisal {
     double saving = 0;
     uint32_t uses = 0;  // Of an owner's results, from outside. All that are not uniform count once.
     uint16_t lanes = 0;
+    uint16_t passed_on = 0;  // What the next stage saves.
     bool output = false;
   };
 

@@ -13,6 +13,8 @@ namespace spvfold::preshader {
 struct Shader {
   ir::Editor& editor;
   analysis::Uniformity uniformity{editor};
+  // Uniform values that the next stage would read from the block, once for each lane that it takes.
+  std::vector<ir::Id> passed_on;
 };
 
 struct Moved {

@@ -17,9 +17,9 @@ using ir::Id;
 
 class Splitter {
  public:
-  Splitter(const Shader& stage, std::span<const Moved> values, DescriptorBinding binding)
+  Splitter(const Shader& stage, std::span<const Moved> values, std::map<uint32_t, Id> types,
+           DescriptorBinding binding)
       : editor_(stage.editor), module_(editor_.module()), uniformity_(stage.uniformity) {
-    std::map<uint32_t, Id> types;
     for (const Moved& moved : values) {
       const Id own = ScalarType(module_, module_[moved.value].type);
       // GLSL ES 1.00 has no unsigned integers.
@@ -61,6 +61,10 @@ class Splitter {
     }
   }
 
+  std::vector<Id> PathTo(uint32_t offset) const {
+    return {block_, IndexConstant(module_, indices_.at(offset))};
+  }
+
  private:
   Id Insert(Op op, Id type, std::span<const Id> operands, std::span<const uint32_t> literals = {}) {
     const Id id = editor_.InsertBefore(anchor_, editor_.Draft(op, type, operands, literals));
@@ -86,9 +90,8 @@ class Splitter {
   Id LoadColumn(const Moved::Member& member, Id column) {
     const uint32_t index = indices_.at(member.offset);
     const Id stored = PartType(module_, module_.type_of(block_).element, index);
-    const Id path[] = {block_, IndexConstant(module_, index)};
-    const Id pointer =
-        Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored), path);
+    const Id pointer = Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored),
+                              PathTo(member.offset));
     Id value = Insert(OpLoad, stored, {&pointer, 1});
     const Id scalar = ScalarType(module_, column);
     const auto count = static_cast<uint32_t>(member.lanes.size());
@@ -115,8 +118,15 @@ class Splitter {
 
 }  // namespace
 
-void ReadFromBlock(const Shader& stage, std::span<const Moved> values, DescriptorBinding binding) {
-  Splitter(stage, values, binding).Run(values);
+std::map<uint32_t, std::vector<Id>> ReadFromBlock(const Shader& stage,
+                                                  std::span<const Moved> values,
+                                                  const std::map<uint32_t, Id>& scalars,
+                                                  DescriptorBinding binding) {
+  Splitter splitter(stage, values, scalars, binding);
+  splitter.Run(values);
+  std::map<uint32_t, std::vector<Id>> paths;
+  for (const auto& [offset, type] : scalars) paths[offset] = splitter.PathTo(offset);
+  return paths;
 }
 
 }  // namespace spvfold::preshader

@@ -54,7 +54,7 @@ class Counter {
   void Count(Op op, uint32_t type, uint32_t operand) {
     ++measure.instructions;
     if (!IsArithmetic(op)) return;
-    measure.scalar_operations += analysis::Operations(op, SizeOf(type), SizeOf(operand));
+    measure.scalar_operations += analysis::WorkOf(op, SizeOf(type), SizeOf(operand)).operations();
   }
 
   static constexpr uint32_t kMaxId = 1 << 26;  // No module within the limits has a greater one.

@@ -58,7 +58,11 @@ ir::Id CompareSquares(Builder& b, const Match& m) {
                 {b.Make(OpDot, type, {vector, vector}), b.Make(OpFMul, type, {m[c], m[c]})});
 }
 
-constexpr ir::Permissions kAnyIdentity = kFiniteUnsigned | ir::kAllowTransform | kNoFlush;
+ir::Id MixFromOtherEnd(Builder& b, const Match& m) {
+  const std::vector<ir::Id> lanes(m.shape().rows, m[z]);
+  return b.Make(GlslFMix, m.type_id(),
+                {m[y], m[x], b.Make(OpCompositeConstruct, m.type_id(), lanes)});
+}
 
 constexpr Pattern Scale = AnyOf(OpFMul, OpFDiv, OpVectorTimesScalar);
 constexpr Pattern Whole = AnyOf(GlslFloor, GlslCeil, GlslTrunc, GlslRoundEven, GlslRound);
@@ -68,7 +72,6 @@ constexpr Pattern Fma = AnyOf(GlslFma, OpFmaKHR);
 constexpr Pattern Product =
     AnyOf(OpFMul, OpVectorTimesScalar, OpMatrixTimesScalar, OpDot, OpOuterProduct,
           OpVectorTimesMatrix, OpMatrixTimesVector, OpMatrixTimesMatrix, GlslCross);
-constexpr Pattern MixBy(const Pattern& weight) { return FMix(x, y, Each(weight)); }
 
 // clang-format off
 constexpr Statement kFloatRules[] = {
@@ -104,16 +107,9 @@ constexpr Statement kFloatRules[] = {
             kAnyIdentity, FMix(x, y, 0), x),
     Also(FMix(x, x, z), x),
     Also(FMix(x, y, 1), y),
-    Rewrite("mix-as-select", "A mix by a weight that is 0 or 1, as from step(), is a select.",
-            kAnyIdentity, MixBy(Step(w, z)), Select(FOrdLessThan(z, w), x, y)),
-    Also(MixBy(Select(p, 1, 0)), Select(p, y, x)),
-    Also(MixBy(Select(p, 0, 1)), Select(p, x, y)),
-    Also(MixBy(FSub(1, Step(w, z))), Select(FOrdLessThan(z, w), y, x)),
-    Also(MixBy(FSub(1, Select(p, 1, 0))), Select(p, x, y)),
-    Also(MixBy(FSub(1, Select(p, 0, 1))), Select(p, y, x)),
-    Also(MixBy(FSub(1, FSub(1, Step(w, z)))), Select(FOrdLessThan(z, w), x, y)),
-    Also(MixBy(FSub(1, FSub(1, Select(p, 1, 0)))), Select(p, y, x)),
-    Also(MixBy(FSub(1, FSub(1, Select(p, 0, 1)))), Select(p, x, y)),
+    Rewrite("mix-from-other-end", "mix(x, y, 1 - a) is mix(y, x, a).", kAnyIdentity,
+            FMix(x, y, FSub(1, z)), FMix(y, x, z)),
+    Also(FMix(x, y, Splat(FSub(1, z))), MixFromOtherEnd),
     Rewrite("mix-with-zero", "mix(0, y, a) is y * a, and mix(x, 0, a) is x * (1 - a).",
             kAnyIdentity, FMix(0, y, Splat(z)), VectorTimesScalar(y, z)),
     Also(FMix(0, y, z), FMul(y, z)),

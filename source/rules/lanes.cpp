@@ -52,7 +52,7 @@ Lane JoinedLane(Builder& b, Value phi, uint32_t index, int& fuel) {
 }
 
 // One step toward the lane's source: a scalar, another vector, or nothing.
-Lane Step(Builder& b, Value vector, uint32_t index) {
+Lane StepBack(Builder& b, Value vector, uint32_t index) {
   if (vector.has(Node::kGlobal)) return {ConstantPart(b.module(), vector, index)};
   const bool shuffle = vector.is(Op::OpVectorShuffle);
   if (!shuffle && !vector.is(Op::OpCompositeConstruct) && !vector.is(Op::OpCompositeInsert) &&
@@ -72,7 +72,7 @@ Lane Trace(Builder& b, Value vector, uint32_t index, int& fuel) {
     if (const Lane joined = JoinedLane(b, vector, index, fuel); joined.scalar || joined.vector) {
       return joined;
     }
-    const Lane step = Step(b, vector, index);
+    const Lane step = StepBack(b, vector, index);
     if (step.scalar && b(step.scalar).type_id() == element) {
       // A vector of specialization constants is still one value to shuffle from.
       const bool named = vector.has(Node::kGlobal) && !vector.constant() && !vector.is(Op::OpUndef);

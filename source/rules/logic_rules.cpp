@@ -26,6 +26,8 @@ constexpr Pattern IntegerOrder =
     AnyOf(OpULessThan, OpUGreaterThan, OpULessThanEqual, OpUGreaterThanEqual, OpSLessThan,
           OpSGreaterThan, OpSLessThanEqual, OpSGreaterThanEqual);
 
+constexpr Pattern Arithmetic = AnyOf(OpFAdd, OpFSub, OpFMul, OpIAdd, OpISub, OpIMul);
+
 Id OppositeComparison(Builder& b, const Match& m) {
   const Opcodes& ops = (m[w].op() >= OpFOrdLessThan ? FloatOrder : Comparison).choices;
   b.Replacing(m[w]);
@@ -116,6 +118,10 @@ constexpr Statement kLogicRules[] = {
         .When(HasTypeOfCondition),
     Also(FloatOrder(Select(p, c, d), e), Select(p, Same(c, e), Same(d, e)))
         .When(HasTypeOfCondition),
+    Rewrite("compute-selected",
+            "Arithmetic with a constant on a choice of constants is a choice of the results.",
+            kExact, Arithmetic(Select(p, c, d), e), Select(p, Same(c, e), Same(d, e))),
+    Also(AnyOf(OpFSub, OpISub)(e, Select(p, c, d)), Select(p, Same(e, c), Same(e, d))),
 };
 // clang-format on
 

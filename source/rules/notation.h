@@ -28,6 +28,8 @@ constexpr Statement Algorithm(std::string_view name, std::string_view summary, c
 }
 
 inline constexpr ir::Permissions kExact = 0;
+inline constexpr ir::Permissions kAnyIdentity =
+    ir::kFiniteUnsigned | ir::kAllowTransform | ir::kNoFlush;
 
 inline constexpr Variable x{1}, y{2}, z{3}, w{4}, p{5}, c{6, true}, d{7, true}, e{8, true};
 

@@ -1,5 +1,7 @@
 // Rules that the ranges of the operands decide.
 
+#include <bit>
+
 #include "ir/constants.h"
 #include "rules/builder.h"
 #include "rules/notation.h"
@@ -59,6 +61,19 @@ bool IsBelowSigned(const IntRange& a, const IntRange& b) { return a.low >= 0 && 
 // (x | y) & c, where the mask drops all of y.
 Id MaskOneSide(Builder& b, const Match& m) {
   if (!IfBits<x, y, c, IsDisjoint>(b, m)) return {};
+  return b.Make(OpBitwiseAnd, m.type_id(), {m[x], m[c]});
+}
+
+// A carry only goes up.
+bool IsAbove(const IntRange& a, const IntRange& b) {
+  return (a.maybe_one & eval::LowBits(static_cast<int>(std::bit_width(b.maybe_one)))) == 0;
+}
+
+bool AddsAConstant(const Match& m) { return m[y].constant(); }
+
+// (x + y) & c, likewise.
+Id MaskOneTerm(Builder& b, const Match& m) {
+  if (!IfBits<x, y, c, IsAbove>(b, m)) return {};
   return b.Make(OpBitwiseAnd, m.type_id(), {m[x], m[c]});
 }
 
@@ -126,6 +141,7 @@ constexpr Statement kRangeRules[] = {
     Also(UMod(x, y), IfBits<x, x, y, IsBelow>),
     Also(AnyOf(OpSRem, OpSMod)(x, y), IfBits<x, x, y, IsBelowSigned>),
     Also(BitwiseAnd(AnyOf(OpBitwiseOr, OpBitwiseXor)(x, y), c), MaskOneSide),
+    Also(BitwiseAnd(AnyOf(OpIAdd, OpISub)(x, y), c), MaskOneTerm).When(AddsAConstant),
     Rewrite("compare-known-bits", "A comparison that the known bits or range decide is a constant.",
             kExact, IntegerComparison(x, y), DecideComparison),
     Rewrite("needless-integer-limit", "A min, max, clamp or abs that can change nothing goes.",

@@ -17,6 +17,7 @@ std::span<const Statement> VectorMatrixRules();
 std::span<const Statement> CompositeRules();
 std::span<const Statement> IntegerRules();
 std::span<const Statement> FloatRules();
+std::span<const Statement> MaskRules();
 std::span<const Statement> LogicRules();
 std::span<const Statement> RangeRules();
 
@@ -63,6 +64,7 @@ enum class PassRule : uint16_t {
   kLinkUnread,
   kLinkConstant,
   kLinkEqual,
+  kLinkUniform,
 };
 
 // What the algebra's rules need.

@@ -9,8 +9,8 @@ namespace {
 
 using enum Op;
 
-constexpr std::array kTopics = {VectorMatrixRules, CompositeRules, IntegerRules,
-                                FloatRules,        LogicRules,     RangeRules};
+constexpr std::array kTopics = {VectorMatrixRules, CompositeRules, IntegerRules, FloatRules,
+                                MaskRules,         LogicRules,     RangeRules};
 
 // In the order of PassRule.
 constexpr Rule kPassRules[] = {
@@ -78,6 +78,7 @@ constexpr Rule kPassRules[] = {
     {"link-unread", "An output that the next stage does not read goes.", {OpStore}},
     {"link-constant", "A constant output folds into the next stage.", {OpLoad}},
     {"link-equal", "Outputs that always hold the same value become one.", {OpLoad}},
+    {"link-uniform", "An input that is uniform is read from the preshader's block.", {OpLoad}},
 };
 
 }  // namespace

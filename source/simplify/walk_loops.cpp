@@ -117,7 +117,9 @@ uint64_t Walker::UnrollAllowance(Id id, const Attempt& attempt) {
   if ((control & LoopControl::kDontUnroll) != 0) return 0;
   if (attempt.any_size) return kMaxInvariantUnrolledSize;
   // With a break or continue that stays, an Unroll mark is left for the driver to act on.
-  if ((control & LoopControl::kUnroll) != 0 && attempt.straight) return kMaxUnrolledSize;
+  const bool wanted = (control & LoopControl::kUnroll) != 0 ||
+                      module_[id].attributes.has(ir::Attributes::kWorthUnrolling);
+  if (wanted && attempt.straight) return kMaxUnrolledSize;
   return std::min<uint64_t>(facts.size, attempt.longest_iteration) + kLoopOverhead;
 }
 

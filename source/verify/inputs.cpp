@@ -93,12 +93,30 @@ uint64_t Noise::Nudge(uint64_t bits, int width, uint32_t ulps, uint64_t salt) co
   return magnitude < infinity && moved < infinity ? (bits & sign) | moved : bits;
 }
 
+void AddFloatConstants(const Module& module, std::vector<double>& constants) {
+  std::map<Id, int> widths;
+  for (const Instruction& in : module.globals()) {
+    // A further operand names another format.
+    if (in.op == Op::OpTypeFloat && in.operands.size() == 1)
+      widths[in.result] = static_cast<int>(in.operand(0));
+    if (in.op != Op::OpConstant || !widths.contains(in.type)) continue;
+    const int width = widths[in.type];
+    if (width != 16 && width != 32 && width != 64) continue;
+    const uint64_t bits = (uint64_t{in.operand(1)} << 32 | in.operand(0)) & eval::LowBits(width);
+    const double value = eval::ToDouble(bits, width);
+    if (std::isfinite(value)) constants.push_back(value);
+  }
+}
+
 Inputs::Inputs(const Options& options, const Module& first, const Program& program,
-               FixedValues fixed, const preshader::Program* preshader)
+               FixedValues fixed, std::span<const double> constants,
+               const preshader::Program* preshader, const Inputs* upstream)
     : options_(options),
       program_(program),
       preshader_(preshader),
+      upstream_(upstream),
       fixed_(std::move(fixed)),
+      constants_(constants),
       has_addresses_(std::ranges::any_of(first.globals(),
                                          [](const Instruction& in) {
                                            return in.op == Op::OpTypePointer &&
@@ -106,14 +124,6 @@ Inputs::Inputs(const Options& options, const Module& first, const Program& progr
                                                       StorageClass::PhysicalStorageBuffer;
                                          })),
       restricted_(first.HasAny(Decoration::Restrict) || first.HasAny(Decoration::RestrictPointer)) {
-  for (const Instruction& in : first.globals()) {
-    const Scalar scalar = program.types[in.type].scalar;
-    if (in.op != Op::OpConstant || !scalar.is_float()) continue;
-    const uint64_t bits =
-        (uint64_t{in.operand(1)} << 32 | in.operand(0)) & eval::LowBits(scalar.width);
-    const double value = eval::ToDouble(bits, scalar.width);
-    if (std::isfinite(value)) constants_.push_back(value);
-  }
   std::map<InterfaceKey, int> blocks;
   for (const Resource& resource : program.resources) blocks[resource.key] += resource.variable != 0;
   for (const Resource& resource : program.resources) {
@@ -312,27 +322,30 @@ uint64_t Inputs::OfPort(const Program& program, const Port& port, uint64_t trial
   return noise.Nudge(bits, port.scalar.width, noise.input_ulps, random);
 }
 
+void Inputs::FillSource(InterfaceKey key, uint64_t trial, std::span<std::byte> bytes) const {
+  if (upstream_ != nullptr) upstream_->FillSource(key, trial, bytes);
+  for (const Resource& resource : program_.resources) {
+    if (resource.key != key || resource.variable == 0) continue;
+    program_.types.ForEachScalar(resource.place, [&](const Place& place) {
+      const Scalar scalar = program_.types[place.type].scalar;
+      if (scalar.width != 32 || place.offset % 4 != 0 || uint64_t{place.offset} + 4 > bytes.size())
+        return;
+      const auto bits =
+          static_cast<uint32_t>(OfMemory(resource, key, place.offset, scalar, trial, {}));
+      std::memcpy(&bytes[place.offset], &bits, sizeof bits);
+    });
+  }
+}
+
 std::span<const std::byte> Inputs::RunPreshader(uint64_t trial) const {
   if (blocks_.size() > kWaveLanes) blocks_.clear();
   const auto [found, fresh] = blocks_.try_emplace(trial, preshader_->size);
   if (!fresh) return found->second;
   std::vector<std::vector<std::byte>> sources;
   for (const PreshaderSource& source : preshader_->sources) {
-    std::vector<std::byte>& bytes = sources.emplace_back(source.size);
     const InterfaceKey key = source.push_constants ? InterfaceKey{InterfaceKey::Kind::kPushConstant}
                                                    : KeyOf(source.binding);
-    for (const Resource& resource : program_.resources) {
-      if (resource.key != key || resource.variable == 0) continue;
-      program_.types.ForEachScalar(resource.place, [&](const Place& place) {
-        const Scalar scalar = program_.types[place.type].scalar;
-        if (scalar.width != 32 || place.offset % 4 != 0 ||
-            uint64_t{place.offset} + 4 > bytes.size())
-          return;
-        const auto bits =
-            static_cast<uint32_t>(OfMemory(resource, key, place.offset, scalar, trial, {}));
-        std::memcpy(&bytes[place.offset], &bits, sizeof bits);
-      });
-    }
+    FillSource(key, trial, sources.emplace_back(source.size));
   }
   preshader::Run(*preshader_,
                  std::vector<std::span<const std::byte>>(sources.begin(), sources.end()),

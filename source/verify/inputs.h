@@ -35,14 +35,19 @@ enum class Edge : uint8_t {
   kWild,       // Some NaNs and infinities, but none in uniforms.
 };
 
+// Those that are finite.
+void AddFloatConstants(const Module& module, std::vector<double>& constants);
+
 class Inputs {
  public:
   using FixedValues = std::map<std::pair<InterfaceKey, uint32_t>, uint64_t>;  // By byte offset.
 
   // What the first module declares decides which inputs are worth drawing, and which are legal.
-  // Its program gives the types of what the preshader reads. That may be null.
+  // Its program gives the types of what the preshader reads. That may be null. The stages of a
+  // pipeline take the same `constants`, so that they draw the same uniforms.
   Inputs(const Options& options, const Module& first, const Program& program, FixedValues fixed,
-         const preshader::Program* preshader);
+         std::span<const double> constants, const preshader::Program* preshader,
+         const Inputs* upstream);
 
   uint64_t OfPort(const Program& program, const Port& port, uint64_t trial, uint32_t invocation,
                   const Noise& noise) const;
@@ -69,15 +74,17 @@ class Inputs {
   uint64_t DrawAtEdge(Edge edge, double plain, int width, uint64_t trial_seed,
                       uint64_t random) const;
   uint64_t SeedOf(uint64_t trial) const;
+  void FillSource(InterfaceKey key, uint64_t trial, std::span<std::byte> bytes) const;
   std::span<const std::byte> RunPreshader(uint64_t trial) const;
 
   const Options& options_;
   const Program& program_;
   const preshader::Program* preshader_;
+  const Inputs* upstream_;  // Of the stage before, whose blocks the preshader may read too.
   mutable std::map<uint64_t, std::vector<std::byte>>
       blocks_;  // Its results, for the latest trials.
   FixedValues fixed_;
-  std::vector<double> constants_;
+  std::span<const double> constants_;
   // Where one of several uniform blocks at a binding has a float. The others read its bits.
   std::set<std::pair<InterfaceKey, uint32_t>> shared_floats_;
   bool has_addresses_;

@@ -72,7 +72,8 @@ class Verifier {
   explicit Verifier(const Options& options) : options_(options) {}
 
   // Makes it a stage of a pipeline. `upstream` is null for the first.
-  void Chain(Pair* upstream, bool feeds) {
+  void Chain(Pair* upstream, bool feeds, std::vector<double> constants) {
+    constants_ = std::move(constants);
     upstream_ = upstream;
     feeds_ = feeds;
   }
@@ -108,6 +109,7 @@ class Verifier {
         return Status::Error(NameOf(side) + " has no entry point");
       }
     }
+    if (constants_.empty()) AddFloatConstants(modules_[0], constants_);
     if (!options_.preshader.empty()) {
       const Status status = ReadProgram(options_.preshader, preshader_.emplace());
       if (!status.ok()) return Status::Error("cannot read the preshader: " + status.message());
@@ -197,7 +199,8 @@ class Verifier {
     Report& report = findings_.report;
     const bool had_example = report.counterexample.has_value();
     const Inputs& inputs = pair->inputs.emplace(options_, modules_[0], first, std::move(fixed),
-                                                preshader_ ? &*preshader_ : nullptr);
+                                                constants_, preshader_ ? &*preshader_ : nullptr,
+                                                upstream_ ? &*upstream_->inputs : nullptr);
     pair->machines.reserve(2);
     for (int side : {0, 1})
       pair->machines.emplace_back(pair->programs[side], inputs,
@@ -228,6 +231,7 @@ class Verifier {
   Module modules_[2];
   const EntryPoint* entries_[2] = {};
   std::optional<preshader::Program> preshader_;
+  std::vector<double> constants_;
   Pair* upstream_ = nullptr;
   bool feeds_ = false;
   bool whole_ = false;  // See LowerOptions.
@@ -248,9 +252,11 @@ Report Compare(std::span<const uint32_t> first, std::span<const uint32_t> second
 std::vector<Report> ComparePipelines(std::span<const StagePair> stages) {
   const DefaultFloatState float_state;
   std::map<std::pair<ExecutionModel, size_t>, size_t> order;
+  std::vector<double> constants;
   for (size_t i = 0; i < stages.size(); ++i) {
     Module module;
     const bool read = module.Parse(stages[i].first).ok() && !module.entry_points().empty();
+    if (read) AddFloatConstants(module, constants);
     const ExecutionModel model = read ? module.entry_points()[0].model : ExecutionModel::Vertex;
     order[{model == ExecutionModel::Fragment ? ExecutionModel{INT32_MAX} : model, i}] = i;
   }
@@ -262,7 +268,7 @@ std::vector<Report> ComparePipelines(std::span<const StagePair> stages) {
     const bool feeds =
         verifiers.size() + 1 < stages.size() && place.first != ExecutionModel::TaskEXT;
     Verifier& verifier = verifiers.emplace_back(stages[i].options);
-    verifier.Chain(upstream, feeds);
+    verifier.Chain(upstream, feeds, constants);
     reports[i] = verifier.Run(stages[i].first, stages[i].second);
     upstream = verifier.feeder();
     if (feeds && upstream == nullptr) break;

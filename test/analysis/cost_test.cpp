@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "analysis/liveness.h"
 #include "analysis/loops.h"
 #include "analysis/uniformity.h"
 #include "support/ir.h"
@@ -39,6 +40,24 @@ TEST(Cost, FusesAProductThatOnlyASumUses) {
 TEST(Cost, CountsLanesAndNoMoves) {
   EXPECT_EQ(CostOfRun("o = m * v;"), 16);
   EXPECT_EQ(CostOfRun("o = clamp(-abs(v.wzyx), 0.0, 1.0) * v;"), 4);
+}
+
+int PeakOf(const std::string& body) {
+  const Expanded ir(body);
+  return analysis::Liveness(ir.module, ir.module.functions[0]).peak();
+}
+
+TEST(Liveness, CountsTheLanesThatWaitForAUse) {
+  EXPECT_EQ(PeakOf("o = sin(cos(v));"), 4);
+  EXPECT_EQ(PeakOf("vec4 a = v; o = sin(a) / (cos(a) / exp(a));"), 12);
+}
+
+TEST(Liveness, AUniformTakesNoRegister) { EXPECT_EQ(PeakOf("o = m * v;"), 4); }
+
+TEST(Liveness, WhatALoopUsesLivesThroughIt) {
+  const std::string start = "vec4 a = sin(v); vec4 s = vec4(u); FOR (int i = 0; i < n; ++i) ";
+  EXPECT_EQ(PeakOf(start + "s = cos(s / a) / exp(s); o = s;"),
+            PeakOf(start + "s = cos(s) / exp(s); o = s;") + 4);
 }
 
 std::optional<uint64_t> Trips(const std::string& header) {

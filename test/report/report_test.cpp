@@ -32,7 +32,7 @@ TEST(Report, IsEmptyUnlessAskedFor) { EXPECT_EQ(Fold(Compute("", "d[i] = 1.0;"))
 TEST(Report, CountsScalarOperations) {
   const Words module = Compute("layout(binding = 1) uniform U { mat3x2 m; vec3 v; };",
                                "d[0] = -length(m * v) + clamp(v, v.yzx, v.zxy).x;");
-  EXPECT_EQ(driver::MeasureModule(module).scalar_operations, 2 * 5 + 2 * 2 + 2 * 3 + 1);
+  EXPECT_EQ(driver::MeasureModule(module).scalar_operations, 2 * 5 + (3 + 1) + 3 + 1);
   EXPECT_EQ(driver::MeasureModule(module).bytes, 4 * module.size());
 }
 

@@ -169,6 +169,15 @@ constexpr FoldCase kRewriteCases[] = {
     {"select-condition", "OpSelect %float %p [OpSelect %float %q %x %z] %y", kUnchanged},
     {"compare-selected", "OpINotEqual %bool [OpSelect %uint %p 1u 0u] 0u", "%p"},
     {"compare-selected", "OpINotEqual %bool [OpSelect %uint %p %a 0u] 0u", kUnchanged},
+    {"mix-from-other-end", "FMix %float %x %y [OpFSub %float 1 %z]", "FMix %float %y %x %z"},
+    {"mix-from-other-end", "FMix %float %x %y [OpFSub %float 2 %z]", kUnchanged},
+    {"combine-masks", "OpFMul %float [Step %float %x %y] [OpSelect %float %p 0 1]", "OpSelect %float [OpLogicalOr %bool [OpFOrdLessThan %bool %y %x] %p] 0 1"},
+    {"combine-masks", "OpFSub %float 1 [Step %float %x %y]", "OpSelect %float [OpFOrdLessThan %bool %y %x] 1 0"},
+    {"combine-masks", "FMin %float [Step %float %x %y] [OpSelect %float %p 0 2]", kUnchanged},
+    {"times-mask", "OpFMul %float [Step %float %x %y] %z", "OpSelect %float [OpFOrdLessThan %bool %y %x] 0 %z"},
+    {"times-mask", "OpFMul %float [OpSelect %float %p 2 0] %z", kUnchanged},
+    {"compute-selected", "OpFSub %float 1 [OpSelect %float %p 3 5]", "OpSelect %float %p -2 -4"},
+    {"compute-selected", "OpFMul %float [OpSelect %float %p %x 5] 3", kUnchanged},
 };
 // clang-format on
 

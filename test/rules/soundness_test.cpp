@@ -107,6 +107,7 @@ constexpr Example kExamples[] = {
     EXAMPLE("needless-mask", t.Make(Pick(t, {OpBitwiseAnd, OpUMod, OpSRem, OpSMod}), a.uint, {Nibble(t, a), NearNibble(t, a)})),
     EXAMPLE("needless-mask", t.Make(OpBitwiseOr, a.uint, {t.Make(OpBitwiseOr, a.uint, {a.i, NearNibble(t, a)}), NearNibble(t, a)})),
     EXAMPLE("needless-mask", t.Make(OpBitwiseAnd, a.uint, {t.Make(Pick(t, {OpBitwiseOr, OpBitwiseXor}), a.uint, {a.j, Nibble(t, a)}), NearNibble(t, a)})),
+    EXAMPLE("needless-mask", t.Make(OpBitwiseAnd, a.uint, {t.Make(Pick(t, {OpIAdd, OpISub}), a.uint, {a.i, NearNibble(t, a)}), NearNibble(t, a)})),
     EXAMPLE("needless-integer-limit", t.Make(Pick(t, {GlslUMin, GlslSMin, GlslUMax, GlslSMax}), a.uint, {Nibble(t, a), NearNibble(t, a)})),
     EXAMPLE("needless-integer-limit", t.Make(Pick(t, {GlslUClamp, GlslSClamp}), a.uint, {Nibble(t, a), NearNibble(t, a), NearNibble(t, a)})),
     EXAMPLE("needless-integer-limit", t.Make(GlslSAbs, a.uint, {Nibble(t, a)})),
@@ -164,6 +165,10 @@ class Checker {
 
   // Whether it fired.
   bool Check(const Form& form, Id id) {
+    // kNoFlush is also withheld where floats round downward.
+    mode_.rounding = static_cast<eval::Rounding>(t_.Below(Has(ir::kNoFlush) ? 3 : 4));
+    mode_.flush_denormals = !Has(ir::kNoFlush) && t_.Below(2) == 0;
+    t_.controls.modes[0].fill(mode_);
     Match match(t_.module, id);
     const Id replacement = fault_.empty() ? Apply(form, match) : Id{};
     if (!replacement) return false;
@@ -177,10 +182,7 @@ class Checker {
   bool Has(ir::Permissions any) const { return (needs_ & any) != 0; }
 
   void Compare(Id id, Id replacement, bool edges) {
-    Sample sample{.edges = edges};
-    // kNoFlush is also withheld where floats round downward.
-    sample.mode.rounding = static_cast<eval::Rounding>(t_.Below(Has(ir::kNoFlush) ? 3 : 4));
-    sample.mode.flush_denormals = !Has(ir::kNoFlush) && t_.Below(2) == 0;
+    Sample sample{.mode = mode_, .edges = edges};
     const std::optional<Lanes> before = t_.Evaluate(id, sample);
     if (!before || (sample.has_nan && Has(ir::kNotNaN)) ||
         (sample.has_infinity && Has(ir::kNotInf))) {
@@ -258,6 +260,7 @@ class Checker {
   ir::Permissions needs_;
   std::vector<Form> forms_;
   Instances t_;
+  eval::FloatMode mode_;
   int compared_ = 0;
   std::string fault_;
 };
