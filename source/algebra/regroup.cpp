@@ -204,6 +204,14 @@ class Regrouper {
     return inst.is(OpDot) && room >= 3 ? ReadDot(inst, term, room) : 0;
   }
 
+  // Of a dot product. A driver may move a scalar product into a select, where it no longer fuses.
+  bool MaySpread(Value vector) const {
+    for (uint32_t i = 0; vector.is(OpCompositeConstruct) && i < vector.size(); ++i) {
+      if (vector[i].is(OpSelect)) return false;
+    }
+    return !HasScalarFactor(vector);
+  }
+
   bool HasScalarFactor(Value value) const {
     value = Skip(value);
     return IsInner(value) && (value.is(OpVectorTimesScalar) || value.is(GlslNormalize) ||
@@ -272,9 +280,8 @@ class Regrouper {
                             end - terms_.size()));
     }
     Term term({sign});
-    const bool spreads =
-        value.is(OpMatrixTimesVector) ||
-        (value.is(OpDot) && !HasScalarFactor(value[0]) && !HasScalarFactor(value[1]));
+    const bool spreads = value.is(OpMatrixTimesVector) ||
+                         (value.is(OpDot) && MaySpread(value[0]) && MaySpread(value[1]));
     if (spreads && room >= kMaxRows && value.id() != root_ && IsInner(value)) {
       Take(value);
       const StepId matrix = plan_.Whole(value[0]);
