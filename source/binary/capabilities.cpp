@@ -93,14 +93,13 @@ bool IsOnlyStored(const ir::Module& module, const Narrow& narrow, Words words) {
       if (is_some(in[2])) holds[in[1]] = Holds::kNumbers;
     } else if (op == OpTypeStruct || op == OpTypeArray || op == OpTypeRuntimeArray) {
       if (std::ranges::any_of(in.subspan(2), is_some)) holds[in[1]] = Holds::kAggregate;
-    } else if (op == OpCopyMemory) {
-      return false;
     } else if (op == OpLoad || op == OpFConvert || op == OpSConvert || op == OpUConvert) {
       if (of(in[1]) == Holds::kAggregate) return false;
       if (is_some(in[1])) holds[in[2]] = Holds::kValue;
-    } else if (op != OpStore && op != OpLine &&
-               (info.has_type ? is_some(in[1]) || std::ranges::any_of(in.subspan(3), is_value)
-                              : std::ranges::any_of(in.subspan(1), is_some))) {
+    } else if (op == OpCopyMemory ||
+               (op != OpStore && op != OpLine &&
+                (info.has_type ? is_some(in[1]) || std::ranges::any_of(in.subspan(3), is_value)
+                               : std::ranges::any_of(in.subspan(1), is_some)))) {
       return false;
     }
   }
