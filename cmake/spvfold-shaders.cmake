@@ -1,7 +1,8 @@
 # spvfold_add_shaders(<target> SOURCES <file>... [NAMES <name>...] [TARGET_ENV <env>]
 #                     [VALUES <file.json>...] [VARY <name=[values]>...] [VARIANTS <file.json>...]
 #                     [OPTIONS <flag>...] [GLSLANG_OPTIONS <flag>...]
-#                     [LINK] [PRESHADER] [VERIFY] [EMBED])
+#                     [LINK | PIPELINES <file.json>] [VERIFY] [EMBED]
+#                     [PRESHADER] [PRESHADER_INTO <block>] [PRESHADER_FROM <block>...])
 #
 # Compiles and folds shaders as part of the build. docs/build-step.md is the reference.
 
@@ -47,6 +48,11 @@ function(_spvfold_compile source module)
     VERBATIM COMMAND_EXPAND_LISTS)
 endfunction()
 
+function(_spvfold_copy from to)
+  add_custom_command(OUTPUT "${to}" COMMAND "${CMAKE_COMMAND}" -E copy "${from}" "${to}"
+                     DEPENDS "${from}" VERBATIM)
+endfunction()
+
 # Any further arguments are more flags.
 function(_spvfold_fold inputs outputs)
   set(flags "--target-env=${arg_TARGET_ENV}" ${ARGN})
@@ -64,6 +70,21 @@ function(_spvfold_fold inputs outputs)
   endforeach()
   if(arg_VERIFY)
     list(APPEND flags --verify=if-possible)
+  endif()
+  if(DEFINED arg_PRESHADER_INTO)
+    list(APPEND flags "--preshader-into=${arg_PRESHADER_INTO}")
+  endif()
+  foreach(block IN LISTS arg_PRESHADER_FROM)
+    list(APPEND flags "--preshader-from=${block}")
+  endforeach()
+  if(arg_PIPELINES)
+    # Its paths are relative to it, so it goes beside the compiled modules.
+    cmake_path(GET arg_PIPELINES FILENAME copy)
+    set(copy "${out_dir}/unfolded/${copy}")
+    _spvfold_copy("${arg_PIPELINES}" "${copy}")
+    list(APPEND files "${copy}" ${inputs})
+    list(APPEND flags --pipelines "${copy}")
+    set(inputs "")
   endif()
   set(listing "")
   if(varies)
@@ -84,6 +105,9 @@ endfunction()
 # Folds `inputs`, which are called `names`, and sets `outputs`.
 function(_spvfold_fold_all)
   list(GET names 0 first)
+  if(arg_PIPELINES)
+    cmake_path(GET arg_PIPELINES STEM LAST_ONLY first)
+  endif()
   set(first "${out_dir}/${first}")
   set(flags "")
   set(outputs "")
@@ -145,8 +169,9 @@ function(_spvfold_claim_name identifier source)
 endfunction()
 
 function(spvfold_add_shaders target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED;LINK;PRESHADER;VERIFY" TARGET_ENV
-                        "SOURCES;NAMES;VALUES;VARY;VARIANTS;OPTIONS;GLSLANG_OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED;LINK;PRESHADER;VERIFY"
+                        "TARGET_ENV;PIPELINES;PRESHADER_INTO"
+                        "SOURCES;NAMES;VALUES;VARY;VARIANTS;OPTIONS;GLSLANG_OPTIONS;PRESHADER_FROM")
   list(LENGTH arg_SOURCES source_count)
   list(LENGTH arg_NAMES name_count)
   set(program spvfold::spirv-fold)
@@ -179,12 +204,19 @@ function(spvfold_add_shaders target)
   set(out_dir "${CMAKE_CURRENT_BINARY_DIR}/${target}-spv")
 
   set(varies FALSE)
-  if(arg_VARY OR arg_VARIANTS)
+  if(DEFINED arg_PRESHADER_INTO OR DEFINED arg_PRESHADER_FROM)
+    set(arg_PRESHADER TRUE)
+  endif()
+  if(arg_PIPELINES)
+    cmake_path(ABSOLUTE_PATH arg_PIPELINES NORMALIZE)
+  endif()
+  if(arg_VARY OR arg_VARIANTS OR arg_PIPELINES)
     set(varies TRUE)
   endif()
   # In one batch, a value needs to be known to only one of the shaders.
   set(together ${varies})
-  if(arg_LINK OR arg_VALUES OR arg_OPTIONS MATCHES "(^|;)--(set|values)(=|;)")
+  if(arg_LINK OR arg_VALUES OR DEFINED arg_PRESHADER_FROM
+     OR arg_OPTIONS MATCHES "(^|;)--(set|values)(=|;)")
     set(together TRUE)
   endif()
 
@@ -204,9 +236,8 @@ function(spvfold_add_shaders target)
     set(input "${out_dir}/unfolded/${name}.spv")
     if(NOT source MATCHES "[.](spv|spvasm)$")
       _spvfold_compile("${source}" "${input}")
-    elseif(name_count GREATER 0)
-      add_custom_command(OUTPUT "${input}" COMMAND "${CMAKE_COMMAND}" -E copy "${source}" "${input}"
-                         DEPENDS "${source}" VERBATIM)
+    elseif(name_count GREATER 0 OR arg_PIPELINES)
+      _spvfold_copy("${source}" "${input}")
     else()
       set(input "${source}")
     endif()

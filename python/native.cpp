@@ -68,7 +68,8 @@ nb::list Warnings(bool ok, const std::vector<Diagnostic>& diagnostics) {
 
 nb::tuple Unpack(const Result& result) {
   return nb::make_tuple(ToBytes(result.words), Warnings(result.ok, result.diagnostics),
-                        result.report, ToBytes(result.preshader), result.preshader_header);
+                        result.report, ToBytes(result.preshader), result.preshader_header,
+                        result.reads);
 }
 
 template <typename Loaded>
@@ -96,11 +97,14 @@ void DefineOptions(nb::module_& module) {
       .def(
           "set_preshader",
           [](Options& options, std::optional<std::pair<uint32_t, uint32_t>> binding,
-             uint32_t max_size, const std::string& name) {
-            options.preshader = {.enabled = true, .max_size = max_size, .name = name};
+             uint32_t max_size, const std::string& name, int into, uint32_t offset,
+             uint32_t max_push_size, const std::vector<std::string>& from) {
+            options.preshader = {
+                true,          {},  max_size, name, static_cast<PreshaderTarget>(into), offset,
+                max_push_size, from};
             if (binding) options.preshader.binding = {binding->first, binding->second};
           },
-          nb::arg().none(), nb::arg(), nb::arg());
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg());
 }
 
 void OnAllCores(size_t count, const std::function<void(size_t)>& work) {
@@ -114,22 +118,48 @@ void OnAllCores(size_t count, const std::function<void(size_t)>& work) {
   drain();
 }
 
-// The distinct results, and for each variant the index of each stage's.
+// The distinct results, and for each variant the index of each stage's, its values and its
+// pipeline.
+nb::tuple Unpack(const VariantsResult& all) {
+  Warnings(all.ok, all.diagnostics);
+  nb::list results;
+  nb::list variants;
+  for (const Result& result : all.results) results.append(Unpack(result));
+  for (const auto& [values, indices, pipeline] : all.variants)
+    variants.append(nb::make_tuple(indices, values, pipeline));
+  return nb::make_tuple(results, variants);
+}
+
 nb::tuple MakeVariants(const std::vector<PreparedModule>& stages, const std::vector<Values>& listed,
                        const Values& axes, const Options& options) {
   Variants variants{.axes = Named(axes)};
   for (const Values& values : listed) variants.listed.push_back(Named(values));
+  return Unpack(WithoutGil([&] { return FoldVariants(stages, variants, options, OnAllCores); }));
+}
+
+// `load` gives bytes or None.
+nb::tuple MakePipelines(const nb::bytes& json, const nb::bytes& name, const nb::callable& load,
+                        const Options& options) {
+  std::exception_ptr raised;
+  const auto prepare = [&](const std::string& file) -> std::optional<PreparedModule> {
+    const nb::gil_scoped_acquire held;
+    try {
+      const nb::object data = load(file);
+      if (!data.is_none()) return PreparedModule(ToWords(nb::cast<nb::bytes>(data)));
+    } catch (...) {
+      raised = std::current_exception();
+    }
+    return std::nullopt;
+  };
+  const std::string_view text(json.c_str(), json.size()), file_name(name.c_str(), name.size());
   const VariantsResult all =
-      WithoutGil([&] { return FoldVariants(stages, variants, options, OnAllCores); });
-  Warnings(all.ok, all.diagnostics);
-  nb::list results;
-  nb::list indices;
-  for (const Result& result : all.results) results.append(Unpack(result));
-  for (const VariantsResult::Variant& variant : all.variants) indices.append(variant.results);
-  return nb::make_tuple(results, indices);
+      WithoutGil([&] { return FoldPipelines(text, file_name, prepare, options, OnAllCores); });
+  if (raised) std::rethrow_exception(raised);
+  return Unpack(all);
 }
 
 void DefineFolding(nb::module_& module) {
+  module.def("pipelines", MakePipelines);
   module.def("variants", MakeVariants);
   module.def("fold", [](const nb::bytes& data, const Options& options) {
     const Words words = ToWords(data);
@@ -167,7 +197,8 @@ void DefinePreshader(nb::module_& module) {
       .def("block",
            [](const Preshader& preshader) {
              return nb::make_tuple(preshader.binding().set, preshader.binding().binding,
-                                   preshader.size());
+                                   preshader.size(), preshader.offset(),
+                                   preshader.in_push_constants());
            })
       .def("sources",
            [](const Preshader& preshader) {

@@ -86,8 +86,10 @@ static VkDescriptorSet Upload(const Block* blocks, uint32_t count, VkPipelineLay
       NULL, &set_layout));
   CHECK(vkCreatePipelineLayout(
       device,
-      &(VkPipelineLayoutCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                    .setLayoutCount = 1, .pSetLayouts = &set_layout},
+      &(VkPipelineLayoutCreateInfo){
+          VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+          .pSetLayouts = &set_layout, .pushConstantRangeCount = 1,
+          .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL_GRAPHICS, 0, 128}},
       NULL, layout));
   VkDescriptorPool pool;
   CHECK(vkCreateDescriptorPool(
@@ -179,7 +181,8 @@ static VkImage CreateTarget(void) {
   return image;
 }
 
-void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, uint8_t* rgba) {
+void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, Bytes pushed,
+          uint8_t* rgba) {
   if (device == VK_NULL_HANDLE) OpenDevice();
   VkPipelineLayout layout;
   VkDescriptorSet set = Upload(blocks, block_count, &layout);
@@ -224,6 +227,9 @@ void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_coun
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                     CreatePipeline(vertex, fragment, layout));
   vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 1, &set, 0, NULL);
+  if (pushed.size != 0)
+    vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_ALL_GRAPHICS, 0, (uint32_t)pushed.size,
+                       pushed.data);
   vkCmdDraw(commands, 3, 1, 0, 0);
   vkCmdEndRendering(commands);
   barrier.oldLayout = VK_IMAGE_LAYOUT_GENERAL;

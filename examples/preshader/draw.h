@@ -17,5 +17,6 @@ typedef struct Block {
   Bytes bytes;
 } Block;
 
-// Exits if Vulkan fails.
-void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, uint8_t* rgba);
+// Exits if Vulkan fails. The push constants may be empty.
+void Draw(Bytes vertex, Bytes fragment, const Block* blocks, uint32_t block_count, Bytes pushed,
+          uint8_t* rgba);

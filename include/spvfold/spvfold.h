@@ -42,12 +42,24 @@ struct DescriptorBinding {
   uint32_t binding = 0;
 };
 
+// Where a preshader's results go.
+enum class PreshaderTarget {
+  kOwnBlock,       // A new uniform block.
+  kPushConstants,  // After the module's own.
+  kUniformBlock,   // After the members of the one at PreshaderOptions::binding.
+};
+
 // docs/preshaders.md describes what moves, and what the application must then do.
 struct PreshaderOptions {
   bool enabled = false;
   std::optional<DescriptorBinding> binding;  // By default each stage has its own, from 0.240.
   uint32_t max_size = 256;                   // Of the block, in bytes; at most 16,384.
   std::string name = "preshader";            // Starts each identifier in the C header.
+
+  PreshaderTarget into = PreshaderTarget::kOwnBlock;
+  uint32_t offset = 0;            // The least, in a block that has other members.
+  uint32_t max_push_size = 128;   // Of all push constants together. It replaces `max_size` there.
+  std::vector<std::string> from;  // The blocks that it may read. None is all but storage buffers.
 };
 
 struct Options {
@@ -86,6 +98,8 @@ struct Result {
   // If the options ask for a preshader: the same function as a compute module, and as C.
   std::vector<uint32_t> preshader;
   std::string preshader_header;
+
+  std::string reads;  // From FoldPipelines: the resources and members that are still read, as JSON.
 };
 
 // Laid out as VkSpecializationMapEntry.
@@ -169,6 +183,7 @@ struct VariantsResult {
   struct Variant {
     std::string values;           // Its own, as a JSON object.
     std::vector<size_t> results;  // For each stage, an index.
+    std::string pipeline;         // Its name, from FoldPipelines.
   };
 
   bool ok = false;              // If not, `diagnostics` holds an error and the rest is empty.
@@ -185,6 +200,15 @@ using ForEach = std::function<void(size_t count, const std::function<void(size_t
 SPVFOLD_API VariantsResult FoldVariants(std::span<const PreparedModule> stages,
                                         const Variants& variants, const Options& options = {},
                                         const ForEach& for_each = {}) noexcept;
+
+// Gives the module that a pipelines file names, or nothing if there is no such file.
+using ModuleLoader = std::function<std::optional<PreparedModule>(const std::string& file)>;
+
+// Makes the variants of each pipeline of a file, given as UTF-8; `file_name` is for messages.
+// `load` is called once for each module, on this thread. docs/pipelines.md describes it.
+SPVFOLD_API VariantsResult FoldPipelines(std::string_view json, std::string_view file_name,
+                                         const ModuleLoader& load, const Options& options = {},
+                                         const ForEach& for_each = {}) noexcept;
 
 enum class Verdict { kSame, kDifferent, kNotVerified };
 
@@ -215,7 +239,7 @@ SPVFOLD_API Comparison Compare(std::span<const uint32_t> first, std::span<const 
 
 // A block that a preshader reads.
 struct PreshaderSource {
-  bool push_constants = false;  // Otherwise it is the uniform block at `binding`.
+  bool push_constants = false;  // Otherwise it is the block at `binding`.
   DescriptorBinding binding;
   uint32_t size = 0;  // No byte past it is read.
   std::string name;   // May be empty.
@@ -229,8 +253,10 @@ class SPVFOLD_API Preshader {
   // Empty if the words are a preshader. Otherwise it has no sources, and every run fails.
   std::string_view error() const noexcept;
 
-  // Of the uniform block that it fills. With a size of 0 the shader has none.
+  // Where the shader reads its results. With a size of 0 it reads none.
+  bool in_push_constants() const noexcept;
   DescriptorBinding binding() const noexcept;
+  uint32_t offset() const noexcept;
   uint32_t size() const noexcept;
 
   // They live as long as some copy of this object.

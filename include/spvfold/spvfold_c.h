@@ -71,6 +71,13 @@ SPVFOLD_API void spvfold_options_set_preshader(spvfold_options* options, uint32_
                                                const char* name);
 SPVFOLD_API void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set,
                                                        uint32_t binding);
+// Puts the results after the members of the uniform block at that binding, or after the push
+// constants, of which there may then be `max_size` bytes in all. They start at `offset` or later.
+SPVFOLD_API void spvfold_options_set_preshader_into_block(spvfold_options* options, uint32_t set,
+                                                          uint32_t binding, uint32_t offset);
+SPVFOLD_API void spvfold_options_set_preshader_into_push(spvfold_options* options,
+                                                         uint32_t max_size, uint32_t offset);
+SPVFOLD_API void spvfold_options_add_preshader_source(spvfold_options* options, const char* block);
 
 // NULL options are the defaults. The result is NULL if memory is short, which the functions below
 // take as a failure like any other.
@@ -94,6 +101,8 @@ SPVFOLD_API const char* spvfold_result_report(const spvfold_result* result);
 SPVFOLD_API const uint32_t* spvfold_result_preshader(const spvfold_result* result,
                                                      size_t* word_count);
 SPVFOLD_API const char* spvfold_result_preshader_header(const spvfold_result* result);
+// As JSON. Empty unless it comes from spvfold_fold_pipelines.
+SPVFOLD_API const char* spvfold_result_reads(const spvfold_result* result);
 
 // Reads a module once, for any number of threads to make variants from. NULL if memory is short,
 // which the functions below take as a failure like any other.
@@ -146,11 +155,21 @@ SPVFOLD_API spvfold_variants* spvfold_fold_variants(const spvfold_module* const*
                                                     size_t stage_count,
                                                     const spvfold_options* options,
                                                     spvfold_for_each for_each, void* user);
+// Gives the module that a pipelines file names, which the library destroys, or NULL.
+typedef spvfold_module* (*spvfold_load_module)(void* user, const char* file);
+// The same for each pipeline of a file, given as UTF-8. `file_name` is for messages and may be
+// NULL.
+SPVFOLD_API spvfold_variants* spvfold_fold_pipelines(const char* json, const char* file_name,
+                                                     spvfold_load_module load,
+                                                     const spvfold_options* options,
+                                                     spvfold_for_each for_each, void* user);
 SPVFOLD_API void spvfold_variants_destroy(spvfold_variants* variants);
 // NULL if they were all made.
 SPVFOLD_API const char* spvfold_variants_error(const spvfold_variants* variants);
 // The variant's own values, as a JSON object. NULL past the last one.
 SPVFOLD_API const char* spvfold_variants_values(const spvfold_variants* variants, size_t index);
+// The name of its pipeline, likewise.
+SPVFOLD_API const char* spvfold_variants_pipeline(const spvfold_variants* variants, size_t index);
 // Those with the same code give the same pointer, which must not be destroyed.
 SPVFOLD_API const spvfold_result* spvfold_variants_result(const spvfold_variants* variants,
                                                           size_t index, size_t stage);
@@ -189,7 +208,10 @@ typedef struct spvfold_block {
   const char* name;
 } spvfold_block;
 
-// The uniform block that it fills, and those that it reads. False past the last one.
+// Where its results start in their block.
+SPVFOLD_API uint32_t spvfold_preshader_offset(const spvfold_preshader* preshader);
+// The block that has its results, with their size, and those that it reads. False past the last
+// one.
 SPVFOLD_API spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader);
 SPVFOLD_API bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index,
                                           spvfold_block* source);

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
@@ -28,8 +30,9 @@ from ._native import Error
 if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
 
-__all__ = ["Comparison", "Constant", "Error", "Options", "PreparedModule", "Preshader",
-           "PreshaderOptions", "Result", "Source", "Variant", "compare", "fold", "link"]
+__all__ = ["Comparison", "Constant", "Error", "Options", "Pipeline", "PreparedModule", "Preshader",
+           "PreshaderOptions", "Result", "Source", "Variant", "compare", "fold", "fold_pipelines",
+           "link"]
 __version__ = ".".join(map(str, _native.version))
 
 
@@ -43,18 +46,21 @@ class Source:
 
 
 class Preshader:
-    """A saved preshader, `spirv`, which fills the uniform block of `size` bytes at `binding`."""
+    """A saved preshader, `spirv`, which gives `size` bytes.
+
+    They go to `offset` in the uniform block at `binding`, unless they go `in_push_constants`.
+    """
 
     def __init__(self, data: Buffer) -> None:
         self.spirv = as_bytes(data)
         self._native = _native.Preshader(self.spirv)
-        descriptor_set, binding, self.size = self._native.block()
+        descriptor_set, binding, self.size, self.offset, self.in_push_constants = self._native.block()
         self.binding = descriptor_set, binding
         self.sources = [Source(None if push else (in_set, at), size, name)
                         for push, in_set, at, size, name in self._native.sources()]
 
     def run(self, *blocks: Buffer) -> bytes:
-        """Takes the bytes of each source, in order, and gives those of the new block."""
+        """Takes the bytes of each source, in order, and gives those of the results."""
         given = [as_bytes(block) for block in blocks]
         if len(given) != len(self.sources):
             raise Error(f"the preshader reads {len(self.sources)} blocks, not {len(given)}")
@@ -68,7 +74,8 @@ class Result:
     """The folded module, `spirv`, with its `warnings`, and its `preshader` if one was asked for."""
 
     def __init__(self, folded: _native._Result, explain: Callable[[], _native._Result]) -> None:
-        self.spirv, self.warnings, _, preshader, header = folded
+        self.spirv, self.warnings, _, preshader, header, reads = folded
+        self.reads: dict[str, Any] | None = json.loads(reads or "null")
         self.preshader = Preshader(preshader) if preshader else None
         self.preshader_header = header or None
         self._explain = explain
@@ -142,8 +149,8 @@ class PreparedModule:
                                            as_json(axes), native_options(options))
         results: dict[int, Result] = {}
         made = []
-        for (own, *chosen), (index,) in zip(itertools.product(given, *axes.values()), indices,
-                                            strict=True):
+        for (own, *chosen), ((index,), _, _) in zip(itertools.product(given, *axes.values()),
+                                                    indices, strict=True):
             values: dict[Any, Any] = dict(own.items()) | dict(zip(axes, chosen, strict=True))
             if index not in results:
                 whole = options.copy()
@@ -165,6 +172,39 @@ def link(stages: Iterable[Buffer | PreparedModule], **options: Unpack[Options]) 
 
     return [Result(folded, partial(explain, index))
             for index, folded in enumerate(_native.link(prepared, native_options(options)))]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """One variant of a pipeline, with a result for each of its stages."""
+
+    name: str
+    values: dict[str, Any]
+    stages: list[Result]
+
+
+def fold_pipelines(path: str | os.PathLike[str], **options: Unpack[Options]) -> list[Pipeline]:
+    """Folds each variant of each pipeline of a file, on all cores. Equal results are one object."""
+    @cache
+    def load(file: str) -> bytes | None:
+        try:
+            return (Path(path).parent / file).read_bytes()
+        except OSError:
+            return None
+
+    try:
+        run = partial(_native.pipelines, Path(path).read_bytes(), os.fsencode(path), load)
+    except OSError as error:
+        raise Error(f"{os.fspath(path)}: {error.strerror}") from None
+    folded, variants = run(native_options(options))
+    explained = cache(partial(run, native_options(options, True)))
+
+    def explain(index: int) -> _native._Result:
+        return explained()[0][index]
+
+    results = [Result(one, partial(explain, index)) for index, one in enumerate(folded)]
+    return [Pipeline(name, json.loads(values), [results[index] for index in indices])
+            for indices, values, name in variants]
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,19 @@ Values = Mapping[str, Any] | Mapping[int, Any] | Mapping[str | int, Any]
 
 @dataclass(frozen=True)
 class PreshaderOptions:
-    """`binding` is a set and a binding; by default each stage has its own, from (0, 240)."""
+    """`binding` is a set and a binding; by default each stage has its own, from (0, 240).
+
+    `into` is "push", or the set and binding of a uniform block. `sources` names the blocks that it
+    may read. `max_push_size` counts all push constants, and replaces `max_size` there.
+    """
 
     binding: tuple[int, int] | None = None
     max_size: int = 256
     name: str = "preshader"
+    into: Literal["push"] | tuple[int, int] | None = None
+    offset: int = 0
+    max_push_size: int = 128
+    sources: Sequence[str] = ()
 
 
 class Options(TypedDict, total=False):
@@ -75,19 +83,33 @@ def _is_second(options: Options, name: str, first: str, second: str) -> bool:
     return given == second
 
 
+def _names(given: Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _set_preshader(native: _native.Options, given: PreshaderOptions) -> None:
+    if given.into is not None and given.binding is not None:
+        raise Error("give a preshader `binding` or `into`, not both")
+    if isinstance(given.into, str) and given.into != "push":
+        raise Error(f"into is 'push' or a set and a binding, not {given.into!r}")
+    binding = given.binding if given.into is None or isinstance(given.into, str) else given.into
+    for number in binding or ():
+        check_range("the preshader's binding", number, 32)
+    native.set_preshader(binding, check_range("max_size", given.max_size, 32), given.name,
+                         0 if given.into is None else 1 if given.into == "push" else 2,
+                         check_range("offset", given.offset, 32),
+                         check_range("max_push_size", given.max_push_size, 32),
+                         _names(given.sources))
+
+
 def native_options(options: Options, report: bool = False) -> _native.Options:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
-    rules = options.get("disabled_rules", ())
     native = _native.Options(
         as_json(options.get("values") or {}), _is_second(options, "float_mode", "module", "exact"),
         _is_second(options, "effort", "full", "quick"), bool(options.get("freeze_spec_constants")),
         bool(options.get("ignore_unknown_names")), bool(options.get("remove_unused_resources")),
-        [rules] if isinstance(rules, str) else list(rules), report)
+        _names(options.get("disabled_rules", ())), report)
     if given := options.get("preshader"):
-        preshader = given if isinstance(given, PreshaderOptions) else PreshaderOptions()
-        for number in preshader.binding or ():
-            check_range("the preshader's binding", number, 32)
-        native.set_preshader(preshader.binding, check_range("max_size", preshader.max_size, 32),
-                             preshader.name)
+        _set_preshader(native, given if isinstance(given, PreshaderOptions) else PreshaderOptions())
     return native

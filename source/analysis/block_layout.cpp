@@ -33,7 +33,9 @@ bool EnterMember(const Module& module, uint32_t member, BlockPlace& place) {
 bool Enter(const Module& module, Id index, BlockPlace& place) {
   const ir::Type& type = module.type(place.type);
   const std::optional<uint64_t> known = IndexValue(module, index);
-  if (known.value_or(0) >= type.count) return false;
+  const bool open_ended = module[place.type].op == Op::OpTypeRuntimeArray && known;
+  const uint64_t count = open_ended ? std::min(*known, kMaxBytes) + 1 : type.count;
+  if (known.value_or(0) >= count) return false;
   if (type.kind == ir::Type::Kind::kStruct) {
     if (!known || !EnterMember(module, static_cast<uint32_t>(*known), place)) return false;
   } else {
@@ -42,7 +44,7 @@ bool Enter(const Module& module, Id index, BlockPlace& place) {
         : type.kind == ir::Type::Kind::kMatrix
             ? place.column_stride
             : FindDecoration(module, place.type, Decoration::ArrayStride).value_or(0);
-    if (stride == 0 || !IsUsable(stride) || !IsUsable(uint64_t{stride} * type.count)) return false;
+    if (stride == 0 || !IsUsable(stride) || !IsUsable(stride * count)) return false;
     place.offset += static_cast<uint32_t>(known.value_or(0)) * stride;
     if (!known) place.indices.push_back({index, stride, type.count});
   }
@@ -53,6 +55,7 @@ bool Enter(const Module& module, Id index, BlockPlace& place) {
 }  // namespace
 
 bool IsParameterBlock(const Module& module, Id variable) {
+  if (module.host_blocks) return std::ranges::count(*module.host_blocks, variable) != 0;
   if (module[variable].op != Op::OpVariable || !module[variable].has(ir::Node::kReadOnly))
     return false;
   const ir::Type& pointer = module.type_of(variable);

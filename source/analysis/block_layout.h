@@ -29,11 +29,11 @@ struct BlockPlace {
   std::vector<Index> indices;
 };
 
-// One block of push constants or uniforms, and not an array of them.
+// One block of push constants or uniforms, and not an array of them. Or see Module::host_blocks.
 bool IsParameterBlock(const ir::Module& module, ir::Id variable);
 
 // None unless the place is in such a block, at a multiple of four bytes, and every array on the way
-// has a known length. Lanes are taken to have 32 bits.
+// has a known length or index. Lanes are taken to have 32 bits.
 std::optional<BlockPlace> LocateInBlock(const ir::Module& module, ir::Id pointer);
 
 }  // namespace spvfold::analysis

@@ -205,28 +205,31 @@ bool Uniformity::OperandsAreUniform(Id id) const {
                              [&](uint32_t word) { return IsUniform({word}); });
 }
 
-bool Uniformity::Holds(Id id) const {
+Uniformity::Obstacle Uniformity::ObstacleOf(Id id) const {
+  using enum Obstacle;
   const ir::Node& node = module_[id];
-  if (node.id_count == 0 || node.attributes.has(kStays) || !OperandsAreUniform(id)) return false;
-  if (ir::IsAccessChain(node.op)) return true;
-  if (!FitsPreshader(module_.type_of(id))) return false;
+  if (node.id_count == 0 || !OperandsAreUniform(id)) return kVaries;
+  if (node.attributes.has(kStays)) return kStrict;
+  if (ir::IsAccessChain(node.op)) return kNone;
+  if (!FitsPreshader(module_.type_of(id))) return kType;
   const Id first = module_.operand(id, 0);
-  if (node.op == OpLoad) return IsRemovable(module_, id) && LocateInBlock(module_, first);
-  if (!module_.type_of(first).numeric) return false;
+  if (node.op == OpLoad)
+    return IsRemovable(module_, id) && LocateInBlock(module_, first) ? kNone : kVaries;
+  if (!module_.type_of(first).numeric || !(IsSingleStep(node.op) || IsApproximate(node.op)))
+    return kVaries;
   const bool floats =
       module_.type_of(id).is(eval::Kind::kFloat) || module_.type_of(first).is(eval::Kind::kFloat);
-  if (floats && !plain_floats_ && !ir::HasTrait(node.op, ir::kMove)) return false;
-  // Where its last bits are magnified, the C library's would draw another picture.
+  if (floats && !plain_floats_ && !ir::HasTrait(node.op, ir::kMove)) return kFloatMode;
   const uint8_t feeds = node.attributes.feeds;
   if (ir::HasTrait(node.op, ir::kTranscendental) &&
       (feeds & (ir::Feeds::kMagnified | ir::Feeds::kBits)) != 0)
-    return false;
+    return kMagnified;
   // Only the position's own copy moves, since nothing else has a say in that.
   if (floats && (feeds & ir::Feeds::kPosition) != 0 && !node.attributes.has(Attributes::kApart) &&
       !ir::HasTrait(node.op, ir::kMove) && !module_.type_of(id).is(eval::Kind::kBool))
-    return false;
-  return IsSingleStep(node.op) ||
-         (IsApproximate(node.op) && (editor_.PermissionsByModule(id) & ir::kAllowReassoc) != 0);
+    return kPosition;
+  const bool may_round = (editor_.PermissionsByModule(id) & ir::kAllowReassoc) != 0;
+  return may_round || IsSingleStep(node.op) ? kNone : kStrict;
 }
 
 }  // namespace spvfold::analysis

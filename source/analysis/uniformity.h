@@ -28,6 +28,18 @@ class Uniformity {
 
   bool IsUniform(ir::Id id) const;
 
+  // Why an instruction is not uniform, though its operands may be.
+  enum class Obstacle : uint8_t {
+    kNone,
+    kVaries,     // An operand, or it is no arithmetic.
+    kStrict,     // It is or feeds a precise or invariant value, or floats are to be exact.
+    kType,       // It is not made of 32-bit numbers.
+    kFloatMode,  // Of the entry point.
+    kMagnified,  // Its last bits, which differ between a GPU and a C library.
+    kPosition,   // It is shared with the position.
+  };
+  Obstacle ObstacleOf(ir::Id id) const;
+
   // The outermost uniform construct that holds the node or its label, or else the node itself.
   ir::Id Owner(ir::Id id) const { return entries_.Get(id).owner ? entries_.Get(id).owner : id; }
   // For a uniform phi that is its own owner: the If whose uniform condition chooses its value.
@@ -46,7 +58,7 @@ class Uniformity {
     bool uniform = false;
   };
 
-  bool Holds(ir::Id id) const;
+  bool Holds(ir::Id id) const { return ObstacleOf(id) == Obstacle::kNone; }
   bool OperandsAreUniform(ir::Id id) const;
 
   const ir::Editor& editor_;

@@ -97,6 +97,32 @@ bool Unwrap(const spvfold_module* const* given, size_t count,
   return modules.size() == count;
 }
 
+spvfold::ForEach Spread(spvfold_for_each for_each, void* user) {
+  using Work = std::function<void(size_t)>;
+  if (for_each == nullptr) return nullptr;
+  return [=](size_t count, const Work& work) {
+    for_each(
+        user, count, [](const void* task, size_t i) { (*static_cast<const Work*>(task))(i); },
+        &work);
+  };
+}
+
+// `fold` gives nothing if a module could not be made.
+template <typename Fold>
+spvfold_variants* FoldSet(const spvfold_options* options, const Fold& fold) {
+  return Guarded([&]() -> spvfold_variants* {
+    const spvfold_options given = options != nullptr ? *options : spvfold_options{};
+    std::optional all = spvfold::VariantsResult{.diagnostics = given.errors};
+    if (given.errors.empty() && !given.out_of_memory) all = fold(given);
+    if (given.out_of_memory || !all) return nullptr;
+    spvfold_variants made{std::move(all->variants)};
+    for (spvfold::Result& result : all->results) made.results.push_back({std::move(result)});
+    for (const spvfold::Diagnostic& error : all->diagnostics)
+      made.error += (made.error.empty() ? "" : "\n") + error.message;
+    return new spvfold_variants(std::move(made));
+  });
+}
+
 const char* OrEmpty(const char* text) { return text == nullptr ? "" : text; }
 
 std::span<const uint32_t> Words(const uint32_t* words, size_t count) {
@@ -170,13 +196,34 @@ void spvfold_options_set_report(spvfold_options* options, spvfold_report_format 
 
 void spvfold_options_set_preshader(spvfold_options* options, uint32_t max_size, const char* name) {
   Set(options, true, [&](auto& value) {
-    value.preshader = {true, value.preshader.binding, max_size, OrEmpty(name)};
+    value.preshader.enabled = true;
+    value.preshader.max_size = max_size;
+    value.preshader.name = OrEmpty(name);
   });
 }
 
 void spvfold_options_set_preshader_binding(spvfold_options* options, uint32_t set,
                                            uint32_t binding) {
   options->value.preshader.binding = {set, binding};
+  options->value.preshader.into = spvfold::PreshaderTarget::kOwnBlock;
+}
+
+void spvfold_options_set_preshader_into_block(spvfold_options* options, uint32_t set,
+                                              uint32_t binding, uint32_t offset) {
+  options->value.preshader.binding = {set, binding};
+  options->value.preshader.into = spvfold::PreshaderTarget::kUniformBlock;
+  options->value.preshader.offset = offset;
+}
+
+void spvfold_options_set_preshader_into_push(spvfold_options* options, uint32_t max_size,
+                                             uint32_t offset) {
+  options->value.preshader.into = spvfold::PreshaderTarget::kPushConstants;
+  options->value.preshader.max_push_size = max_size;
+  options->value.preshader.offset = offset;
+}
+
+void spvfold_options_add_preshader_source(spvfold_options* options, const char* block) {
+  Set(options, block != nullptr, [&](auto& value) { value.preshader.from.emplace_back(block); });
 }
 
 spvfold_result* spvfold_fold(const uint32_t* words, size_t word_count,
@@ -217,6 +264,10 @@ const uint32_t* spvfold_result_preshader(const spvfold_result* result, size_t* w
 
 const char* spvfold_result_preshader_header(const spvfold_result* result) {
   return result == nullptr ? "" : result->value.preshader_header.c_str();
+}
+
+const char* spvfold_result_reads(const spvfold_result* result) {
+  return result == nullptr ? "" : result->value.reads.c_str();
 }
 
 spvfold_module* spvfold_prepare(const uint32_t* words, size_t word_count) {
@@ -282,29 +333,35 @@ void spvfold_options_parse_variants(spvfold_options* options, const char* json,
 spvfold_variants* spvfold_fold_variants(const spvfold_module* const* stages, size_t stage_count,
                                         const spvfold_options* options, spvfold_for_each for_each,
                                         void* user) {
-  using Work = std::function<void(size_t)>;
-  return Guarded([&]() -> spvfold_variants* {
-    const spvfold_options given = options != nullptr ? *options : spvfold_options{};
-    std::vector<spvfold::PreparedModule> modules;
-    if (given.out_of_memory || !Unwrap(stages, stage_count, modules)) return nullptr;
-    const spvfold::ForEach spread = [&](size_t count, const Work& work) {
-      for_each(
-          user, count, [](const void* task, size_t i) { (*static_cast<const Work*>(task))(i); },
-          &work);
-    };
-    spvfold::VariantsResult all{.diagnostics = given.errors};
-    if (given.errors.empty())
-      all = FoldVariants(modules, given.variants, given.value,
-                         for_each != nullptr ? spread : nullptr);
-    spvfold_variants made{std::move(all.variants)};
-    for (spvfold::Result& result : all.results) made.results.push_back({std::move(result)});
-    for (const spvfold::Diagnostic& error : all.diagnostics)
-      made.error += (made.error.empty() ? "" : "\n") + error.message;
-    return new spvfold_variants(std::move(made));
+  return FoldSet(
+      options, [&](const spvfold_options& given) -> std::optional<spvfold::VariantsResult> {
+        std::vector<spvfold::PreparedModule> modules;
+        if (!Unwrap(stages, stage_count, modules)) return std::nullopt;
+        return FoldVariants(modules, given.variants, given.value, Spread(for_each, user));
+      });
+}
+
+spvfold_variants* spvfold_fold_pipelines(const char* json, const char* file_name,
+                                         spvfold_load_module load, const spvfold_options* options,
+                                         spvfold_for_each for_each, void* user) {
+  const auto take = [&](const std::string& file) {
+    const std::unique_ptr<spvfold_module> module(load != nullptr ? load(user, file.c_str())
+                                                                 : nullptr);
+    return module ? std::optional(module->value) : std::nullopt;
+  };
+  return FoldSet(options, [&](const spvfold_options& given) {
+    return spvfold::FoldPipelines(OrEmpty(json), OrEmpty(file_name), take, given.value,
+                                  Spread(for_each, user));
   });
 }
 
 void spvfold_variants_destroy(spvfold_variants* variants) { delete variants; }
+
+const char* spvfold_variants_pipeline(const spvfold_variants* variants, size_t index) {
+  return spvfold_variants_values(variants, index) != nullptr
+             ? variants->list[index].pipeline.c_str()
+             : nullptr;
+}
 
 const char* spvfold_variants_error(const spvfold_variants* variants) {
   if (variants == nullptr) return kOutOfMemory;
@@ -349,7 +406,11 @@ const char* spvfold_preshader_error(const spvfold_preshader* preshader) {
 spvfold_block spvfold_preshader_result(const spvfold_preshader* preshader) {
   if (preshader == nullptr) return {.name = ""};
   const auto [set, binding] = preshader->value.binding();
-  return {false, set, binding, preshader->value.size(), ""};
+  return {preshader->value.in_push_constants(), set, binding, preshader->value.size(), ""};
+}
+
+uint32_t spvfold_preshader_offset(const spvfold_preshader* preshader) {
+  return preshader != nullptr ? preshader->value.offset() : 0;
 }
 
 bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index,
@@ -363,7 +424,8 @@ bool spvfold_preshader_source(const spvfold_preshader* preshader, size_t index,
 bool spvfold_preshader_run(const spvfold_preshader* preshader, const spvfold_bytes* sources,
                            size_t source_count, void* result, size_t result_size) {
   return preshader != nullptr && Guarded([&] {
-           std::vector<std::span<const std::byte>> blocks;
+           thread_local std::vector<std::span<const std::byte>> blocks;
+           blocks.clear();
            for (const auto& [data, size] : std::span(sources, source_count))
              blocks.emplace_back(static_cast<const std::byte*>(data), size);
            return preshader->value.Run(blocks, {static_cast<std::byte*>(result), result_size});

@@ -122,8 +122,8 @@ Status VariantSet::SetListed(std::vector<Variant> listed) {
     for (const std::vector<NamedValue>& axis : axes_) {
       const auto same = std::ranges::find(variant, axis[0].name, &NamedValue::name);
       if (same == variant.end()) continue;
-      return Status::Error(same->origin + ": `" + Printable(same->name) + "` is also given by " +
-                           axis[0].origin);
+      return Status::Error(same->origin + (same->origin.empty() ? "`" : ": `") +
+                           Printable(same->name) + "` is also given by " + axis[0].origin);
     }
   }
   for (const Variant& variant : listed) {
@@ -133,6 +133,18 @@ Status VariantSet::SetListed(std::vector<Variant> listed) {
   }
   listed_ = std::move(listed);
   return {};
+}
+
+Status VariantSet::AddToEach(const Variant& values) {
+  std::vector<Variant> listed;
+  for (const Variant& own : listed_) {
+    Variant& both = listed.emplace_back(values);
+    std::erase_if(both, [&](const NamedValue& value) {
+      return std::ranges::count(own, value.name, &NamedValue::name) != 0;
+    });
+    both.insert(both.end(), own.begin(), own.end());
+  }
+  return SetListed(std::move(listed));
 }
 
 Variant VariantSet::operator[](size_t index) const {

@@ -30,6 +30,9 @@ class VariantSet {
   // Comes after the axes. Without it, there is one listed variant that has no values.
   Status SetListed(std::vector<Variant> listed);
 
+  // Comes last. A listed variant's own values override these.
+  Status AddToEach(const Variant& values);
+
   size_t size() const { return listed_.size() * combinations_; }
   Variant operator[](size_t index) const;
 

@@ -25,11 +25,10 @@ uint32_t Emitter::Assign(Id id) {
   const bool kept = global ? node.origin == id : node.attributes.has(ir::Attributes::kKeepsId);
   const uint32_t result = kept ? module_.source(id).result : FreshId();
   if (kept) bound_ = std::max(bound_, result + 1);
-  if (global) {
-    used_globals_.push_back(id);
-  } else if (node.has(Node::kAnnotated) || node.attributes.bits != 0) {
+  if (global) used_globals_.push_back(id);
+  if (global ? !kept && node.has(Node::kAnnotated)
+             : node.has(Node::kAnnotated) || node.attributes.bits != 0)
     annotated_.push_back({id, result});
-  }
   return ids_[id.index] = result;
 }
 

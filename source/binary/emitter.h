@@ -61,7 +61,7 @@ class Emitter {
     ir::Id node;
     uint32_t id;
   };
-  // The locals that have names or decorations.
+  // The nodes that have names or decorations, but for the globals of the input.
   std::span<const Local> annotated() const { return annotated_.view(); }
 
   Arena<uint32_t> words;

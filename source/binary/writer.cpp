@@ -96,7 +96,8 @@ class Writer {
       if (!IsDroppedFromInterface(variable)) operands_.push_back(out_.IdOf(variable));
     }
     for (const Id variable : module_.added_blocks) {
-      if (module_.lists_all_globals() && out_.HasId(variable))
+      if (module_.lists_all_globals() && out_.HasId(variable) &&
+          std::ranges::count(module_.operand_words(id), variable.index) == 0)
         operands_.push_back(out_.IdOf(variable));
     }
     out_.Write(Op::OpEntryPoint, operands_);
@@ -128,7 +129,7 @@ class Writer {
       }
     }
     for (const auto& [target, op, operands] : module_.added_annotations) {
-      if (!out_.HasId(target) || (op == Op::OpName) != names) continue;
+      if (!out_.HasId(target) || (op == Op::OpName || op == Op::OpMemberName) != names) continue;
       operands_ = {out_.IdOf(target)};
       operands_.insert(operands_.end(), operands.begin(), operands.end());
       out_.Write(op, operands_);
@@ -194,8 +195,10 @@ class Writer {
     written_[id.index] = true;
     if (module_[id].type && !IsFromInput(module_[id].type)) WriteDeclaration(module_[id].type);
     for (const uint32_t operand : module_.operand_words(id)) {
-      // A baked constant may have become an equal one that the input declares later.
-      if (!IsFromInput({operand}) || module_[Id{operand}].has(Node::kConstant))
+      // A baked constant may have become an equal one that the input declares later. So may the
+      // type of a member that has been added to a block.
+      if (!IsFromInput({operand}) || module_[Id{operand}].has(Node::kConstant) ||
+          module_.type({operand}).numeric)
         WriteDeclaration({operand});
     }
     out_.WriteLine(id);

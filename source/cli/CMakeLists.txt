@@ -17,6 +17,7 @@ add_executable(spirv-fold
   output_set.cpp
   overwrites.cpp
   pipeline.cpp
+  project.cpp
   steps.cpp
   system_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   text.cpp

@@ -11,6 +11,7 @@
 #include "cli/jobs.h"
 #include "cli/text.h"
 #include "cli/values.h"
+#include "preshader/settings.h"
 #include "support/nearest.h"
 #include "verify/batch_kernels.h"
 
@@ -175,19 +176,13 @@ Status CheckNames(const Command& command) {
 Status ReadPreshaderFlags(Command& command) {
   PreshaderOptions& options = command.fold.preshader;
   options.enabled = !command.preshaders.empty();
-  if (!options.enabled && command.fold.report == ReportFormat::kNone &&
-      (!command.preshader_binding.empty() || options.max_size != PreshaderOptions().max_size)) {
-    return Status::Error("--preshader-binding and --preshader-size need --preshader FILE");
-  }
-  if (const std::string_view text = command.preshader_binding; !text.empty()) {
-    const size_t dot = std::min(text.find('.'), text.size() - 1);
-    DescriptorBinding& place = options.binding.emplace();
-    if (text[dot] != '.' || !ParseNumber(text.substr(0, dot), place.set) ||
-        !ParseNumber(text.substr(dot + 1), place.binding)) {
-      return Status::Error("--preshader-binding takes SET.BINDING, as in 0.3, not " +
-                           command.preshader_binding);
-    }
-  }
+  if (!options.enabled && command.fold.report == ReportFormat::kNone && command.pipelines.empty() &&
+      ShapesPreshader(command))
+    return Status::Error("the flags that start with --preshader- need --preshader FILE");
+  const Status status = preshader::ApplySettings(
+      {command.preshader_binding, command.preshader_into, command.preshader_size}, "--preshader-",
+      options);
+  if (!status.ok()) return status;
   for (const std::string& path : command.preshaders) {
     if (!path.ends_with(".h") && !path.ends_with(".spv") && !path.ends_with(".spvasm")) {
       return Status::Error("--preshader takes a file that ends in .h, .spv or .spvasm, not " +
@@ -205,8 +200,9 @@ Status ReadPreshaderFlags(Command& command) {
 Status PlanLastFolding(Command& command) {
   for (auto step = command.steps.rbegin(); !(step->finishes = step->folds()); ++step) {
     for (const std::string& flag : step->stock_flags) {
-      if (command.preshaders.empty() || !MovesResources(flag)) continue;
-      return Status::Error("with --preshader, " + flag + " must come before --fold");
+      if ((command.preshaders.empty() && command.pipelines.empty()) || !MovesResources(flag))
+        continue;
+      return Status::Error("with --preshader or --pipelines, " + flag + " must come before --fold");
     }
   }
   return {};
@@ -216,6 +212,12 @@ Status PlanLastFolding(Command& command) {
 
 bool MovesResources(std::string_view flag) {
   return flag.starts_with("--switch-descriptorset") || flag.starts_with("--struct-packing");
+}
+
+bool ShapesPreshader(const Command& command) {
+  return !command.preshader_binding.empty() || !command.preshader_into.empty() ||
+         command.preshader_size || command.fold.preshader.offset != 0 ||
+         !command.fold.preshader.from.empty();
 }
 
 size_t Cores(const Command& command) {
@@ -249,7 +251,8 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   }
   command.fold.ignore_unknown_names = command.ignore_unknown_names;
   if ((command.action == Action::kCompare || command.lists_constants()) && command.makes_set()) {
-    return Status::Error("--vary, --variants, --link, --manifest and --embed are only for folding");
+    return Status::Error(
+        "--vary, --variants, --link, --pipelines, --manifest and --embed are only for folding");
   }
   return PlanJobs(command);
 }

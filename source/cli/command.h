@@ -47,6 +47,11 @@ struct Job {
   std::string input;
   std::string output;
   std::vector<std::string> preshaders;
+  std::string pipeline;  // For messages. If there is one, `input` starts with it and a colon.
+
+  std::string name_in_pipeline() const {
+    return pipeline.empty() ? input : input.substr(pipeline.size() + 2);
+  }
 
   // The first of those that is C, if any is.
   const std::string* header() const {
@@ -82,6 +87,9 @@ struct Command {
 
   std::vector<std::string> preshaders;
   std::string preshader_binding;
+  std::string preshader_into;
+  std::optional<uint32_t> preshader_size;
+  std::string pipelines;  // The file.
 
   std::vector<Step> steps;  // At least one of them folds.
   Options fold;
@@ -89,7 +97,8 @@ struct Command {
   VerifyFlags verify;
   verify::Options verify_options;
 
-  bool varies() const { return !axes.empty() || !variants_files.empty(); }
+  // Its results are named after their code.
+  bool varies() const { return !axes.empty() || !variants_files.empty() || !pipelines.empty(); }
   // Its results belong together, so all are written or none.
   bool makes_set() const { return varies() || links || !manifest.empty() || !embed.empty(); }
   bool lists_constants() const {
@@ -99,6 +108,9 @@ struct Command {
 
 // Whether a stock pass changes where the application puts a resource or a member.
 bool MovesResources(std::string_view flag);
+
+// Whether it has a flag that starts with --preshader-.
+bool ShapesPreshader(const Command& command);
 
 // How many it may keep busy; at least 1.
 size_t Cores(const Command& command);

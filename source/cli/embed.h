@@ -6,7 +6,7 @@
 
 namespace spvfold::cli {
 
-Status FormatTable(const Command& command, const bake::VariantSet& variants,
-                   std::span<const OutputSet::Entry> entries, std::string& text);
+Status FormatTable(const Command& command, std::span<const OutputSet::Entry> entries,
+                   std::string& text);
 
 }  // namespace spvfold::cli

@@ -127,12 +127,12 @@ void AddVerifyFlags(Group group, Command& command) {
   group.Verb("--compare", command, Action::kCompare,
              "Run two modules, or folders, against each other");
   group.Value("--tolerance", "R", flags.tolerance, "Relative (default 1e-4); 0 is every bit");
-  group.Value("--absolute-tolerance", "A", flags.absolute_tolerance, "Default: a tenth of R");
-  group.Value("--invocations", "N", flags.invocations, "Default: 1024");
-  group.Value("--seed", "N", flags.seed, "Of the random inputs (default 1)");
-  group.Value("--float-range", "LOW:HIGH", flags.float_range, "Of float inputs");
-  group.Value("--int-range", "LOW:HIGH", flags.int_range, "Of integer inputs");
-  group.Value("--step-budget", "N", flags.step_budget, "For one invocation (default 1000000)");
+  group.Value("--absolute-tolerance", "A", flags.absolute_tolerance);
+  group.Value("--invocations", "N", flags.invocations);
+  group.Value("--seed", "N", flags.seed);
+  group.Value("--float-range", "LOW:HIGH", flags.float_range);
+  group.Value("--int-range", "LOW:HIGH", flags.int_range);
+  group.Value("--step-budget", "N", flags.step_budget);
 }
 
 void AddBakingFlags(Group group, Command& command) {
@@ -156,6 +156,7 @@ void AddVariantFlags(Group group, Command& command) {
   group.Value("--manifest", "FILE", command.manifest, "Say in JSON which file holds which variant");
   group.Value("--embed", "FILE", command.embed, "Write all the results as one C header");
   group.Flag("--link", command.links, "Fold the inputs together, as one pipeline");
+  group.Value("--pipelines", "FILE", command.pipelines, "Link each pipeline of a JSON file");
 }
 
 void AddPreshaderFlags(Group group, Command& command) {
@@ -163,17 +164,22 @@ void AddPreshaderFlags(Group group, Command& command) {
                  "Move uniform arithmetic to FILE: .h or .spv");
   group.Value("--preshader-binding", "SET.BINDING", command.preshader_binding,
               "Default: one for each stage, from 0.240");
+  group.Value("--preshader-into", "BLOCK", command.preshader_into,
+              "After the members of push or of SET.BINDING");
+  group.Value("--preshader-offset", "BYTES", command.fold.preshader.offset, "There, at least")
+      ->check(CLI::Range(0U, kMaxPreshaderOffset));
+  group.Repeated("--preshader-from", "BLOCK", command.fold.preshader.from, "Read only these");
   group
-      .Value("--preshader-size", "BYTES", command.fold.preshader.max_size,
-             "At most; 256 by default")
+      .Value("--preshader-size", "BYTES", command.preshader_size,
+             "At most; 256, or 128 of push constants in all")
       ->check(CLI::Range(0U, kMaxPreshaderBytes));
 }
 
 void AddValidationFlags(Group group, Command& command) {
   group.Value("--target-env", "ENV", command.tools.target_env,
               "vulkan1.3, opencl2.2, spv1.6 (default) and so on");
-  group.Flag("--skip-validation", command.skip_validation, "Trust the input");
-  group.Flag("--validate-after-all", command.tools.validate_after_all, "Validate after each pass");
+  group.Flag("--skip-validation", command.skip_validation);
+  group.Flag("--validate-after-all", command.tools.validate_after_all);
 }
 
 void AddStockFlags(Group group, interop::Settings& tools) {
@@ -234,7 +240,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddBakingFlags({app, "Baking"}, command);
   AddVariantFlags({app, "Variants and pipelines, with --out-dir"}, command);
   AddPreshaderFlags({app, "Preshaders"}, command);
-  AddValidationFlags({app, "Validation"}, command);
+  AddValidationFlags({app, "As in spirv-opt"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);
 

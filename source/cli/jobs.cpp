@@ -28,10 +28,10 @@ bool IsModuleName(const fs::path& path) {
 bool IsSavedPreshader(const fs::path& path) {
   std::string start(1024, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  const std::string name(preshader::kFormat.substr(0, preshader::kFormat.find(' ') + 1));
-  const uint32_t first =
-      grammar::FirstWord(Op::OpSourceExtension, 2 + preshader::kFormat.size() / 4);
-  return start.find(std::string(AsBytes({&first, 1})) + name) != std::string::npos ||
+  const std::string name(preshader::kFormatName);
+  const size_t at = start.find(name);
+  if (at == std::string::npos || at < 4) return false;
+  return grammar::OpcodeOf(AsWords(start.substr(at - 4, 4))[0]) == Op::OpSourceExtension ||
          start.find("OpSourceExtension \"" + name) != std::string::npos;
 }
 
@@ -107,25 +107,25 @@ std::vector<std::string> PreshadersBeside(fs::path output, const Command& comman
 
 Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
   if (!command.output.empty()) return Status::Error("give -o or --out-dir, not both");
-  if (inputs.empty()) return Status::Error("--out-dir needs at least one input");
+  if (command.pipelines.empty() && inputs.empty())
+    return Status::Error("--out-dir needs at least one input");
+  if (!command.pipelines.empty() && !inputs.empty())
+    return Status::Error("--pipelines names the inputs itself; leave out " + inputs[0].path);
   if (command.write_assembly && !command.embed.empty())
     return Status::Error("--embed holds binary modules; leave out -S");
   std::map<std::string, std::string_view> sources;
   for (const auto& [input, name] : inputs) {
     if (input == "-") return Status::Error("standard input has no name for --out-dir; use -o");
-    const std::string output =
-        ToString(ToPath(command.out_dir) / OutputName(name, command.write_assembly));
-    if (const auto [first, fresh] = sources.emplace(output, input); !fresh) {
+    Job& job = command.jobs.emplace_back(JobInFolder(command, {input, name}));
+    if (const auto [first, fresh] = sources.emplace(job.output, input); !fresh) {
       std::string both = std::string(first->second) + " and " + input;
       return Status::Error(both.append(" would both be written to ")
-                               .append(output)
+                               .append(job.output)
                                .append("; a folder as input keeps its paths"));
     }
-    Job& job = command.jobs.emplace_back(Job{input, output});
     // The stages of a pipeline share one.
-    if (command.links && command.jobs.size() > 1) continue;
-    job.preshaders = command.links && !command.varies() ? command.preshaders
-                                                        : PreshadersBeside(ToPath(output), command);
+    if (command.links && !command.varies()) job.preshaders = command.preshaders;
+    if (command.links && command.jobs.size() > 1) job.preshaders.clear();
   }
   // A name needs to be known to one module only, which is checked before any is folded.
   command.fold.ignore_unknown_names |= command.jobs.size() > 1;
@@ -135,7 +135,8 @@ Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
 
 Status PlanSingle(Command& command) {
   if (command.makes_set())
-    return Status::Error("--vary, --variants, --link, --manifest and --embed need --out-dir DIR");
+    return Status::Error(
+        "--vary, --variants, --link, --pipelines, --manifest and --embed need --out-dir DIR");
   if (command.inputs.size() > 1) {
     return Status::Error("more than one input (" + command.inputs[0] + ", " + command.inputs[1] +
                          "); use --out-dir DIR");
@@ -172,6 +173,11 @@ Status AddFolder(const std::string& folder, const Command& command, std::vector<
   std::sort(inputs.begin() + static_cast<ptrdiff_t>(first), inputs.end(),
             [](const Found& a, const Found& b) { return a.name < b.name; });
   return {};
+}
+
+Job JobInFolder(const Command& command, const Found& input) {
+  const fs::path output = ToPath(command.out_dir) / OutputName(input.name, command.write_assembly);
+  return {input.path, ToString(output), PreshadersBeside(output, command)};
 }
 
 Status PlanJobs(Command& command) {

@@ -16,6 +16,9 @@ struct Found {
 // that were folded in place.
 Status AddFolder(const std::string& folder, const Command& command, std::vector<Found>& inputs);
 
+// With its result under --out-dir, and the preshaders beside that.
+Job JobInFolder(const Command& command, const Found& input);
+
 // Expands folders and lists among the inputs, and fills in the jobs of a command that folds. An
 // error is bad usage.
 Status PlanJobs(Command& command);

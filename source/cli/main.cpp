@@ -7,6 +7,7 @@
 #include "cli/compare.h"
 #include "cli/files.h"
 #include "cli/pipeline.h"
+#include "cli/project.h"
 #include "cli/system.h"
 #include "cli/values.h"
 #include "cli/variants.h"
@@ -59,15 +60,18 @@ Status FoldEach(const Command& command, std::vector<Outcome>& outcomes) {
                        " modules were not written");
 }
 
-ExitCode FoldAll(const Command& command) {
+ExitCode FoldAll(Command& command) {
   bake::VariantSet variants;
   Status status = ReadAxes(command, variants);
   if (!status.ok()) return Fail(ExitCode::kBadUsage, "", status.message());
   status = LoadVariants(command, variants);
+  driver::Project project;
+  if (status.ok() && !command.pipelines.empty()) status = PlanProject(command, project);
   if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
 
   std::vector<Outcome> outcomes;
-  status = command.makes_set() ? FoldSet(command, variants, outcomes) : FoldEach(command, outcomes);
+  status = command.makes_set() ? FoldSet(command, variants, project, outcomes)
+                               : FoldEach(command, outcomes);
   if (command.verify.enabled && !command.out_dir.empty())
     std::fputs(CountVerdicts(outcomes).c_str(), stderr);
   if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());

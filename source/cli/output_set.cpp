@@ -61,31 +61,35 @@ class Relative {
 // A name follows from the code alone, as in a.frag.0123456789abcdef.spv. So a run that has other
 // variants never changes the code that an older manifest points to.
 OutputSet::Files::const_iterator OutputSet::AddFile(Files& files, const std::string& plain_path,
-                                                    File file) const {
+                                                    File file) {
   if (!command_.varies()) return files.emplace(plain_path, std::move(file)).first;
   for (std::string hash = HexHash(file.key());; hash = HexHash(hash)) {
     fs::path path = ToPath(plain_path);
-    path.replace_extension(ToPath("." + hash + ToString(path.extension())));
-    const auto found = files.find(ToString(path));
-    if (found == files.end()) return files.emplace(ToString(path), std::move(file)).first;
-    if (found->second.key() == file.key()) return found;
+    const std::string ending = "." + hash + ToString(path.extension());
+    path.replace_extension(ToPath(ending));
+    // In a project, equal results share a file whatever their inputs are called.
+    const auto [found, fresh] =
+        by_ending_.try_emplace(command_.pipelines.empty() ? ToString(path) : ending);
+    if (fresh) return found->second = files.emplace(ToString(path), std::move(file)).first;
+    if (found->second->second.key() == file.key()) return found->second;
   }
 }
 
-void OutputSet::Add(size_t first_job, size_t variant, std::span<std::string> products) {
-  Entry entry{first_job, variant};
-  for (const std::string& path : command_.jobs[first_job].preshaders) {
+void OutputSet::Add(const Group& group, size_t variant, std::span<std::string> products) {
+  Entry entry{&group, group.first_job, variant};
+  for (const std::string& path : command_.jobs[group.first_job].preshaders) {
     entry.preshaders.push_back(AddFile(preshaders_, path, {.bytes = products.back()}));
   }
   for (; products.size() > kProductCount; products = products.subspan(kProductCount), ++entry.job) {
     entry.module = AddFile(modules_, command_.jobs[entry.job].output,
                            {std::move(products[kCodeKey]), std::move(products[kModuleFile])});
+    entry.reads = std::move(products[kReads]);
     entries_.push_back(entry);
   }
 }
 
-std::vector<size_t> OutputSet::NumberResults() const {
-  std::vector<std::vector<std::string_view>> paths(variants_.size());
+std::vector<size_t> OutputSet::NumberResults(size_t variants) const {
+  std::vector<std::vector<std::string_view>> paths(variants);
   for (const Entry& entry : entries_) {
     paths[entry.variant].push_back(entry.module->first);
     for (const auto& preshader : entry.preshaders) paths[entry.variant].push_back(preshader->first);
@@ -110,16 +114,24 @@ Status OutputSet::FormatManifest(std::string& text) const {
   }
   std::vector<std::string> inputs;
   for (const Job& job : command_.jobs) {
+    if (!command_.pipelines.empty()) break;
     if (Status status = QuotePath(job.input, inputs.emplace_back()); !status.ok()) return status;
   }
   // Each part is JSON already. A tree of them all would take longer to make than the variants.
   text = R"({"schema_version":)" + std::to_string(kSchemaVersion) + R"(,"variants":[)";
   for (const Entry& entry : entries_) {
-    text.append(&entry == entries_.data() ? "\n" : ",\n")
-        .append(R"(  {"input":)")
-        .append(inputs[entry.job]);
+    text.append(&entry == entries_.data() ? "\n  {" : ",\n  {");
+    if (const driver::Pipeline* const pipeline = entry.group->pipeline) {
+      const driver::Pipeline::Stage& stage = pipeline->stages[entry.job - entry.group->first_job];
+      text.append(R"("pipeline":)" + bake::ToText(pipeline->name))
+          .append(R"(,"input":)" + bake::ToText(stage.file));
+      if (!stage.entry.empty()) text.append(R"(,"entry":)" + bake::ToText(stage.entry));
+      text.append(",").append(entry.reads, 1, entry.reads.size() - 2);
+    } else {
+      text.append(R"("input":)").append(inputs[entry.job]);
+    }
     text.append(R"(,"values":)")
-        .append(variants_.Text(entry.variant))
+        .append(entry.group->variants->Text(entry.variant))
         .append(R"(,"output":)")
         .append(relative[entry.module->first]);
     for (const auto& preshader : entry.preshaders) {
@@ -135,8 +147,7 @@ Status OutputSet::FormatManifest(std::string& text) const {
 Status OutputSet::Write() const {
   std::string manifest, table;
   Status status = command_.manifest.empty() ? Status() : FormatManifest(manifest);
-  if (status.ok() && !command_.embed.empty())
-    status = FormatTable(command_, variants_, entries_, table);
+  if (status.ok() && !command_.embed.empty()) status = FormatTable(command_, entries_, table);
   std::deque<std::string> encoded;
   std::vector<OutputFile> files;
   for (const auto& [path, file] : preshaders_) {

@@ -8,7 +8,7 @@
 #include "cli/paths.h"
 #include "driver/input.h"
 #include "ir/annotations.h"
-#include "preshader/binding.h"
+#include "preshader/program.h"
 
 namespace spvfold::cli {
 namespace {
@@ -58,6 +58,23 @@ Status WouldOverwrite(const std::string& what, const std::string& path) {
   return Status::Error(what + " would be written over " + path);
 }
 
+// Without names, results in a shared block show only in that it reaches past their saved offset.
+bool HasGrown(const ir::Module& module, const PreshaderOptions& options, const std::string& saved) {
+  const ir::Module* const modules[] = {&module};
+  preshader::Placement placement;
+  std::string text;
+  if (!Place(modules, options, /*baked=*/false, placement).ok() || !ReadFile(saved, text).ok())
+    return false;
+  const ir::Id block = SharedBlock(module, placement);
+  if (!block || !FindName(module, module.operand(module[block].type, 0)).empty()) return false;
+  const std::string lead = saved.ends_with(".h")
+                               ? "_OFFSET "
+                               : std::string(preshader::kFormatName) + "2 " + placement.slot.text();
+  const size_t at = text.find(lead);
+  return at != std::string::npos &&
+         std::strtoul(&text[at + lead.size()], nullptr, 10) < placement.offset;
+}
+
 }  // namespace
 
 Status CheckPlannedOutputs(const Command& command) {
@@ -103,7 +120,8 @@ Status CheckNotSplitInPlace(const Command& command, const Job& job,
       !fs::equivalent(ToPath(job.input), ToPath(job.output), error))
     return {};
   const driver::Input input(words);
-  if (!input.CanBake().ok() || !preshader::HasBlock(input.module(), command.fold.preshader))
+  if (!input.CanBake().ok() || !(preshader::HasResults(input.module(), command.fold.preshader) ||
+                                 HasGrown(input.module(), command.fold.preshader, *kept)))
     return {};
   return Status::Error("it already reads the preshader " + *kept +
                        "; fold the original module again");

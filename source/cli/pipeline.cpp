@@ -14,9 +14,9 @@
 #include "cli/paths.h"
 #include "cli/steps.h"
 #include "cli/values.h"
-#include "driver/input.h"
-#include "preshader/binding.h"
+#include "driver/reads.h"
 #include "preshader/header.h"
+#include "preshader/placement.h"
 
 namespace spvfold::cli {
 namespace {
@@ -42,8 +42,9 @@ Status Transform(const Command& command, std::span<const Job> jobs,
     const Status invalid = ValidateResult(command, jobs[i], input.modules[i], unit.modules[i]);
     if (!invalid.ok()) return About(jobs, i, invalid);
   }
-  if (status.ok() && !command.preshader_binding.empty() && !command.links &&
-      Preshader(unit.preshader).size() != 0)
+  const PreshaderOptions& preshader = command.fold.preshader;
+  if (status.ok() && (preshader.binding || preshader.into != PreshaderTarget::kOwnBlock) &&
+      !command.links && Preshader(unit.preshader).size() != 0)
     outcome.preshader_stage =
         static_cast<uint8_t>(preshader::DefaultBinding(driver::Input(unit.modules[0]).module()));
   return status.ok() && command.verify.enabled ? VerifyResult(command, jobs, input, unit, outcome)
@@ -108,12 +109,15 @@ Status Make(const Command& command, std::span<const Job> jobs,
   for (const driver::Input* input : inputs)
     unit.modules.push_back(needs_words ? input->words() : std::vector<uint32_t>());
   if (Status status = Transform(command, jobs, inputs, unit, outcome); !status.ok()) return status;
+  std::vector<std::string> reads(jobs.size());
+  if (!command.pipelines.empty()) reads = DescribeReads(inputs, unit.modules, unit.preshader);
   for (const std::vector<uint32_t>& words : unit.modules) {
     if (Status status = Encode(words, command.write_assembly, outcome.products.emplace_back());
         !status.ok())
       return status;
     outcome.products.emplace_back(
         command.varies() && !unit.canonical ? AsBytes(bake::CodeKey(words)) : "");
+    outcome.products.push_back(std::move(reads[&words - unit.modules.data()]));
   }
   outcome.products.emplace_back(AsBytes(unit.preshader));
   return {};
@@ -154,7 +158,7 @@ Outcome RunJob(const Command& command, const Job& job) {
 
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
                  std::span<const driver::Input* const> inputs) {
-  return Attempt(jobs.size() == 1 ? jobs[0].input : "",
+  return Attempt(jobs.size() == 1 ? jobs[0].input : jobs[0].pipeline,
                  [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
 }
 
@@ -170,9 +174,10 @@ void WarnOfSharedBinding(const Command& command, std::span<const Job> jobs,
     return jobs[(outcome - outcomes.begin()) * jobs.size() / outcomes.size()].input;
   };
   const std::string text =
-      input(first) + " and " + input(second) + " each get a block of their own at " +
-      command.preshader_binding +
-      ", so they cannot share a pipeline; link them, or leave out --preshader-binding";
+      input(first) + " and " + input(second) + " each get results of their own at " +
+      command.preshader_binding + command.preshader_into +
+      ", so they cannot share a pipeline; link them, or leave out --preshader-" +
+      (command.preshader_into.empty() ? "binding" : "into");
   std::fputs(FormatMessage(Severity::kWarning, "", text).c_str(), stderr);
 }
 

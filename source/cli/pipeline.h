@@ -19,7 +19,7 @@ struct Outcome {
 };
 
 // What MakeUnit hands back for each module. The preshader's words come last.
-enum Product { kModuleFile, kCodeKey, kProductCount };
+enum Product { kModuleFile, kCodeKey, kReads, kProductCount };
 
 // As in "spirv-fold: error: a.spv: the file is empty\n".
 std::string FormatMessage(Severity severity, std::string_view path, std::string_view text);
@@ -34,7 +34,7 @@ Outcome RunJob(const Command& command, const Job& job);
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
                  std::span<const driver::Input* const> inputs);
 
-// On standard error, if --preshader-binding gives two stages that are not linked the same block.
+// On standard error, if a flag gives two stages that are not linked the same block.
 // Each job has equally many outcomes.
 void WarnOfSharedBinding(const Command& command, std::span<const Job> jobs,
                          std::span<const Outcome> outcomes);

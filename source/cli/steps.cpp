@@ -65,7 +65,7 @@ class Runner {
     std::vector<driver::NamedInput> inputs;
     for (size_t i = 0; i < jobs_.size(); ++i) {
       if (read_.size() == i) read_.push_back(&own_.emplace_back(unit_.modules[i]));
-      inputs.push_back({read_[i], jobs_[i].input});
+      inputs.push_back({read_[i], jobs_[i].name_in_pipeline()});
     }
     return inputs;
   }
@@ -100,6 +100,10 @@ class Runner {
   Options OptionsOf(const Step& step, size_t index) const {
     Options options = StepOptions(command_, step, jobs_[index]);
     options.preshader.binding = preshader_.binding;
+    options.preshader.offset = preshader_.offset;
+    options.preshader.from = preshader_.from;
+    // An earlier step may have dropped a block that was named.
+    options.ignore_unknown_names |= &step != command_.steps.data();
     return options;
   }
 
@@ -107,7 +111,8 @@ class Runner {
     LinkResult linked;
     if (command_.links && step.finishes) {
       linked = driver::Link(Inputs(), OptionsOf(step, 0));
-      if (Status status = Tell(linked.diagnostics, "", log_); !status.ok()) return status;
+      if (Status status = Tell(linked.diagnostics, jobs_[0].pipeline, log_); !status.ok())
+        return status;
     }
     for (size_t i = 0; i < jobs_.size(); ++i) {
       driver::Input::Details details;
@@ -146,7 +151,7 @@ class Runner {
 Status About(std::span<const Job> jobs, size_t index, const Status& status) {
   return status.ok() || jobs.size() == 1
              ? status
-             : Status::Error(jobs[index].input + ": " + status.message());
+             : Status::Error(jobs[index].name_in_pipeline() + ": " + status.message());
 }
 
 Status RunSteps(const Command& command, std::span<const Job> jobs,

@@ -10,6 +10,7 @@
 #include "cli/paths.h"
 #include "cli/text.h"
 #include "driver/input.h"
+#include "preshader/sources.h"
 
 namespace spvfold::cli {
 namespace {
@@ -99,8 +100,11 @@ Status LoadValues(Command& command) {
 }
 
 std::vector<std::string> NamesUnknownToBatch(const Command& command) {
-  if (command.jobs.size() < 2 || command.fold.values.empty() || command.ignore_unknown_names)
+  std::vector<std::string> sources = command.fold.preshader.from;
+  if (command.jobs.size() < 2 || (command.fold.values.empty() && sources.empty()) ||
+      command.ignore_unknown_names)
     return {};
+  std::map<std::string, std::string> messages;
   // Each module's own job validates it, and reports whatever else is wrong with it.
   const Command trusting{.skip_validation = true, .tools = command.tools};
   bake::UnknownToAll unknown;
@@ -110,9 +114,17 @@ std::vector<std::string> NamesUnknownToBatch(const Command& command) {
     const driver::Input input(words);
     if (!input.CanBake().ok()) continue;
     unknown.Add(input.UnknownNames(command.fold), input.constants());
-    if (unknown.empty()) break;
+    const ir::Module* const modules[] = {&input.module()};
+    preshader::NumberSources(modules, std::exchange(sources, {}), sources);
+    for (const std::string& name : sources)
+      messages.try_emplace(name, preshader::DescribeUnknownSource(modules, name));
+    if (unknown.empty() && sources.empty()) break;
   }
-  return unknown.Messages();
+  std::vector<std::string> all = unknown.Messages();
+  for (const std::string& name : sources) {
+    if (messages.contains(name)) all.push_back(messages[name]);
+  }
+  return all;
 }
 
 Options StepOptions(const Command& command, const Step& step, const Job& job) {

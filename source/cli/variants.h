@@ -1,5 +1,5 @@
-// --vary, --variants, --manifest and --link: results that belong together, so that all of them are
-// written or none.
+// --vary, --variants, --manifest, --link and --pipelines: results that belong together, so that all
+// of them are written or none.
 #pragma once
 
 #include <vector>
@@ -7,6 +7,7 @@
 #include "bake/variants.h"
 #include "cli/command.h"
 #include "cli/pipeline.h"
+#include "driver/project.h"
 
 namespace spvfold::cli {
 
@@ -17,7 +18,7 @@ Status ReadAxes(const Command& command, bake::VariantSet& variants);
 Status LoadVariants(const Command& command, bake::VariantSet& variants);
 
 // Prints its own messages, but for the error. Gives an outcome for each variant of each module.
-Status FoldSet(const Command& command, const bake::VariantSet& variants,
+Status FoldSet(const Command& command, const bake::VariantSet& variants, driver::Project& project,
                std::vector<Outcome>& outcomes);
 
 }  // namespace spvfold::cli

@@ -11,8 +11,8 @@
 #include "driver/measure.h"
 #include "driver/recipe.h"
 #include "driver/split.h"
+#include "driver/stayed.h"
 #include "ir/annotations.h"
-#include "preshader/binding.h"
 #include "preshader/header.h"
 #include "support/float_state.h"
 #include "support/limits.h"
@@ -84,22 +84,22 @@ class Folding {
   Status Run(std::vector<Result>& results, std::vector<report::Report>& reports) {
     const DefaultFloatState float_state;
     if (Status status = Gather(); !status.ok()) return status;
-    Split split;
-    Status placed = options_.preshader.enabled || reporting_ ? Place(split) : Status();
-    if (options_.preshader.enabled && !placed.ok()) return placed;
     program_.Run(ShapeRecipe());
+    if (!program_.status.ok()) return program_.status;
 
     reports.resize(reporting_ ? jobs_.size() : 0);
     if (options_.preshader.enabled) {
-      program_ = FoldWithPreshader(program_, split);
-      DescribePreshader(program_, reports);
+      Program split = FoldWithPreshader(program_, options_);
+      DescribePreshader(split, reports);
+      if (reporting_ && split.status.ok()) ExplainStayed(program_, split, options_, reports);
+      program_ = std::move(split);
     } else {
       // A position is rewritten only once. All else can go on from the result, which is far
       // quicker.
       const bool early = std::ranges::any_of(
           program_.stages, [](const Stage& stage) { return stage.module.has_position; });
       if (!early) program_.Run(ArithmeticRecipe());
-      if (reporting_ && placed.ok()) DescribePreshader(FoldWithPreshader(program_, split), reports);
+      if (reporting_) DescribePreshader(FoldWithPreshader(program_, options_), reports);
       program_.Run(ArithmeticRecipe());
     }
     if (!program_.status.ok()) return program_.status;
@@ -134,16 +134,6 @@ class Folding {
     for (const Role& role : roles)
       AddStage(program_, jobs_[role.index], role, settings_, reporting_);
     return CheckOrder(program_);
-  }
-
-  Status Place(Split& split) const {
-    split.max_size = options_.preshader.max_size;
-    if (split.max_size > kMaxPreshaderBytes)
-      return Status::Error("a preshader's block can have at most " +
-                           std::to_string(kMaxPreshaderBytes) + " bytes");
-    std::vector<const ir::Module*> modules;
-    for (const Stage& stage : program_.stages) modules.push_back(&stage.module);
-    return preshader::ChooseBinding(modules, options_.preshader, split.binding);
   }
 
   void DescribePreshader(const Program& program, std::span<report::Report> reports) const {

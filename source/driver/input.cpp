@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "preshader/binding.h"
+#include "preshader/sources.h"
 #include "support/float_state.h"
 #include "support/limits.h"
 
@@ -28,19 +28,26 @@ LinkResult Refusal(const std::string& message) {
   return {.diagnostics = {{Severity::kError, message}}};
 }
 
+}  // namespace
+
 std::vector<Diagnostic> UnknownToAll(std::span<const NamedInput> inputs, const Options& options) {
-  if (options.values.empty() || options.ignore_unknown_names) return {};
+  if (options.ignore_unknown_names) return {};
   bake::UnknownToAll unknown;
+  std::vector<const ir::Module*> modules;
   for (const auto& [input, name] : inputs) {
-    if (input->CanBake().ok()) unknown.Add(input->UnknownNames(options), input->constants());
+    if (!input->CanBake().ok()) continue;
+    if (!options.values.empty()) unknown.Add(input->UnknownNames(options), input->constants());
+    modules.push_back(&input->module());
   }
   std::vector<Diagnostic> errors;
   for (std::string& message : unknown.Messages())
     errors.push_back({Severity::kError, std::move(message)});
+  std::vector<std::string> sources;
+  preshader::NumberSources(modules, options.preshader.from, sources);
+  for (const std::string& name : sources)
+    errors.push_back({Severity::kError, preshader::DescribeUnknownSource(modules, name)});
   return errors;
 }
-
-}  // namespace
 
 std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words) {
   std::vector<uint32_t> copy(words.begin(), words.end());
@@ -184,9 +191,12 @@ Result FoldWords(std::span<const uint32_t> words, const Options& options) {
 Status PlacePreshader(std::span<const NamedInput> inputs, PreshaderOptions& options) {
   std::vector<const ir::Module*> modules;
   for (const NamedInput& named : inputs) modules.push_back(&named.input->module());
-  DescriptorBinding binding;
-  Status status = preshader::ChooseBinding(modules, options, binding);
-  options.binding = binding;
+  preshader::Placement placement;
+  Status status = Place(modules, options, /*baked=*/false, placement);
+  if (!placement.shared) options.binding = placement.free;
+  options.offset = placement.offset;
+  std::vector<std::string> unknown;
+  options.from = preshader::NumberSources(modules, options.from, unknown);
   return status;
 }
 

@@ -100,8 +100,11 @@ struct NamedInput {
   std::string name;  // For messages and the report. May be empty.
 };
 
-// Settles the preshader's binding before any step can drop a resource, whose binding the
-// application may still use.
+// An error for each name of a value or of a preshader's source that none of them has.
+std::vector<Diagnostic> UnknownToAll(std::span<const NamedInput> inputs, const Options& options);
+
+// Settles where the preshader's results go and what it reads, before any step can drop a name, or a
+// resource whose place the application may still use.
 Status PlacePreshader(std::span<const NamedInput> inputs, PreshaderOptions& options);
 
 LinkResult Link(std::span<const NamedInput> inputs, const Options& options);

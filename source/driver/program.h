@@ -21,7 +21,7 @@
 
 namespace spvfold::driver {
 
-inline constexpr size_t kMaxPasses = 21;
+inline constexpr size_t kMaxPasses = 22;
 
 // A module part of the way through the recipe. A copy goes on from there.
 struct Snapshot {
@@ -50,8 +50,7 @@ struct Stage : Snapshot, Role {
 
 // The preshader that a program is to get.
 struct Split {
-  DescriptorBinding binding;
-  uint32_t max_size = 0;
+  preshader::Placement placement;
   // Regrouping makes more uniform arithmetic, which is a loss where the block has no room for it.
   bool regroups_position = true;
   bool regroups_rest = true;

@@ -74,7 +74,7 @@ uint32_t RoomFor(const Program& program, Part part) {
   const std::optional<Split>& split = program.split;
   if (!split) return 0;
   const bool regroups = part == Part::kPosition ? split->regroups_position : split->regroups_rest;
-  return regroups ? split->max_size / 4 : 0;
+  return regroups ? split->placement.room / 4 : 0;
 }
 
 void MarkLoops(Program& program, Stage& stage, Changes) {
@@ -101,6 +101,7 @@ constexpr Changes kWalked = kConstants | kValues | kFlow | kUnwalked;
 
 }  // namespace
 
+using passes::Narrow;
 using simplify::Reach;
 // clang-format off
 constexpr Pass kDeclare      = {0, "declare", Declare, kInput};
@@ -109,7 +110,7 @@ constexpr Pass kExpand       = {2, "expand", OnBuilder<simplify::Walk, Reach::kE
 constexpr Pass kWalk         = {3, "walk", OnBuilder<simplify::Walk, Reach::kFollowUp>, kFlow | kUnwalked, kWalked};
 constexpr Pass kSweep        = {4, "sweep", OnModule<passes::Sweep>, kUses};
 constexpr Pass kLegalize     = {5, "legalize", OnBuilder<passes::Legalize>, kExits};
-constexpr Pass kNarrowLoads  = {6, "narrow-loads", OnBuilder<passes::NarrowLoads>, kAggregates};
+constexpr Pass kNarrowLoads  = {6, "narrow-loads", OnBuilder<passes::NarrowLoads, Narrow::kLittleUsed>, kAggregates};
 constexpr Pass kDeadStores   = {7, "dead-stores", OnBuilder<passes::RemoveDeadStores>, kStores};
 constexpr Pass kLink         = {8, "link", LinkStages, kBody | kUses, 0, /*whole=*/true};
 constexpr Pass kFeeds        = {9, "feeds", FindFeeds, kBody | kPosition};
@@ -124,6 +125,7 @@ constexpr Pass kHoist        = {17, "hoist", OnBuilder<passes::HoistRepeats>, kA
 constexpr Pass kCommonArms   = {18, "common-arms", OnBuilder<passes::ShareCommonToArms>, kArithmetic};
 constexpr Pass kSplit        = {19, "split", SplitPreshader, kInput, 0, /*whole=*/true};
 constexpr Pass kTurns        = {20, "turns", MarkLoops, kArithmetic};
+constexpr Pass kOpenLoads    = {21, "open-loads", OnBuilder<passes::NarrowLoads, Narrow::kParameters>, kAggregates};
 // clang-format on
 
 namespace {
@@ -173,6 +175,8 @@ constexpr Step kBaking[] = {{&kDeclare}, {&kBake}};
 constexpr Step kExpanding[] = {{&kDeclare}, Repeat(kExpansion)};
 
 constexpr Step kArithmetics[] = {
+    {&kOpenLoads, Only::kSplit},
+    {&kSweep},
     {&kSetApart, Only::kPosition},
     {&kFeeds, Only::kCareful},
     Repeat(kRewritingPosition, Only::kPosition),

@@ -10,6 +10,6 @@ void SplitPreshader(Program& program, Stage& any, ir::Changes since);
 
 // Takes a program that has been through ShapeRecipe, and gives a fork of it that has been through
 // the rest, with a preshader.
-Program FoldWithPreshader(const Program& shaped, const Split& split);
+Program FoldWithPreshader(const Program& shaped, const Options& options);
 
 }  // namespace spvfold::driver

@@ -31,6 +31,8 @@ uint32_t MemberOf(const Module& module, const Annotation& annotation) {
 template <typename Test>
 void AnyAnnotation(const Module& module, Id id, uint32_t member, const Test& test) {
   if (!module[id].has(Node::kAnnotated)) return;
+  // A block that has been extended has those of the type that it had.
+  if (module[id].op == Op::OpTypeStruct) id = module[id].origin;
   if (!IsIndexed(module, id)) {
     for (uint32_t i = module.source(id).annotation; i != 0 && !test(module.annotations[i]);)
       i = module.annotations[i].next;

@@ -367,6 +367,8 @@ class Module {
   std::vector<std::array<uint32_t, 3>> member_annotations;
   std::vector<AddedAnnotation> added_annotations;
   std::vector<Id> added_blocks;  // Every entry point lists them, where the version asks for that.
+  // The variables that a preshader may read, unless those are all uniform and push-constant blocks.
+  std::optional<std::vector<Id>> host_blocks;
   std::vector<Capability> capabilities;
   AddressingModel addressing = AddressingModel::Logical;
   Id glsl_import;

@@ -18,27 +18,46 @@ void Decorate(Module& module, Id target, Decoration kind, std::vector<uint32_t> 
   module.added_annotations.push_back({target, Op::OpDecorate, std::move(operands)});
 }
 
+Id AddStruct(Module& module, std::vector<Id> types, std::span<const NewBlock::Member> members) {
+  auto index = static_cast<uint32_t>(types.size());
+  for (const NewBlock::Member& member : members) types.push_back(member.type);
+  const Id type = AddType(module, Op::OpTypeStruct, types);
+  for (const auto& [unused, offset, name] : members) {
+    module.added_annotations.push_back(
+        {type, Op::OpMemberDecorate, {index, static_cast<uint32_t>(Decoration::Offset), offset}});
+    std::vector<uint32_t> named = grammar::StringWords(name);
+    named.insert(named.begin(), index++);
+    if (!name.empty()) module.added_annotations.push_back({type, Op::OpMemberName, named});
+  }
+  return type;
+}
+
 }  // namespace
 
-Id AddBlock(Module& module, const NewBlock& block) {
+void ExtendBlock(Module& module, Id variable, std::span<const NewBlock::Member> members) {
+  const Id old = module.type_of(variable).element;
   std::vector<Id> types;
-  types.reserve(block.members.size());
-  for (const NewBlock::Member& member : block.members) types.push_back(member.type);
-  const Id type = AddType(module, Op::OpTypeStruct, types);
+  for (const uint32_t word : module.operand_words(old)) types.push_back({word});
+  const Id type = AddStruct(module, std::move(types), members);
+  module[type].origin = old;
+  module[type].flags |= module[old].flags & Node::kAnnotated;
+  const Id pointer = PointerType(module, module.type_of(variable).storage, type);
+  module[variable].type = pointer;
+  module.added_blocks.push_back(variable);
+}
+
+Id AddBlock(Module& module, const NewBlock& block) {
+  const Id type = AddStruct(module, {}, block.members);
   Decorate(module, type, block.kind);
-  for (uint32_t i = 0; i < types.size(); ++i) {
-    module.added_annotations.push_back(
-        {type,
-         Op::OpMemberDecorate,
-         {i, static_cast<uint32_t>(Decoration::Offset), block.members[i].offset}});
-  }
   const Id variable = module.Add(Op::OpVariable, PointerType(module, block.storage, type), {},
                                  {static_cast<uint32_t>(block.storage)});
-  module[variable].flags = Node::kGlobal | (block.kind == Decoration::Block ? Node::kReadOnly : 0);
+  module[variable].flags =
+      Node::kGlobal | (block.kind == Decoration::Block || block.read_only ? Node::kReadOnly : 0);
   if (block.storage != StorageClass::PushConstant) {
     Decorate(module, variable, Decoration::DescriptorSet, {block.set});
     Decorate(module, variable, Decoration::Binding, {block.binding});
   }
+  if (block.read_only) Decorate(module, variable, Decoration::NonWritable);
   if (!block.name.empty())
     module.added_annotations.push_back({variable, Op::OpName, grammar::StringWords(block.name)});
   module.added_blocks.push_back(variable);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/block_layout.h"
 #include "analysis/memory.h"
 #include "ir/annotations.h"
 #include "ir/constants.h"
@@ -27,7 +28,8 @@ constexpr uint32_t kAlignedBit = 2;
 
 class Narrower {
  public:
-  explicit Narrower(rules::Builder& builder) : out_(builder), module_(builder.module()) {}
+  Narrower(rules::Builder& builder, Narrow which)
+      : out_(builder), module_(builder.module()), eager_(which == Narrow::kParameters) {}
 
   void Run(const ir::Function& function) {
     ForEachNode(module_, function.body, [&](Id id) { FindView(id); });
@@ -35,9 +37,11 @@ class Narrower {
     ForEachNode(module_, function.body, [&](Id id) { FindUses(id); });
     std::map<Id, std::vector<Id>> used;
     for (const auto& [id, view] : views_) {
-      if (view.used) used[view.load].push_back(id);
+      if (view.used && !(eager_ && view.path.empty())) used[view.load].push_back(id);
     }
-    for (const auto& [load, ids] : used) Narrow(load, ids);
+    for (const auto& [load, ids] : used) {
+      if (!eager_ || analysis::LocateInBlock(module_, module_.operand(load, 0))) Split(load, ids);
+    }
     out_.Commit(function);
   }
 
@@ -103,7 +107,7 @@ class Narrower {
     return module_.type(part.type).leaves != 0 ? std::optional(part) : std::nullopt;
   }
 
-  void Narrow(Id load, const std::vector<Id>& used) {
+  void Split(Id load, const std::vector<Id>& used) {
     std::map<Path, Part> parts;
     uint64_t leaves = 0;
     for (const Id id : used) {
@@ -116,7 +120,8 @@ class Narrower {
     }
     // An array whose length is a specialization constant has no count of leaves.
     const uint64_t all = module_.type_of(load).leaves;
-    if (all != 0 && (parts.size() <= kFewParts ? leaves >= all && all > 1 : 2 * leaves > all))
+    if (!eager_ && all != 0 &&
+        (parts.size() <= kFewParts ? leaves >= all && all > 1 : 2 * leaves > all))
       return;
 
     out_.Note(rules::PassRule::kNarrowLoad, load);
@@ -154,15 +159,16 @@ class Narrower {
 
   rules::Builder& out_;
   ir::Module& module_;
+  const bool eager_;
   std::map<Id, View> views_;
 };
 
 }  // namespace
 
-void NarrowLoads(rules::Builder& builder) {
+void NarrowLoads(rules::Builder& builder, Narrow which) {
   if (!builder.Enabled(rules::PassRule::kNarrowLoad)) return;
   for (const ir::Function& function : builder.module().functions) {
-    if (function.live && function.structured) Narrower(builder).Run(function);
+    if (function.live && function.structured) Narrower(builder, which).Run(function);
   }
 }
 

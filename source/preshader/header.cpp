@@ -74,7 +74,12 @@ class Printer {
   Printer(const Program& program, std::string_view name)
       : program_(program), name_(Identifier(name, "preshader")) {}
 
-  std::string Run() {
+  std::string Function() {
+    PrintFunction();
+    return text_;
+  }
+
+  std::string Header() {
     PrintConstants();
     PrintFunction();
     // Two preshaders of one name must clash, and not stand for each other.
@@ -102,9 +107,11 @@ class Printer {
   }
 
   void PrintConstants() {
-    Line("\n/* The uniform block to fill. With a size of 0 the shader has none. */");
-    Define("SET", program_.binding.set);
-    Define("BINDING", program_.binding.binding);
+    Line("\n/* Where the shader reads the results. With a size of 0 it reads none. */");
+    Define("IN_PUSH_CONSTANTS", program_.slot.bound ? 0 : 1);
+    Define("SET", program_.slot.set);
+    Define("BINDING", program_.slot.binding);
+    Define("OFFSET", program_.offset);
     Define("SIZE", program_.size);
     Line(
         "\n/* What it is filled from, in the order of the parameters. No byte past a SIZE is read. "
@@ -142,7 +149,8 @@ class Printer {
       if (value.kind != Kind::kNone && !value.constant)
         Line("  ", TypeName(value.kind), " ", Name(id), " = 0;");
     }
-    Line(program_.size != 0 ? "  memset(result, 0, " + name_ + "_SIZE);" : "  (void)result;");
+    Line(program_.size != 0 ? "  memset(result, 0, " + std::to_string(program_.size) + "u);"
+                            : "  (void)result;");
     std::vector<bool> named(program_.blocks.size());
     for (size_t i = 0; i < named.size(); ++i) {
       for (const Program::Edge& edge : program_.blocks[i].edges)
@@ -218,7 +226,13 @@ class Printer {
 }  // namespace
 
 std::string PrintHeader(const Program& program, std::string_view name) {
-  return Printer(program, name).Run();
+  return Printer(program, name).Header();
+}
+
+std::string_view PrintHelpers() { return kHelpers; }
+
+std::string PrintFunction(const Program& program, std::string_view name) {
+  return Printer(program, name).Function();
 }
 
 }  // namespace spvfold::preshader

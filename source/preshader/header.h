@@ -12,4 +12,8 @@ namespace spvfold::preshader {
 // be any text, and starts each identifier.
 std::string PrintHeader(const Program& program, std::string_view name);
 
+// For a file that holds several: what they all need, once, and then each one's NAME_run alone.
+std::string_view PrintHelpers();
+std::string PrintFunction(const Program& program, std::string_view name);
+
 }  // namespace spvfold::preshader

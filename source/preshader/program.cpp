@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include "binary/framing.h"
@@ -27,7 +28,7 @@ class Reader {
     for (size_t at = grammar::kHeaderWords; at < words_.size(); at += in_.size()) {
       in_ = words_.subspan(at, grammar::WordCount(words_[at]));
       const Op op = grammar::OpcodeOf(in_[0]);
-      if (op == OpSourceExtension && grammar::ReadString(in_.subspan(1)) != kFormat)
+      if (op == OpSourceExtension && !ReadMark(grammar::ReadString(in_.subspan(1))))
         return Status::Error(
             "it is no preshader, or one of a newer format than this library reads");
       const bool taken = program_.blocks.empty() && op != OpLabel ? Declare(op) : Compute(op);
@@ -49,9 +50,27 @@ class Reader {
     uint32_t rows = 0;        // Of an array, and of the types and variables around it.
     DescriptorBinding binding;
     bool writable = false;
-    uint32_t most = UINT32_MAX;  // Of an integer.
+    bool read_only = false;
+    uint32_t least = 0;  // These two, of an integer.
+    uint32_t most = UINT32_MAX;
     Words instruction;
   };
+
+  bool ReadMark(const std::string& mark) {
+    if (mark == FormatMark({}, /*reads_storage=*/false)) return true;
+    Placement read{.shared = true};
+    std::string name;
+    std::string version;
+    std::string slot;
+    char dot = 0;
+    std::istringstream(mark) >> name >> version >> slot >> read.offset;
+    read.slot.bound = slot != read.slot.text();
+    if (read.slot.bound) std::istringstream(slot) >> read.slot.set >> dot >> read.slot.binding;
+    program_.slot = read.slot;
+    program_.offset = read.offset;
+    placed_ = true;
+    return mark == FormatMark(read, /*reads_storage=*/false) && read.offset <= INT32_MAX;
+  }
 
   uint32_t Word(size_t i) const { return i < in_.size() ? in_[i] : 0; }
   uint32_t Checked(uint32_t id) {
@@ -84,6 +103,7 @@ class Reader {
         if (Decoration{Word(2)} == Decoration::DescriptorSet) At(1).binding.set = Word(3);
         if (Decoration{Word(2)} == Decoration::Binding) At(1).binding.binding = Word(3);
         At(1).writable |= Decoration{Word(2)} == Decoration::BufferBlock;
+        At(1).read_only |= Decoration{Word(2)} == Decoration::NonWritable;
         return true;
       case OpExtInstImport:
         return in_.size() > 2 && grammar::ReadString(in_.subspan(2)) == "GLSL.std.450";
@@ -108,7 +128,7 @@ class Reader {
       case OpConstantFalse:
       case OpUndef:
         program_.values[Define(op)] = {At(1).kind, true, op == OpConstantTrue ? 1 : Word(3)};
-        At(2).most = ValueAt(2).bits;
+        At(2).least = At(2).most = ValueAt(2).bits;
         return op == OpConstant ? At(1).kind != Kind::kBool : in_.size() == 3;
       default:
         return std::ranges::count(kIgnored, op) != 0;
@@ -123,8 +143,8 @@ class Reader {
   bool DeclareBlock() {
     Meaning& variable = ids_[Define(OpVariable)];
     variable.rows = At(1).rows;
-    if (At(1).writable) {
-      program_.binding = variable.binding;
+    if (At(1).writable && !variable.read_only) {
+      if (!placed_) program_.slot = {true, variable.binding.set, variable.binding.binding};
       return std::exchange(result_, Word(2)) == 0;
     }
     variable.number = static_cast<uint32_t>(program_.sources.size());
@@ -192,12 +212,14 @@ class Reader {
                           : op == OpIMul ? a * b
                                          : UINT32_MAX;
     ids_[step.result].most = static_cast<uint32_t>(std::min<uint64_t>(most, UINT32_MAX));
+    if (op == OpIAdd && most <= UINT32_MAX)
+      ids_[step.result].least = ids_[step.operands[0]].least + ids_[step.operands[1]].least;
     block.steps.push_back(step);
     return true;
   }
 
-  // The greatest offset in bytes that a row and a word can come to, if both are parts of one.
-  uint64_t LastOffset(uint32_t row, uint32_t word) {
+  // The offset in bytes that a row and a word are both parts of, if there is one.
+  Meaning OffsetOf(uint32_t row, uint32_t word) {
     const Words high = ids_[Checked(row)].instruction;
     const Words low = ids_[Checked(word)].instruction;
     const auto is = [&](uint32_t id, uint32_t bits) {
@@ -207,7 +229,7 @@ class Reader {
                        ids_[Checked(word)].op == OpBitFieldUExtract && high.size() == 5 &&
                        low.size() == 6 && high[3] == low[3] && is(high[4], 4) && is(low[4], 2) &&
                        is(low[5], 2);
-    return parts ? ids_[Checked(high[3])].most & ~3U : UINT32_MAX;
+    return parts ? ids_[Checked(high[3])] : Meaning{};
   }
 
   bool Access(Op op, const Meaning& pointer, uint32_t value, Program::Block& block) {
@@ -235,8 +257,10 @@ class Reader {
     const Program::Value word = program_.values[Use(made[6], Kind::kWord)];
     const uint32_t last =
         16 * (row.constant ? row.bits : variable.rows - 1) + 4 * (word.constant ? word.bits : 3);
-    const auto end =
-        static_cast<uint32_t>(std::min<uint64_t>(last, LastOffset(made[5], made[6])) + 4);
+    const Meaning offset = OffsetOf(made[5], made[6]);
+    const uint32_t end = std::min(last, offset.most & ~3U) + 4;
+    program_.extents.push_back(
+        {variable.number, row.constant && word.constant ? last : offset.least, end});
     if (variable.number >= program_.sources.size()) return false;
     uint32_t& size = program_.sources[variable.number].size;
     size = std::max(size, end);
@@ -271,10 +295,17 @@ class Reader {
       copies_;  // From a label to a block.
   uint32_t result_ = 0;
   size_t connected_ = 0;
+  bool placed_ = false;  // The mark says where the results go.
   bool ok_ = true;
 };
 
 }  // namespace
+
+std::string FormatMark(const Placement& placement, bool reads_storage) {
+  if (!placement.shared && !reads_storage) return std::string(kFormatName) + "1";
+  return std::string(kFormatName) + "2 " + placement.slot.text() + " " +
+         std::to_string(placement.offset);
+}
 
 Status ReadProgram(Words words, Program& program) {
   const binary::Framing framing = binary::CheckFraming(words);

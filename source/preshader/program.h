@@ -9,13 +9,17 @@
 
 #include "eval/evaluate.h"
 #include "preshader/operations.h"
+#include "preshader/placement.h"
 #include "spvfold/spvfold.h"
 #include "support/status.h"
 
 namespace spvfold::preshader {
 
-// The text of the module's OpSourceExtension. Its number rises if an older reader would go wrong.
-inline constexpr std::string_view kFormat = "SPVFOLD_preshader 1";
+// The text of the module's OpSourceExtension starts so, and goes on with the version.
+inline constexpr std::string_view kFormatName = "SPVFOLD_preshader ";
+
+// The whole text. It has the oldest version whose reader would not go wrong.
+std::string FormatMark(const Placement& placement, bool reads_storage);
 
 // Values are named by their ids in the module.
 struct Program {
@@ -52,8 +56,17 @@ struct Program {
     std::vector<Edge> edges;  // Without any, the run ends.
   };
 
+  // The bytes of a source that one load may read.
+  struct Extent {
+    uint32_t source = 0;
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
+
   std::vector<PreshaderSource> sources;
-  DescriptorBinding binding;
+  std::vector<Extent> extents;
+  analysis::Slot slot{.bound = true};
+  uint32_t offset = 0;
   uint32_t size = 0;
   std::vector<Value> values;
   std::vector<Block> blocks;
@@ -62,15 +75,9 @@ struct Program {
 // Takes any words in the host's order.
 Status ReadProgram(std::span<const uint32_t> words, Program& program);
 
-enum class Ran {
-  kDone,
-  kUndefined,  // Done, but SPIR-V leaves some result on the way undefined. That one was 0.
-  kOutOfBounds,
-  kTooLong,
-};
-
-// There is one span for each source, and `result` has room for `program.size` bytes.
-Ran Run(const Program& program, std::span<const std::span<const std::byte>> sources,
-        std::span<std::byte> result);
+inline analysis::Slot SlotOf(const PreshaderSource& source) {
+  if (source.push_constants) return {};
+  return {true, source.binding.set, source.binding.binding};
+}
 
 }  // namespace spvfold::preshader

@@ -33,7 +33,8 @@ class Sources {
 
   // `extent` is past the last byte that `offset` may reach.
   Id Load(const Module& shader, Id variable, Id offset, uint32_t extent) {
-    const StorageClass storage = shader.type_of(variable).storage;
+    const bool pushed = shader.type_of(variable).storage == StorageClass::PushConstant;
+    const StorageClass storage = pushed ? StorageClass::PushConstant : StorageClass::Uniform;
     const auto find = [&](Decoration kind) {
       return FindDecoration(shader, variable, kind).value_or(0);
     };
@@ -43,10 +44,14 @@ class Sources {
       std::string name = FindName(shader, variable);
       if (name.empty()) name = FindName(shader, shader.type_of(variable).element);
       source.array = AddArrayType(module_, VectorType(module_, out_.Type(kWord), 4), 1, 16);
+      const bool buffer =
+          shader.type_of(variable).storage == StorageClass::StorageBuffer ||
+          FindDecoration(shader, shader.type_of(variable).element, Decoration::BufferBlock);
       source.variable = AddBlock(module_, {storage,
-                                           Decoration::Block,
+                                           buffer ? Decoration::BufferBlock : Decoration::Block,
                                            find(Decoration::DescriptorSet),
                                            find(Decoration::Binding),
+                                           /*read_only=*/buffer,
                                            name,
                                            {{source.array}}});
     }
@@ -244,7 +249,7 @@ class Copier {
 }  // namespace
 
 // A compute shader of SPIR-V 1.0 that does nothing, once.
-std::vector<uint32_t> EmptyShader() {
+std::vector<uint32_t> EmptyShader(std::string_view mark) {
   enum : uint32_t { kImport = 1, kMain, kVoid, kSignature, kEntry, kBound };
   std::vector<uint32_t> words = {grammar::kMagicNumber, 0x10000, 0, kBound, 0};
   const auto add = [&](Op op, std::vector<uint32_t> operands, std::string_view text = {}) {
@@ -258,7 +263,7 @@ std::vector<uint32_t> EmptyShader() {
   add(OpMemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
   add(OpEntryPoint, {word(ExecutionModel::GLCompute), kMain}, "main");
   add(OpExecutionMode, {kMain, word(ExecutionMode::LocalSize), 1, 1, 1});
-  add(OpSourceExtension, {}, kFormat);
+  add(OpSourceExtension, {}, mark);
   add(OpTypeVoid, {kVoid});
   add(OpTypeFunction, {kSignature, kVoid});
   add(OpFunction, {kVoid, kMain, 0, kSignature});
@@ -289,6 +294,7 @@ void WriteFormulas(ir::Editor& editor, std::span<const Shader> stages, const Sel
                                       Decoration::BufferBlock,
                                       binding.set,
                                       binding.binding,
+                                      /*read_only=*/false,
                                       "result",
                                       {{array}}});
   const Id pointer = PointerType(module, StorageClass::Uniform, out.Type(kWord));

@@ -7,7 +7,7 @@
 namespace spvfold::preshader {
 
 // What it starts as, and the settings that it is expanded with.
-std::vector<uint32_t> EmptyShader();
+std::vector<uint32_t> EmptyShader(std::string_view mark);
 rules::Settings OnlyEvaluation();
 
 // Gives that module its code.

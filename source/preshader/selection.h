@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/uniformity.h"
-#include "spvfold/spvfold.h"
+#include "preshader/placement.h"
 
 namespace spvfold::preshader {
 
@@ -50,7 +50,7 @@ struct Summary {
     double saving = 0;
   };
 
-  DescriptorBinding binding;
+  Placement placement;
   uint32_t size = 0;
   std::vector<Value> values;  // Those that save most for each byte first.
 };

@@ -6,6 +6,7 @@
 #include "ir/annotations.h"
 #include "ir/constants.h"
 #include "ir/new_block.h"
+#include "ir/traits.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
 
@@ -17,9 +18,12 @@ using ir::Id;
 
 class Splitter {
  public:
-  Splitter(const Shader& stage, std::span<const Moved> values, std::map<uint32_t, Id> types,
-           DescriptorBinding binding)
-      : editor_(stage.editor), module_(editor_.module()), uniformity_(stage.uniformity) {
+  explicit Splitter(const Shader& stage)
+      : editor_(stage.editor), module_(editor_.module()), uniformity_(stage.uniformity) {}
+
+  // `types` are those of further members, by offset.
+  void Declare(std::span<const Moved> values, std::map<uint32_t, Id> types,
+               const Placement& placement) {
     for (const Moved& moved : values) {
       const Id own = ScalarType(module_, module_[moved.value].type);
       // GLSL ES 1.00 has no unsigned integers.
@@ -30,13 +34,49 @@ class Splitter {
     }
     const bool has_names = std::ranges::any_of(
         module_.declarations, [&](Id id) { return !FindName(module_, id).empty(); });
+    const std::string name(has_names ? kResultsName : "");
+    block_ = SharedBlock(module_, placement);
+    const uint32_t first = block_ ? module_[module_.type_of(block_).element].id_count : 0;
     ir::NewBlock block{
-        .set = binding.set, .binding = binding.binding, .name = has_names ? "preshader" : ""};
+        .storage = placement.slot.bound ? StorageClass::Uniform : StorageClass::PushConstant,
+        .set = placement.slot.set,
+        .binding = placement.slot.binding,
+        .name = name};
     for (const auto& [offset, type] : types) {
-      indices_[offset] = static_cast<uint32_t>(block.members.size());
-      block.members.push_back({type, offset});
+      indices_[offset] = first + static_cast<uint32_t>(block.members.size());
+      block.members.push_back({type, placement.offset + offset,
+                               block_ && has_names ? name + std::to_string(offset) : ""});
     }
-    block_ = AddBlock(module_, block);
+    if (!block_) {
+      block_ = AddBlock(module_, block);
+      return;
+    }
+    narrower_ = module_.type_of(block_).element;
+    ExtendBlock(module_, block_, block.members);
+  }
+
+  // A block that has grown is read member by member. False if it has another use as a whole.
+  bool KeepWholeUses() {
+    bool kept = true;
+    for (const ir::Function& function : module_.functions) {
+      if (!function.live || !narrower_) continue;
+      ForEachNode(module_, function.body, [&](Id id) {
+        const ir::Node node = module_[id];
+        if (std::ranges::count(module_.operand_words(id), block_.index) == 0 ||
+            (ir::IsAccessChain(node.op) && node.id_count > 1) || node.op == OpExtInst)
+          return;
+        kept &= node.op == OpLoad;
+        if (node.op != OpLoad) return;
+        anchor_ = id;
+        editor_.Replacing(id);
+        std::vector<Id> members;
+        while (members.size() < module_[narrower_].id_count)
+          members.push_back(LoadMember(static_cast<uint32_t>(members.size())));
+        editor_.Become(id, OpCompositeConstruct, members);
+      });
+      editor_.Commit(function);
+    }
+    return kept;
   }
 
   void Run(std::span<const Moved> values) {
@@ -86,13 +126,18 @@ class Splitter {
     return shape.columns > 1 ? Insert(OpCompositeConstruct, type, columns) : columns[0];
   }
 
+  Id LoadMember(uint32_t index) {
+    const Id stored = PartType(module_, module_.type_of(block_).element, index);
+    const Id path[] = {block_, IndexConstant(module_, index)};
+    const Id pointer =
+        Insert(OpAccessChain, PointerType(module_, module_.type_of(block_).storage, stored), path);
+    return Insert(OpLoad, stored, {&pointer, 1});
+  }
+
   // Lanes that nothing reads are 0.
   Id LoadColumn(const Moved::Member& member, Id column) {
-    const uint32_t index = indices_.at(member.offset);
-    const Id stored = PartType(module_, module_.type_of(block_).element, index);
-    const Id pointer = Insert(OpAccessChain, PointerType(module_, StorageClass::Uniform, stored),
-                              PathTo(member.offset));
-    Id value = Insert(OpLoad, stored, {&pointer, 1});
+    Id value = LoadMember(indices_.at(member.offset));
+    const Id stored = module_[value].type;
     const Id scalar = ScalarType(module_, column);
     const auto count = static_cast<uint32_t>(member.lanes.size());
     if (module_.type(scalar).is(eval::Kind::kBool)) {
@@ -113,20 +158,23 @@ class Splitter {
   const analysis::Uniformity& uniformity_;
   std::map<uint32_t, uint32_t> indices_;  // Of the members, by offset.
   Id block_;
+  Id narrower_;  // The type that the block had, if it had one.
   Id anchor_;
 };
 
 }  // namespace
 
-std::map<uint32_t, std::vector<Id>> ReadFromBlock(const Shader& stage,
-                                                  std::span<const Moved> values,
-                                                  const std::map<uint32_t, Id>& scalars,
-                                                  DescriptorBinding binding) {
-  Splitter splitter(stage, values, scalars, binding);
+Status ReadFromBlock(const Shader& stage, std::span<const Moved> values,
+                     std::map<uint32_t, Scalar>& scalars, const Placement& placement) {
+  std::map<uint32_t, Id> types;
+  for (const auto& [offset, scalar] : scalars) types[offset] = scalar.type;
+  Splitter splitter(stage);
+  splitter.Declare(values, std::move(types), placement);
   splitter.Run(values);
-  std::map<uint32_t, std::vector<Id>> paths;
-  for (const auto& [offset, type] : scalars) paths[offset] = splitter.PathTo(offset);
-  return paths;
+  for (auto& [offset, scalar] : scalars) scalar.path = splitter.PathTo(offset);
+  if (splitter.KeepWholeUses()) return {};
+  return Status::Error("the preshader cannot go into " + placement.slot.text() +
+                       ", a block that the shader copies or passes on as a whole");
 }
 
 }  // namespace spvfold::preshader

@@ -3,17 +3,19 @@
 
 #include <map>
 
+#include "preshader/placement.h"
 #include "preshader/selection.h"
-#include "spvfold/spvfold.h"
 
 namespace spvfold::preshader {
 
-// The module is then to be tidied and swept. Its block has only the members that it reads.
-// `scalars` are further members, as types by offset. It gives the operands of an access chain to
-// each.
-std::map<uint32_t, std::vector<ir::Id>> ReadFromBlock(const Shader& stage,
-                                                      std::span<const Moved> values,
-                                                      const std::map<uint32_t, ir::Id>& scalars,
-                                                      DescriptorBinding binding);
+// A further member of the block, by its offset among the results.
+struct Scalar {
+  ir::Id type;
+  std::vector<ir::Id> path;  // To be filled in: the operands of an access chain.
+};
+
+// The module is then to be tidied and swept. Its block has only the results that it reads.
+Status ReadFromBlock(const Shader& stage, std::span<const Moved> values,
+                     std::map<uint32_t, Scalar>& scalars, const Placement& placement);
 
 }  // namespace spvfold::preshader

@@ -66,6 +66,19 @@ std::string TextOf(const Remark& remark) {
   return text;
 }
 
+std::string TextOf(std::span<const Stayed> all) {
+  std::string text = all.empty() ? "" : "Uniform work that stayed, in machine instructions:\n";
+  for (const Stayed& stayed : all) {
+    text += RightAligned(std::to_string(stayed.work)) + "  ";
+    if (stayed.place.line != 0) text += TextOf(stayed.place.file, stayed.place.line) + ": ";
+    text += bake::Printable(stayed.message);
+    for (const std::string& flag : stayed.flags)
+      text += (&flag == stayed.flags.data() ? "; it moves with " : " ") + bake::Printable(flag);
+    text += "\n";
+  }
+  return text;
+}
+
 std::string TextOf(const PreshaderReport& preshader, uint64_t estimate) {
   const std::string bytes = std::to_string(preshader.size) + " bytes";
   if (preshader.values.empty()) return preshader.made ? "Nothing moved to the preshader.\n" : "";
@@ -75,9 +88,10 @@ std::string TextOf(const PreshaderReport& preshader, uint64_t estimate) {
            std::to_string(estimate - preshader.estimate) + " of " + std::to_string(estimate) +
            " machine instructions.\n";
   }
-  std::string text = "Moved to the preshader, " + bytes + " at " +
-                     std::to_string(preshader.binding.set) + "." +
-                     std::to_string(preshader.binding.binding) + ":\n";
+  const preshader::Placement& placement = preshader.placement;
+  std::string text = "Moved to the preshader, " + bytes + " at ";
+  if (placement.shared) text += "offset " + std::to_string(placement.offset) + " of ";
+  text += (placement.slot.bound ? placement.slot.text() : "the push constants") + ":\n";
   for (const PreshaderReport::Value& value : preshader.values) {
     text += "  " + (value.place.line != 0 ? TextOf(value.place.file, value.place.line) + ": " : "");
     if (!value.variable.empty()) text += "`" + bake::Printable(value.variable) + "`: ";
@@ -104,6 +118,7 @@ std::string TextOf(const Report& report) {
     text += RightAligned(std::to_string(rule.count)) + "  " + rule.name + "\n";
   }
   text += TextOf(report.preshader, report.after.machine_instructions);
+  text += TextOf(report.preshader.stayed);
   const std::vector<std::pair<std::string, double>> names = RankNames(report.remarks);
   if (!names.empty()) text += "Machine instructions that baking would save:\n";
   for (const auto& [name, saving] : names)
@@ -154,12 +169,24 @@ bake::Json JsonOf(const PreshaderReport& preshader) {
                       {"bytes", value.bytes},
                       {"saves", Whole(value.saving)}});
   }
+  bake::Json stayed = bake::Json::array();
+  for (const auto& [reason, message, flags, work, place] : preshader.stayed) {
+    stayed.push_back({{"file", OrNull(place.file)},
+                      {"line", OrNull(place.line)},
+                      {"reason", reason},
+                      {"message", message},
+                      {"flags", flags},
+                      {"work", work}});
+  }
   return {{"made", preshader.made},
-          {"set", preshader.binding.set},
-          {"binding", preshader.binding.binding},
+          {"set", preshader.placement.slot.set},
+          {"binding", preshader.placement.slot.binding},
           {"size", preshader.size},
           {"machine_estimate", preshader.estimate},
-          {"values", values}};
+          {"values", values},
+          {"in_push_constants", preshader.placement.shared && !preshader.placement.slot.bound},
+          {"offset", preshader.placement.offset},
+          {"stayed", stayed}};
 }
 
 bake::Json JsonOf(const Report& report) {
@@ -181,7 +208,7 @@ bake::Json JsonOf(const Report& report) {
 
 PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,
                                   bool made) {
-  PreshaderReport report{made, summary.binding, summary.size};
+  PreshaderReport report{made, summary.placement, summary.size};
   const SourceMap map(module);
   for (const preshader::Summary::Value& value : summary.values) {
     report.values.push_back({map.LineOf(value.origin), map.VariableOf(value.origin),

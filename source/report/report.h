@@ -8,6 +8,7 @@
 #include "preshader/selection.h"
 #include "report/measure.h"
 #include "report/remarks.h"
+#include "report/stayed.h"
 #include "rules/settings.h"
 #include "spvfold/spvfold.h"
 
@@ -24,10 +25,11 @@ struct PreshaderReport {
   };
 
   bool made = false;
-  DescriptorBinding binding;
+  preshader::Placement placement;
   uint32_t size = 0;
   uint64_t estimate = 0;  // Of the shader with it, as Measure::machine_instructions.
   std::vector<Value> values;
+  std::vector<Stayed> stayed;  // Only for one that was made.
 };
 
 PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,

@@ -2,6 +2,10 @@
 
 #include <cfenv>
 
+#if defined(__x86_64__) || defined(_M_X64)
+#include <xmmintrin.h>
+#endif
+
 namespace spvfold {
 
 // Puts this thread's floating-point unit in its default state (round to nearest, denormals kept, no
@@ -20,5 +24,24 @@ class DefaultFloatState {
  private:
   std::fenv_t saved_{};
 };
+
+// The same at a tenth of the price, for code that only does arithmetic on floats and doubles.
+#if defined(__x86_64__) || defined(_M_X64)
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    if ((saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK) _mm_setcsr(_MM_MASK_MASK);
+  }
+  ~DefaultArithmetic() { _mm_setcsr(saved_); }
+
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+};
+#else
+using DefaultArithmetic = DefaultFloatState;
+#endif
 
 }  // namespace spvfold

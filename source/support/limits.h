@@ -40,6 +40,8 @@ inline constexpr uint32_t kMaxHoistDistance = 512;
 inline constexpr uint32_t kMaxUniformNesting = 16;
 // Iterations that a preshader may run of loops that the shader might have skipped.
 inline constexpr uint64_t kMaxGuardedTrips = 1 << 12;
+// So that no sum of offsets wraps.
+inline constexpr uint32_t kMaxPreshaderOffset = 1 << 30;
 // The block that Vulkan lets every device bind, and the steps after which a run gives up.
 inline constexpr uint32_t kMaxPreshaderBytes = 16384;
 inline constexpr uint64_t kMaxPreshaderSteps = 1 << 24;

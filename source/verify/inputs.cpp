@@ -15,8 +15,9 @@ uint32_t Style(uint64_t trial_seed, int choice, uint32_t count) {
   return (trial_seed >> (8 * choice) & 0xFF) % count;
 }
 
-InterfaceKey KeyOf(DescriptorBinding place) {
-  return {InterfaceKey::Kind::kBinding, place.set, place.binding};
+InterfaceKey KeyOf(analysis::Slot slot) {
+  if (!slot.bound) return {InterfaceKey::Kind::kPushConstant};
+  return {InterfaceKey::Kind::kBinding, slot.set, slot.binding};
 }
 
 uint64_t FloatBits(double value, int width) {
@@ -114,6 +115,7 @@ Inputs::Inputs(const Options& options, const Module& first, const Program& progr
     : options_(options),
       program_(program),
       preshader_(preshader),
+      runner_(preshader != nullptr ? preshader::Runner(*preshader) : preshader::Runner()),
       upstream_(upstream),
       fixed_(std::move(fixed)),
       constants_(constants),
@@ -326,14 +328,12 @@ void Inputs::FillSource(InterfaceKey key, uint64_t trial, std::span<std::byte> b
   if (upstream_ != nullptr) upstream_->FillSource(key, trial, bytes);
   for (const Resource& resource : program_.resources) {
     if (resource.key != key || resource.variable == 0) continue;
-    program_.types.ForEachScalar(resource.place, [&](const Place& place) {
-      const Scalar scalar = program_.types[place.type].scalar;
-      if (scalar.width != 32 || place.offset % 4 != 0 || uint64_t{place.offset} + 4 > bytes.size())
-        return;
-      const auto bits =
-          static_cast<uint32_t>(OfMemory(resource, key, place.offset, scalar, trial, {}));
-      std::memcpy(&bytes[place.offset], &bits, sizeof bits);
-    });
+    for (uint32_t offset = 0; offset + 4 <= bytes.size(); offset += 4) {
+      const std::optional<Scalar> scalar = program_.types.ScalarAt(resource.place, offset);
+      if (!scalar || scalar->width != 32) continue;
+      const auto bits = static_cast<uint32_t>(OfMemory(resource, key, offset, *scalar, trial, {}));
+      std::memcpy(&bytes[offset], &bits, sizeof bits);
+    }
   }
 }
 
@@ -342,23 +342,19 @@ std::span<const std::byte> Inputs::RunPreshader(uint64_t trial) const {
   const auto [found, fresh] = blocks_.try_emplace(trial, preshader_->size);
   if (!fresh) return found->second;
   std::vector<std::vector<std::byte>> sources;
-  for (const PreshaderSource& source : preshader_->sources) {
-    const InterfaceKey key = source.push_constants ? InterfaceKey{InterfaceKey::Kind::kPushConstant}
-                                                   : KeyOf(source.binding);
-    FillSource(key, trial, sources.emplace_back(source.size));
-  }
-  preshader::Run(*preshader_,
-                 std::vector<std::span<const std::byte>>(sources.begin(), sources.end()),
-                 found->second);
+  for (const PreshaderSource& source : preshader_->sources)
+    FillSource(KeyOf(preshader::SlotOf(source)), trial, sources.emplace_back(source.size));
+  runner_.Run(std::vector<std::span<const std::byte>>(sources.begin(), sources.end()),
+              found->second);
   return found->second;
 }
 
 uint64_t Inputs::OfMemory(const Resource& resource, InterfaceKey key, uint32_t offset,
                           Scalar scalar, uint64_t trial, const Noise& noise) const {
-  if (preshader_ != nullptr && key == KeyOf(preshader_->binding) &&
-      uint64_t{offset} + 4 <= preshader_->size) {
+  if (preshader_ != nullptr && key == KeyOf(preshader_->slot) && offset >= preshader_->offset &&
+      uint64_t{offset - preshader_->offset} + 4 <= preshader_->size) {
     uint32_t bits = 0;
-    std::memcpy(&bits, &RunPreshader(trial)[offset], sizeof bits);
+    std::memcpy(&bits, &RunPreshader(trial)[offset - preshader_->offset], sizeof bits);
     return bits;
   }
   if (const auto it = fixed_.find({key, offset}); it != fixed_.end()) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "preshader/program.h"
+#include "preshader/runner.h"
 #include "verify/program.h"
 #include "verify/verify.h"
 
@@ -80,6 +80,7 @@ class Inputs {
   const Options& options_;
   const Program& program_;
   const preshader::Program* preshader_;
+  preshader::Runner runner_;
   const Inputs* upstream_;  // Of the stage before, whose blocks the preshader may read too.
   mutable std::map<uint64_t, std::vector<std::byte>>
       blocks_;  // Its results, for the latest trials.

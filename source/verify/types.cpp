@@ -213,6 +213,16 @@ uint32_t Types::IndexAt(const Place& place, uint32_t offset) const {
   return within / std::max(Stride(place), 1u);
 }
 
+std::optional<Scalar> Types::ScalarAt(Place place, uint32_t offset) const {
+  while ((*this)[place.type].count != 0 || (*this)[place.type].is_array()) {
+    const uint32_t index = IndexAt(place, offset);
+    const uint32_t count = (*this)[place.type].count;
+    if (place.offset > offset || (count != 0 && index >= count)) return std::nullopt;
+    place = Child(place, index);
+  }
+  return place.offset == offset ? std::optional((*this)[place.type].scalar) : std::nullopt;
+}
+
 std::string Types::PathTo(Place place, uint32_t offset) const {
   std::string path;
   while ((*this)[place.type].count != 0 || (*this)[place.type].is_array()) {

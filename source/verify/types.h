@@ -76,6 +76,8 @@ class Types {
   Place Child(const Place& place, uint32_t index) const;
   void ForEachScalar(const Place& place, const std::function<void(const Place&)>& visit) const;
 
+  // The scalar that starts at `offset`, if one does.
+  std::optional<Scalar> ScalarAt(Place place, uint32_t offset) const;
   // As in ".lights[2].color[1]", for the scalar at `offset`.
   std::string PathTo(Place place, uint32_t offset) const;
 

@@ -68,6 +68,47 @@ TEST(VariantSets, LinkTheirStages) {
   EXPECT_THAT(Disassemble(set.results.at(2).words), testing::HasSubstr("0.75"));
 }
 
+constexpr const char* kPipelines = R"({"schema_version": 1, "pipelines": [
+  {"name": "a", "stages": ["uber.spv"], "vary": {"kScale": [3, 5]}},
+  {"name": "b", "stages": ["uber.spv"], "values": {"kScale": 5}}]})";
+
+TEST(PipelineSets, LoadEachModuleOnceAndShareResults) {
+  int loads = 0;
+  const ModuleLoader load = [&](const std::string&) {
+    ++loads;
+    return PreparedModule(Uber());
+  };
+  const VariantsResult set = FoldPipelines(kPipelines, "p.json", load, {}, OneThreadEach);
+  ASSERT_TRUE(set.ok);
+  EXPECT_EQ(loads, 1);
+  EXPECT_EQ(set.variants.at(2).pipeline, "b");
+  EXPECT_EQ(set.variants[2].results, set.variants[1].results);
+  EXPECT_THAT(set.results[0].reads, testing::HasSubstr(R"({"name":"x","offset":0})"));
+  const VariantsResult none =
+      FoldPipelines(kPipelines, "p.json", [](const std::string&) { return std::nullopt; });
+  EXPECT_THAT(none.diagnostics.at(0).message,
+              testing::StartsWith("p.json: pipeline `a`: uber.spv: "));
+}
+
+TEST(PipelineSets, InC) {
+  const spvfold_load_module load = [](void*, const char*) {
+    const Words words = Uber();
+    return spvfold_prepare(words.data(), words.size());
+  };
+  spvfold_options* const options = spvfold_options_create();
+  spvfold_options_set_preshader(options, 256, "p");
+  spvfold_options_set_preshader_into_push(options, 128, 16);
+  spvfold_variants* const set =
+      spvfold_fold_pipelines(kPipelines, nullptr, load, options, nullptr, nullptr);
+  EXPECT_EQ(spvfold_variants_error(set), nullptr);
+  EXPECT_STREQ(spvfold_variants_pipeline(set, 2), "b");
+  const spvfold_result* const result = spvfold_variants_result(set, 2, 0);
+  EXPECT_THAT(spvfold_result_reads(result), testing::HasSubstr(R"("binding":0)"));
+  EXPECT_THAT(spvfold_result_preshader_header(result), testing::HasSubstr("p_OFFSET 16u"));
+  spvfold_variants_destroy(set);
+  spvfold_options_destroy(options);
+}
+
 TEST(VariantSets, InC) {
   const Words words = Uber();
   spvfold_module* const module = spvfold_prepare(words.data(), words.size());

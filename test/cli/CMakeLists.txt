@@ -9,8 +9,8 @@ find_program(SPVFOLD_GLSLANG glslangValidator HINTS "${tools_include_dir}/../bin
 
 spvfold_add_test(cli
   SOURCES batch_test.cpp debug_info_test.cpp files_test.cpp flags_test.cpp pairs_test.cpp
-          program.cpp results_test.cpp together_test.cpp values_test.cpp variants_test.cpp
-          verify_test.cpp
+          pipelines_test.cpp program.cpp results_test.cpp together_test.cpp values_test.cpp
+          variants_test.cpp verify_test.cpp
   DEPENDS spvfold_api spvfold_test_support nlohmann_json::nlohmann_json)
 add_dependencies(cli_test spirv-fold)
 target_compile_definitions(cli_test PRIVATE

@@ -102,7 +102,7 @@ TEST_F(TogetherTest, StagesFoldedApartGetBindingsOfTheirOwn) {
   EXPECT_THAT(Read("out/f.pre.h"), HasSubstr("f_pre_BINDING 244u"));
   const std::string named =
       "spirv-fold v.spv f.spv --out-dir out --preshader p.h --preshader-binding 1.0";
-  EXPECT_THAT(Shell(named), FailsWith(0, "v.spv and f.spv each get a block of their own at 1.0"));
+  EXPECT_THAT(Shell(named), FailsWith(0, "v.spv and f.spv each get results of their own at 1.0"));
   EXPECT_THAT(Shell(named + " --link"), SucceedsQuietly());
 }
 

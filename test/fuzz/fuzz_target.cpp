@@ -5,6 +5,7 @@
 
 #include "bake/variants.h"
 #include "differential/mutate.h"
+#include "driver/pipelines_file.h"
 #include "spvfold/spvfold.h"
 #include "verify/verify.h"
 
@@ -16,8 +17,11 @@ std::vector<uint32_t> ToWords(const uint8_t* data, size_t size) {
   return words;
 }
 
-// As a values file and as a variants file.
+// As a pipelines file, a values file and a variants file.
 void ParseText(std::string_view text) {
+  std::vector<spvfold::driver::Pipeline> pipelines;
+  if (spvfold::driver::ParsePipelinesFile(text, "", {}, pipelines).ok() && pipelines.empty())
+    std::abort();
   std::vector<spvfold::NamedValue> values;
   if (!spvfold::ParseValues(text, "", values).ok && !values.empty()) std::abort();
   std::vector<spvfold::bake::Variant> listed;
@@ -74,7 +78,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       words, {.float_mode = mode,
               .freeze_spec_constants = choice % 5 == 0,
               .report = report,
-              .preshader = {choice % 3 == 0},
+              .preshader = {.enabled = choice % 3 == 0,
+                            .binding = spvfold::DescriptorBinding{0, choice % 9 == 0 ? 240U : 0U},
+                            .into = static_cast<spvfold::PreshaderTarget>(choice / 3 % 3)},
               .effort = choice % 11 < 2 ? spvfold::Effort::kQuick : spvfold::Effort::kFull});
   const spvfold::Preshader preshader(result.preshader.empty() ? words : result.preshader);
   const std::vector<std::byte> block(1024, std::byte{2});

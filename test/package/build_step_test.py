@@ -88,7 +88,11 @@ class BuildStepTest(OutsideTest):
     def test_names_preshaders_and_a_variants_file(self) -> None:
         source = self.project("""
             spvfold_add_shaders(shaders SOURCES wave.frag wave.vert NAMES a b PRESHADER VERIFY)
-            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json)""")
+            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json)
+            spvfold_add_shaders(shaders SOURCES wave.vert wave.frag PIPELINES all.json
+                                PRESHADER_INTO push PRESHADER_FROM Scene)""")
+        (source / "all.json").write_text("""{"schema_version": 1, "pipelines": [
+            {"name": "wave", "stages": ["wave.vert.spv", "wave.frag.spv"]}]}""")
         for name in "wave.frag", "wave.vert":
             shutil.copy(EXAMPLES / "preshader" / name, source)
         (source / "times.json").write_text('[{"time": 1}, {"time": 2}]')
@@ -96,6 +100,8 @@ class BuildStepTest(OutsideTest):
         self.assertIn("void a_pre_run(", (folder / "a.pre.h").read_text())
         self.assertIn("void b_pre_run(", (folder / "b.pre.h").read_text())
         self.assertEqual(len(list(folder.glob("c.*.spv"))), 2)
+        self.assertIn('"pipeline":"wave"', (folder / "all.manifest.json").read_text())
+        self.assertIn("_IN_PUSH_CONSTANTS 1", next(folder.glob("wave.vert.*.h")).read_text())
         self.assertIn('"values":{"time":2}', (folder / "c.manifest.json").read_text())
 
     def check_variants_come_and_go(self, generator: str) -> None:

@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "differential/generator.h"
-#include "preshader/program.h"
+#include "preshader/runner.h"
 #include "support/checked_fold.h"
 
 namespace spvfold::test {
@@ -55,13 +55,15 @@ void ExpectTheEvaluatorsResults(const std::string& name, const std::vector<Words
   ASSERT_EQ(std::system(command.c_str()), 0);  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
 
   std::ifstream results(stem + ".out", std::ios::binary);
+  const std::vector<preshader::Runner> runners(programs.begin(), programs.end());
   size_t compared = 0;
   for (const Words& block : std::span(blocks).first(compared_blocks)) {
     for (const preshader::Program& program : programs) {
       Words got(program.size / 4), wanted(got.size());
       ASSERT_TRUE(results.read(reinterpret_cast<char*>(got.data()), program.size));
       const std::vector sources(program.sources.size(), std::as_bytes(std::span(block)));
-      if (Run(program, sources, std::as_writable_bytes(std::span(wanted))) != preshader::Ran::kDone)
+      if (runners[&program - programs.data()].Run(
+              sources, std::as_writable_bytes(std::span(wanted))) != preshader::Ran::kDone)
         continue;
       for (size_t i = 0; i < got.size(); ++i, ++compared) {
         const auto a = std::bit_cast<float>(got[i]), b = std::bit_cast<float>(wanted[i]);

@@ -82,6 +82,13 @@ TEST(Preshader, TakesWholeBranchesAndLoops) {
   EXPECT_EQ(split.work(), 4);
 }
 
+TEST(Preshader, SeesIntoAStructThatIsLoadedWhole) {
+  const Split split(Shader("Light l = sun; o = l.tint * exp(l.power) * dot(normalize(l.d), v.xyz);",
+                           "struct Light { vec3 d; float power; vec4 tint; };"
+                           "layout(binding = 1) uniform L { Light sun; };"));
+  EXPECT_EQ(split.count("Exp") + split.count("Normalize") + split.count("InverseSqrt"), 0);
+}
+
 TEST(Preshader, LeavesWhatMustStay) {
   EXPECT_EQ(Split(Shader("precise vec4 x = v * (a * b + pushed); o = x;")).size(), 0);
   EXPECT_EQ(Split(Shader("gl_Position = P * V * v;", "invariant gl_Position;")).size(), 0);

@@ -90,6 +90,22 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(max(array.array("f", block)), 8)
         self.assertRaisesRegex(spvfold.Error, "needs 192", result.preshader.run, doubling)
 
+    def test_pipelines_with_a_preshader_in_the_push_constants(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            for name in "wave.vert", "wave.frag":
+                Path(scratch, name).write_bytes(compiled("preshader/" + name))
+            file = Path(scratch, "p.json")
+            file.write_text('{"schema_version": 1, "pipelines": '
+                            '[{"name": "wave", "stages": ["wave.vert", "wave.frag"]}]}')
+            options = spvfold.PreshaderOptions(into="push", offset=16, sources=["Scene"])
+            wave, = spvfold.fold_pipelines(file, preshader=options)
+            Path(scratch, "wave.frag").unlink()
+            self.assertRaisesRegex(spvfold.Error, "`wave`: wave.frag", spvfold.fold_pipelines, file)
+        self.assertEqual(wave.name, "wave")
+        self.assertTrue(wave.stages[0].preshader.in_push_constants)
+        self.assertEqual(wave.stages[0].preshader.offset, 16)
+        self.assertTrue(wave.stages[0].reads["reads"][0]["push_constants"])
+
     def test_other_threads_run_meanwhile(self):
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(1000)  # Now a thread runs only if another lets go.

@@ -147,7 +147,7 @@ TEST(Report, JsonOfSchemaOne) {
                 R"("variable":null,"inlined_at":[]}],"bake":[],"preshader":{"made":false,)"
                 R"("set":0,"binding":244,"size":4,"machine_estimate":0,"values":[)"
                 R"({"file":"a \"b\"\\c.frag","line":12,"variable":null,"instruction":"Sqrt",)"
-                R"("bytes":4,"saves":4}]}})"
+                R"("bytes":4,"saves":4}],"in_push_constants":false,"offset":0,"stayed":[]}})"
                 "\n");
 }
 
