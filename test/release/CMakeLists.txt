@@ -1,6 +1,6 @@
-# What release 0.1 promised. These tests gain cases with a release, and never lose or change one.
+# What the latest release promised. These tests gain cases with a release, and never lose or change one.
 
-spvfold_add_test(release SOURCES api_test.cpp DEPENDS spvfold::spvfold)
+spvfold_add_test(release SOURCES api_test.cpp stored_test.cpp DEPENDS spvfold::spvfold)
 
 if(TARGET spirv-fold)
   add_test(NAME release_program

@@ -1,4 +1,4 @@
-// Code written against release 0.1 still compiles, links and means the same.
+// Code written against the latest release still compiles, links and means the same.
 
 #include <gtest/gtest.h>
 
@@ -36,6 +36,11 @@ static_assert(CountFromZero<ReportFormat::kNone, ReportFormat::kText, ReportForm
 static_assert(CountFromZero<Severity::kWarning, Severity::kError>());
 static_assert(CountFromZero<ConstantKind::kSpecialization, ConstantKind::kPushConstant,
                             ConstantKind::kUniform>());
+static_assert(CountFromZero<Effort::kFull, Effort::kQuick>());
+static_assert(CountFromZero<Verdict::kSame, Verdict::kDifferent, Verdict::kNotVerified>());
+static_assert(CountFromZero<SPVFOLD_EFFORT_FULL, SPVFOLD_EFFORT_QUICK>());
+static_assert(
+    CountFromZero<SPVFOLD_VERDICT_SAME, SPVFOLD_VERDICT_DIFFERENT, SPVFOLD_VERDICT_NOT_VERIFIED>());
 static_assert(CountFromZero<SPVFOLD_FLOAT_MODE_MODULE, SPVFOLD_FLOAT_MODE_EXACT>());
 static_assert(CountFromZero<SPVFOLD_REPORT_NONE, SPVFOLD_REPORT_TEXT, SPVFOLD_REPORT_JSON>());
 static_assert(CountFromZero<SPVFOLD_SEVERITY_WARNING, SPVFOLD_SEVERITY_ERROR>());
@@ -46,9 +51,22 @@ TEST(Release, CppMembersKeepTheirOrder) {
   EXPECT_TRUE(StartsWith(&NamedValue::name, &NamedValue::value, &NamedValue::origin));
   EXPECT_TRUE(StartsWith(&Options::float_mode, &Options::disabled_rules, &Options::cpu_path,
                          &Options::values, &Options::ignore_unknown_names,
-                         &Options::freeze_spec_constants, &Options::report, &Options::report_name));
+                         &Options::freeze_spec_constants, &Options::report, &Options::report_name,
+                         &Options::preshader, &Options::remove_unused_resources, &Options::effort));
+  EXPECT_TRUE(StartsWith(&DescriptorBinding::set, &DescriptorBinding::binding));
+  EXPECT_TRUE(StartsWith(&PreshaderOptions::enabled, &PreshaderOptions::binding,
+                         &PreshaderOptions::max_size, &PreshaderOptions::name));
+  EXPECT_TRUE(StartsWith(&PreshaderSource::push_constants, &PreshaderSource::binding,
+                         &PreshaderSource::size, &PreshaderSource::name));
+  EXPECT_TRUE(StartsWith(&LinkResult::ok, &LinkResult::stages, &LinkResult::diagnostics));
+  EXPECT_TRUE(StartsWith(&CompareOptions::relative_tolerance, &CompareOptions::absolute_tolerance,
+                         &CompareOptions::seed, &CompareOptions::invocations,
+                         &CompareOptions::step_budget, &CompareOptions::values,
+                         &CompareOptions::preshader));
+  EXPECT_TRUE(StartsWith(&Comparison::verdict, &Comparison::text));
   EXPECT_TRUE(StartsWith(&Diagnostic::severity, &Diagnostic::message));
-  EXPECT_TRUE(StartsWith(&Result::ok, &Result::words, &Result::diagnostics, &Result::report));
+  EXPECT_TRUE(StartsWith(&Result::ok, &Result::words, &Result::diagnostics, &Result::report,
+                         &Result::preshader, &Result::preshader_header));
   EXPECT_TRUE(StartsWith(&SpecializationEntry::spec_id, &SpecializationEntry::offset,
                          &SpecializationEntry::size));
   EXPECT_TRUE(StartsWith(&Specialization::entry_count, &Specialization::entries,
@@ -77,7 +95,12 @@ TEST(Release, CMembersKeepTheirOrder) {
   EXPECT_TRUE(StartsWith(&Constant::kind, &Constant::name, &Constant::number, &Constant::type,
                          &Constant::default_value));
   EXPECT_TRUE(StartsWith(&Rule::name, &Rule::instructions, &Rule::needs, &Rule::summary));
+  using Block = spvfold_block;
+  EXPECT_TRUE(
+      StartsWith(&Block::push_constants, &Block::set, &Block::binding, &Block::size, &Block::name));
+  EXPECT_TRUE(StartsWith(&spvfold_bytes::data, &spvfold_bytes::size));
   // The library fills these in the caller's memory, so they cannot grow.
+  EXPECT_EQ(sizeof(Block), 16 + sizeof(void*));
   EXPECT_EQ(sizeof(Constant), 5 * sizeof(void*));
   EXPECT_EQ(sizeof(Rule), 4 * sizeof(void*));
 }
@@ -98,6 +121,9 @@ TEST(Release, CppCallsAndDefaults) {
   EXPECT_TRUE(ParseValues(R"({"a": 1})", "v.json", values).ok);
   EXPECT_EQ(values.at(0).value, "1");
   EXPECT_FALSE(ListRules().empty());
+  EXPECT_EQ(options.preshader.max_size, 256);
+  EXPECT_FALSE(Link({&empty, 1}).ok);
+  EXPECT_EQ(Compare(Words(), Words()).verdict, Verdict::kNotVerified);
 }
 
 // Compiles only if the function has this type, and links only if the library exports it.
@@ -130,6 +156,29 @@ TEST(Release, CFunctions) {
   Has<spvfold_result*(const spvfold_module*, const spvfold_options*,
                       const spvfold_specialization*)>(spvfold_module_fold);
   Has<bool(const spvfold_module*, size_t, spvfold_constant*)>(spvfold_module_constant);
+  Has<void(spvfold_options*, spvfold_effort)>(spvfold_options_set_effort);
+  Has<void(spvfold_options*, bool)>(spvfold_options_set_remove_unused_resources);
+  Has<void(spvfold_options*, uint32_t, Text)>(spvfold_options_set_preshader);
+  Has<void(spvfold_options*, uint32_t, uint32_t)>(spvfold_options_set_preshader_binding);
+  Has<const uint32_t*(const spvfold_result*, size_t*)>(spvfold_result_preshader);
+  Has<Text(const spvfold_result*)>(spvfold_result_preshader_header);
+  Has<bool(const spvfold_module* const*, size_t, const spvfold_options*, spvfold_result**)>(
+      spvfold_link);
+  Has<spvfold_preshader*(const uint32_t*, size_t)>(spvfold_preshader_load);
+  Has<void(spvfold_preshader*)>(spvfold_preshader_destroy);
+  Has<Text(const spvfold_preshader*)>(spvfold_preshader_error);
+  Has<spvfold_block(const spvfold_preshader*)>(spvfold_preshader_result);
+  Has<bool(const spvfold_preshader*, size_t, spvfold_block*)>(spvfold_preshader_source);
+  Has<bool(const spvfold_preshader*, const spvfold_bytes*, size_t, void*, size_t)>(
+      spvfold_preshader_run);
+  Has<void(spvfold_options*, double, double)>(spvfold_options_set_compare_tolerance);
+  Has<void(spvfold_options*, uint64_t, uint32_t, uint64_t)>(spvfold_options_set_compare_trials);
+  Has<void(spvfold_options*, const uint32_t*, size_t)>(spvfold_options_set_compare_preshader);
+  Has<spvfold_comparison*(const uint32_t*, size_t, const uint32_t*, size_t,
+                          const spvfold_options*)>(spvfold_compare);
+  Has<void(spvfold_comparison*)>(spvfold_comparison_destroy);
+  Has<spvfold_verdict(const spvfold_comparison*)>(spvfold_comparison_verdict);
+  Has<Text(const spvfold_comparison*)>(spvfold_comparison_text);
   Has<spvfold_rules*()>(spvfold_list_rules);
   Has<void(spvfold_rules*)>(spvfold_rules_destroy);
   Has<bool(const spvfold_rules*, size_t, spvfold_rule*)>(spvfold_rules_get);

@@ -1,4 +1,4 @@
-"""Scripts and values files written for release 0.1 still work."""
+"""Scripts and values files written for the latest release still work."""
 
 import json
 import os
@@ -71,6 +71,7 @@ FOLDING_FLAGS = """
 --relax-block-layout --relax-logical-pointer --relax-struct-store --scalar-block-layout
 --skip-block-layout --uniform-buffer-standard-layout --workgroup-scalar-block-layout
 --preserve-bindings --preserve-interface --preserve-spec-constants --print-all --time-report
+--effort=quick --effort=full --ignore-unknown-names --remove-unused-resources --verify=if-possible
 """.split()
 VERIFIER_FLAGS = """
 --tolerance=0.01 --absolute-tolerance=0.01 --invocations=8 --seed=2 --float-range=0:1
@@ -147,6 +148,28 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual((report["schema_version"], report["module"]), (1, "in.spvasm"))
         self.assertIn({"name": "glsl-sqrt", "count": 1}, report["rules"])
         self.assertEqual(report["remarks"][0]["reason"], "depends")
+
+    def test_variants_file_manifest_and_preshader_header(self) -> None:
+        self.write("v.json", '[{"GAIN": 1.5}, {"GAIN": 2}]')
+        self.exits(0, "in.spvasm", "--variants", "v.json", "--vary", "FLAG=[true]", "--link",
+                   "--out-dir", "out", "--manifest", "out/m.json", "--embed", "t.h",
+                   "--preshader", "p.h", "--preshader-binding", "1.2", "--preshader-size", "64")
+        manifest = json.loads((self.folder / "out" / "m.json").read_text())
+        self.assertEqual(manifest["schema_version"], 1)
+        entry = manifest["variants"][0]
+        self.assertEqual((entry["input"], entry["values"]),
+                         ("in.spvasm", {"GAIN": 1.5, "FLAG": True}))
+        self.assertTrue((self.folder / "out" / entry["output"]).exists())
+        header = (self.folder / "out" / entry["preshaders"][0]).read_text()
+        for name in "SET 1u", "BINDING 2u", "SIZE", "SOURCE_COUNT", "READS_PUSH_CONSTANTS", "run(":
+            self.assertIn("_" + name, header)
+        self.assertIn("const spvfold_embedded* in_spv_find(", (self.folder / "t.h").read_text())
+
+    def test_list_of_constants(self) -> None:
+        listed = json.loads(self.exits(0, "--list-constants=json", "in.spvasm").stdout)
+        self.assertEqual(listed["schema_version"], 1)
+        self.assertLessEqual({"name": "GAIN", "number": "0", "kind": "specialization",
+                              "type": "float", "default": 1}.items(), listed["constants"][0].items())
 
     def test_values_file(self) -> None:
         for values in ('"GAIN": 1.5, "SEED": 18446744073709551615, "FLAG": true, "pc.tint": [0, 5]',
