@@ -20,7 +20,6 @@ using ir::Module;
 constexpr Work kOne{1, 0};
 constexpr Work kSlow{1, 1};
 constexpr Work kFused{1, 0, 1};
-constexpr double kMost = 1e15;  // Of an estimate. JSON readers keep it exact.
 
 // Of one lane of a lane-wise instruction.
 Work LaneWork(Op op) {
@@ -106,6 +105,30 @@ bool IsSplat(const Module& module, Id id, double number) {
 
 bool IsProduct(Op op) { return op == OpFMul || op == OpVectorTimesScalar; }
 
+bool IsFlat(const Module& module, Id branch) {
+  constexpr int kMostFlatWork = 4;
+  const ir::Construct construct = module.construct(branch);
+  int work = 0;
+  for (uint32_t arm = 0; arm < construct.region_count; ++arm) {
+    for (const Id id : module.ids(module[construct.region(arm)].nodes)) {
+      const Op op = module[id].op;
+      const bool plain =
+          op == Exit ? module.exit(id).label == construct.merge
+                     : ir::HasTrait(op, ir::kReusable) && !ir::HasTrait(op, ir::kReadsImage);
+      work += plain ? WorkOf(module, id).instructions : kMostFlatWork + 1;
+    }
+  }
+  return work <= kMostFlatWork;
+}
+
+int SelectsOf(const Module& module, Id phi) {
+  const bool one_lane = std::ranges::any_of(module.operand_words(phi), [&](uint32_t word) {
+    return module[Id{word}].op == OpCompositeInsert;
+  });
+  const ir::Type& type = module.type_of(phi);
+  return !type.numeric || type.is(eval::Kind::kBool) ? 0 : one_lane ? 1 : type.shape.lanes();
+}
+
 }  // namespace
 
 Work WorkOf(Op op, eval::Shape result, eval::Shape first) {
@@ -183,6 +206,8 @@ FusedWork::FusedWork(const Module& module, const ir::Function& function) : modul
   std::vector<Id> sums;
   ForEachNode(module, function.body, [&](Id id) {
     const ir::Node& node = module[id];
+    if (node.op == OpUDiv || node.op == OpSDiv)
+      quotients_.emplace(module.operand(id, 0), module.operand(id, 1));
     if ((node.op == OpFAdd || node.op == OpFSub) &&
         !node.attributes.has(ir::Attributes::kNoContraction)) {
       return sums.push_back(id);
@@ -204,41 +229,60 @@ FusedWork::FusedWork(const Module& module, const ir::Function& function) : modul
   }
 }
 
-uint64_t EstimateRun(const Module& module) {
-  // Doubles, since nested loops may pass any integer.
-  struct Estimator : ir::Visitor<Estimator> {
-    Estimator(const Module& of, const ir::Function& function, std::span<const double> known)
-        : Visitor(of), work(of, function), callees(known) {}
+Work FusedWork::Of(Id id) const {
+  const Op op = module_[id].op;
+  if ((op == OpUMod || op == OpSRem) &&
+      quotients_.contains({module_.operand(id, 0), module_.operand(id, 1)}))
+    return (WorkOf(OpIMul, {}, {}) + kOne) * module_.type_of(id).shape.lanes();
+  return IsFused(id) ? Work{} : WorkOf(module_, id);
+}
+
+void ForEachRun(const Module& module, const TurnsOf& turns,
+                const std::function<void(Id, double, int)>& visit) {
+  struct Runs : ir::Visitor<Runs> {
+    Runs(const Module& of, const ir::Function& function, const TurnsOf& turns_of,
+         const std::function<void(Id, double, int)>& each)
+        : Visitor(of), work(of, function), turns(turns_of), visit(each) {}
 
     void VisitNode(Id id) {
-      const bool calls = module_[id].op == OpFunctionCall;
-      const auto callee = calls ? module_.FunctionIndex(module_.operand(id, 0)) : std::nullopt;
-      total += times * (callee ? callees[*callee] : work.Of(id).instructions);
+      const bool is_call = module_[id].op == OpFunctionCall;
+      const auto callee = is_call ? module_.FunctionIndex(module_.operand(id, 0)) : std::nullopt;
+      if (callee) calls[*callee] += times;
+      visit(id, times, callee ? 0 : work.Of(id).instructions);
     }
     void VisitConstruct(Id id) {
-      const auto counter = module_[id].op == Loop ? FindCounter(module_, id) : std::nullopt;
-      const uint64_t trips = counter ? TripCount(module_, *counter).value_or(1) : 1;
-      const double outer =
-          std::exchange(times, std::min(times * static_cast<double>(trips), kMost));
+      const double outer = times;
+      if (module_[id].op == Loop) {
+        times *= turns ? turns(id) : static_cast<double>(TripCount(module_, id).value_or(1));
+        times = std::min(times, kMostRuns);
+      }
       VisitRegionsOf(id);
       times = outer;
+      if (module_[id].op != If || !IsFlat(module_, id)) return;
+      for (const Id phi : module_.ids(module_[module_.construct(id).merge].phis))
+        visit(phi, times, SelectsOf(module_, phi));
     }
 
     FusedWork work;
-    std::span<const double> callees;
+    const TurnsOf& turns;
+    const std::function<void(Id, double, int)>& visit;
+    std::span<double> calls;
     double times = 1;
-    double total = 0;
   };
   const CallGraph graph(module);
-  std::vector<double> totals(module.functions.size());
-  double total = 0;
-  for (const uint32_t i : graph.order) {
-    Estimator estimator(module, module.functions[i], totals);
-    estimator.VisitRegion(module.functions[i].body);
-    totals[i] = std::min(estimator.total, kMost);
-    total += graph.functions[i].root ? totals[i] : 0;
+  std::vector<double> calls(module.functions.size());
+  for (auto i = graph.order.rbegin(); i != graph.order.rend(); ++i) {
+    Runs runs(module, module.functions[*i], turns, visit);
+    runs.calls = calls;
+    runs.times = std::min(calls[*i] + (graph.functions[*i].root ? 1 : 0), kMostRuns);
+    runs.VisitRegion(module.functions[*i].body);
   }
-  return static_cast<uint64_t>(std::min(total, kMost));
+}
+
+uint64_t EstimateRun(const Module& module, const TurnsOf& turns) {
+  double total = 0;
+  ForEachRun(module, turns, [&](Id, double times, int work) { total += times * work; });
+  return static_cast<uint64_t>(std::min(total + 0.5, kMostRuns));
 }
 
 }  // namespace spvfold::analysis

@@ -1,6 +1,8 @@
 // The one cost model: what a scalar machine computes, and how long the module is.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <unordered_map>
 
 #include "eval/value.h"
@@ -38,12 +40,12 @@ Work WorkOf(Op op, eval::Shape result, eval::Shape first);
 Work WorkOf(const ir::Module& module, ir::Id id);
 
 // The work of each instruction among its neighbours: a multiply that only adds use costs nothing,
-// since each add takes it in. An add can take in one.
+// since each add takes it in. An add can take in one. A remainder shares the work of its quotient.
 class FusedWork {
  public:
   FusedWork(const ir::Module& module, const ir::Function& function);
 
-  Work Of(ir::Id id) const { return IsFused(id) ? Work{} : WorkOf(module_, id); }
+  Work Of(ir::Id id) const;
   bool IsFused(ir::Id id) const {
     const auto found = uses_.find(id.index);
     return found != uses_.end() && found->second.fused;
@@ -57,12 +59,23 @@ class FusedWork {
 
   const ir::Module& module_;
   std::unordered_map<uint32_t, Uses> uses_;  // Of products.
+  std::set<std::pair<ir::Id, ir::Id>> quotients_;
 };
 
-// The instructions of one run of each entry point or export. Both arms of a branch count, as a wave
-// may run both. A call counts each time, and so does an iteration where constants give their
-// number; any other loop counts once.
-uint64_t EstimateRun(const ir::Module& module);
+// Counts are doubles, since nested loops may pass any integer. JSON readers keep this one exact.
+inline constexpr double kMostRuns = 1e15;
+
+// How often a loop's body runs. Without one, that is what constants say, or else once.
+using TurnsOf = std::function<double(ir::Id loop)>;
+
+// Each instruction of one run of each entry point or export, with how often it runs and its machine
+// instructions. Both arms of a branch count, as a wave may run both, and so does each call. A
+// branch around a little arithmetic counts as the selects that any driver makes of it.
+void ForEachRun(const ir::Module& module, const TurnsOf& turns,
+                const std::function<void(ir::Id id, double times, int work)>& visit);
+
+// The sum of those.
+uint64_t EstimateRun(const ir::Module& module, const TurnsOf& turns = {});
 
 struct Cost {
   // Moves are free on a GPU, but not in the module or in its compiler.

@@ -93,6 +93,11 @@ std::optional<uint64_t> TripCount(const ir::Module& module, const Counter& count
   return distance <= 0 ? 0 : (distance + stride - 1) / stride;
 }
 
+std::optional<uint64_t> TripCount(const ir::Module& module, Id loop) {
+  const std::optional<Counter> counter = FindCounter(module, loop);
+  return counter ? TripCount(module, *counter) : std::nullopt;
+}
+
 bool IsRepeatable(const ir::Module& module, Id id) {
   const Op op = module[id].op;
   if (op != Op::OpLoad) {

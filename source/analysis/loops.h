@@ -61,6 +61,7 @@ std::optional<Counter> FindCounter(const ir::Module& module, ir::Id loop);
 
 // How often the body runs, if constants say so and nothing else leaves it.
 std::optional<uint64_t> TripCount(const ir::Module& module, const Counter& counter);
+std::optional<uint64_t> TripCount(const ir::Module& module, ir::Id loop);
 
 // Whether the instruction can be repeated elsewhere. That is how a pointer or an image, which no
 // variable can hold, gets past a label that has gained an edge.

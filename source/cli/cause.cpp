@@ -147,10 +147,10 @@ class Search {
     options.report = ReportFormat::kText;
     std::string text;
     for (const std::vector<uint32_t>& words : input_.modules) {
-      report::Report report;
-      driver::Input::Details details{&report};
-      if (!driver::Input(words).Fold(options, {}, &details).ok || report.places.empty()) continue;
-      for (const report::SourceLine& place : report.places[rule]) {
+      driver::Input::Details details;
+      const std::vector<report::Report>& reports = details.reporting.reports;
+      if (!driver::Input(words).Fold(options, {}, &details).ok || reports.empty()) continue;
+      for (const report::SourceLine& place : reports[0].places[rule]) {
         text += (text.empty() ? ", which fires at " : ", ") +
                 (place.file.empty() ? "line " : bake::Printable(place.file) + ":") +
                 std::to_string(place.line);

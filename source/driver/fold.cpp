@@ -77,8 +77,11 @@ Result WriteStage(const Program& program, Stage& stage, const bake::Baking& baki
 // One run of the recipe, with its preshader and its reports.
 class Folding {
  public:
-  Folding(std::span<Job> jobs, const Options& options, bool linked)
-      : jobs_(jobs), options_(options), program_{.linked = linked} {}
+  Folding(std::span<Job> jobs, const Options& options, bool linked, const Reporting* reporting)
+      : jobs_(jobs),
+        options_(options),
+        explains_(reporting_ && (reporting == nullptr || !reporting->only_figures)),
+        program_{.linked = linked} {}
 
   // The results and the reports are in the order of the jobs.
   Status Run(std::vector<Result>& results, std::vector<report::Report>& reports) {
@@ -91,7 +94,7 @@ class Folding {
     if (options_.preshader.enabled) {
       Program split = FoldWithPreshader(program_, options_);
       DescribePreshader(split, reports);
-      if (reporting_ && split.status.ok()) ExplainStayed(program_, split, options_, reports);
+      if (explains_ && split.status.ok()) ExplainStayed(program_, split, options_, reports);
       program_ = std::move(split);
     } else {
       // A position is rewritten only once. All else can go on from the result, which is far
@@ -99,7 +102,7 @@ class Folding {
       const bool early = std::ranges::any_of(
           program_.stages, [](const Stage& stage) { return stage.module.has_position; });
       if (!early) program_.Run(ArithmeticRecipe());
-      if (reporting_) DescribePreshader(FoldWithPreshader(program_, options_), reports);
+      if (explains_) DescribePreshader(FoldWithPreshader(program_, options_), reports);
       program_.Run(ArithmeticRecipe());
     }
     if (!program_.status.ok()) return program_.status;
@@ -165,13 +168,15 @@ class Folding {
 
   void Explain(Stage& stage, report::Report& report) const {
     const Job& job = jobs_[stage.index];
-    std::optional<ir::Module> permissive;
-    if (job.read->has_strict || settings_.exact) permissive = FoldPermissively(job);
     report.name = job.name.empty() ? options_.report_name : job.name;
     report.log = std::move(stage.log);
+    report.turns = report::Turns(stage.module, report.log);
     report.after.machine_instructions = analysis::EstimateRun(stage.module);
+    if (!explains_) return;
+    std::optional<ir::Module> permissive;
+    if (job.read->has_strict || settings_.exact) permissive = FoldPermissively(job);
     report.places = report::LocateRules(stage.module, report.log);
-    report.remarks = report::FindRemarks(stage.module, report.log, settings_.exact,
+    report.remarks = report::FindRemarks(*job.read, stage.module, report.log, settings_.exact,
                                          permissive ? &*permissive : nullptr);
   }
 
@@ -190,6 +195,7 @@ class Folding {
   const std::span<Job> jobs_;
   const Options& options_;
   const bool reporting_ = options_.report != ReportFormat::kNone;
+  const bool explains_;
   rules::Settings settings_;
   Program program_;
 };
@@ -249,28 +255,27 @@ Snapshot Prepare(const ir::Module& read, rules::Settings settings, bool logs) {
   return std::move(static_cast<Snapshot&>(stage));
 }
 
-Result FoldAlone(Job& job, const Options& options, report::Report* unfinished) {
+Result FoldAlone(Job& job, const Options& options, Reporting* reporting) {
   const Words input = job.snapshot.module.words;
   std::vector<Result> results;
   std::vector<report::Report> reports;
-  const Status status = Folding({&job, 1}, options, /*linked=*/false).Run(results, reports);
+  const Status status =
+      Folding({&job, 1}, options, /*linked=*/false, reporting).Run(results, reports);
   if (!status.ok()) return Failure(status.message());
-  if (!reports.empty() && unfinished != nullptr) {
-    *unfinished = std::move(reports[0]);
-  } else if (!reports.empty()) {
-    FinishReport(reports[0], input, options.report, results[0]);
-  }
+  if (!reports.empty()) FinishReport(reports[0], input, options.report, results[0]);
+  if (reporting != nullptr) reporting->reports = std::move(reports);
   return std::move(results[0]);
 }
 
-LinkResult FoldLinked(std::span<Job> jobs, const Options& options) {
+LinkResult FoldLinked(std::span<Job> jobs, const Options& options, Reporting* reporting) {
   LinkResult linked{.ok = true};
   std::vector<report::Report> reports;
-  Folding folding(jobs, options, /*linked=*/true);
+  Folding folding(jobs, options, /*linked=*/true, reporting);
   if (const Status status = folding.Run(linked.stages, reports); !status.ok())
     return {.diagnostics = {{Severity::kError, status.message()}}};
   for (size_t i = 0; i < reports.size(); ++i)
     FinishReport(reports[i], jobs[i].read->words, options.report, linked.stages[i]);
+  if (reporting != nullptr) reporting->reports = std::move(reports);
   for (std::string& warning : folding.warnings())
     linked.diagnostics.push_back({Severity::kWarning, std::move(warning)});
   return linked;

@@ -27,10 +27,15 @@ bool Specializes(const ir::Module& module, const bake::Baking& baking, const Opt
 // Does all that no value can change.
 Snapshot Prepare(const ir::Module& read, rules::Settings settings, bool logs);
 
-// With `unfinished`, the report is left there for FinishReport.
-Result FoldAlone(Job& job, const Options& options, report::Report* unfinished = nullptr);
+// For a caller that wants more of the reports than their text, where the options ask for them.
+struct Reporting {
+  bool only_figures = false;
+  std::vector<report::Report> reports;  // For each job, unless it is left as it was.
+};
+
+Result FoldAlone(Job& job, const Options& options, Reporting* reporting = nullptr);
 // The stages of a pipeline, in any order.
-LinkResult FoldLinked(std::span<Job> jobs, const Options& options);
+LinkResult FoldLinked(std::span<Job> jobs, const Options& options, Reporting* reporting = nullptr);
 // Takes a module that was read as blocks, and folds nothing.
 Result BakeOnly(Job& job);
 

@@ -116,7 +116,7 @@ Result Input::Fold(const Options& options, const Specialization& specialization,
     if (job.snapshot.module.size() <= kMaxKeptNodes) kept = std::move(job.snapshot);
     return result;
   }
-  return FoldAlone(job, options, details != nullptr ? details->unfinished : nullptr);
+  return FoldAlone(job, options, details != nullptr ? &details->reporting : nullptr);
 }
 
 const Snapshot& Input::PreparedFor(FloatMode mode) const {
@@ -200,7 +200,7 @@ Status PlacePreshader(std::span<const NamedInput> inputs, PreshaderOptions& opti
   return status;
 }
 
-LinkResult Link(std::span<const NamedInput> inputs, const Options& options) {
+LinkResult Link(std::span<const NamedInput> inputs, const Options& options, Reporting* reporting) {
   if (inputs.empty()) return Refusal("there is no stage to link");
   if (std::vector<Diagnostic> unknown = UnknownToAll(inputs, options); !unknown.empty())
     return {.diagnostics = std::move(unknown)};
@@ -219,7 +219,7 @@ LinkResult Link(std::span<const NamedInput> inputs, const Options& options) {
       return Refusal(lead + " cannot be linked: it has " + input->reading().unsupported);
     jobs.push_back({{input->module()}, baking, &input->module(), name});
   }
-  return FoldLinked(jobs, options);
+  return FoldLinked(jobs, options, reporting);
 }
 
 }  // namespace spvfold::driver

@@ -53,7 +53,7 @@ class Input {
   Status CanBake() const;
 
   struct Details {
-    report::Report* unfinished = nullptr;  // See FoldAlone.
+    Reporting reporting;
     bool specialized = false;  // Set if it came from the prepared form. Two such results with the
                                // same code have the same words.
   };
@@ -107,6 +107,7 @@ std::vector<Diagnostic> UnknownToAll(std::span<const NamedInput> inputs, const O
 // resource whose place the application may still use.
 Status PlacePreshader(std::span<const NamedInput> inputs, PreshaderOptions& options);
 
-LinkResult Link(std::span<const NamedInput> inputs, const Options& options);
+LinkResult Link(std::span<const NamedInput> inputs, const Options& options,
+                Reporting* reporting = nullptr);
 
 }  // namespace spvfold::driver

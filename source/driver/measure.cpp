@@ -5,8 +5,10 @@
 #include "driver/recipe.h"
 
 namespace spvfold::driver {
+namespace {
 
-report::Measure MeasureModule(std::span<const uint32_t> words) {
+report::Measure MeasureAndProfile(std::span<const uint32_t> words, const report::Turns& turns,
+                                  report::Profile* profile) {
   report::Measure measure = report::CountInstructions(words);
   Snapshot read;
   const binary::Reading reading = Read(words, binary::Bodies::kRegions, read.module);
@@ -20,13 +22,27 @@ report::Measure MeasureModule(std::span<const uint32_t> words) {
   const Stage& stage =
       program.stages.emplace_back(std::move(read), Role{}, settings, /*logs=*/false);
   program.Run(ExpandingRecipe());
-  measure.machine_instructions = analysis::EstimateRun(stage.module);
+  measure.machine_instructions = analysis::EstimateRun(
+      stage.module, [&](ir::Id loop) { return turns.Of(stage.module, loop); });
+  if (profile != nullptr) MakeProfile(stage.module, turns, *profile);
   return measure;
+}
+
+}  // namespace
+
+report::Measure MeasureModule(std::span<const uint32_t> words, const report::Turns& turns) {
+  return MeasureAndProfile(words, turns, nullptr);
+}
+
+report::Profile ProfileModule(std::span<const uint32_t> words, const report::Turns& turns) {
+  report::Profile profile;
+  profile.measure = MeasureAndProfile(words, turns, &profile);
+  return profile;
 }
 
 void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
                   Result& result) {
-  report.before = MeasureModule(input);
+  report.before = MeasureModule(input, report.turns);
   const uint64_t estimate = report.after.machine_instructions;
   report.after =
       estimate != 0 ? report::CountInstructions(result.words) : MeasureModule(result.words);

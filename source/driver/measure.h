@@ -1,14 +1,16 @@
-// The figures that a report compares.
+// The figures of a report.
 #pragma once
 
+#include "report/profile.h"
 #include "report/report.h"
 
 namespace spvfold::driver {
 
-// Takes words whose framing has been checked. Unknown opcodes leave only the estimate at 0.
-report::Measure MeasureModule(std::span<const uint32_t> words);
+// Takes words whose framing has been checked, and what a folding of them found out.
+report::Measure MeasureModule(std::span<const uint32_t> words, const report::Turns& turns = {});
+report::Profile ProfileModule(std::span<const uint32_t> words, const report::Turns& turns = {});
 
-// Measures both modules, and gives the result its report. It keeps an estimate that is there.
+// Measures both sides, and writes the report into the result.
 void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
                   Result& result);
 

@@ -73,7 +73,7 @@ class Analysis : public ir::Visitor<Analysis> {
       Set(id, Chain(id));
     } else if (op == Op::OpCompositeExtract) {
       Set(id, Extract(id));
-    } else if (op == Op::OpLoad || op == Op::OpCopyObject) {
+    } else if (op == Op::OpLoad || op == Op::OpCopyObject || op == Op::OpCopyLogical) {
       Set(id, Get(module_.operand(id, 0)));
     } else if (IsArithmetic(op)) {
       const std::optional<Known> known = Operands(id);
@@ -93,6 +93,11 @@ class Analysis : public ir::Visitor<Analysis> {
   }
 
   void Set(Id id, std::optional<Known> known) {
+    // An address cannot be baked, and what is read there is no constant.
+    const ir::Type& type = module_.type_of(id);
+    if (type.kind == ir::Type::Kind::kPointer &&
+        type.storage == StorageClass::PhysicalStorageBuffer)
+      return;
     if (known) known_[id] = std::move(*known);
   }
 

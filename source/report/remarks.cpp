@@ -6,12 +6,16 @@
 #include <tuple>
 
 #include "analysis/cost.h"
+#include "analysis/loops.h"
 #include "bake/catalog.h"
+#include "bake/sample.h"
+#include "bake/scalars.h"
 #include "grammar/first_word.h"
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "ir/visitor.h"
 #include "report/dependence.h"
+#include "support/limits.h"
 
 namespace spvfold::report {
 namespace {
@@ -62,13 +66,23 @@ Reason ReasonFor(const Module& module, const Event& event, bool exact) {
   if (event.kind == Event::Kind::kUncertain) {
     return {"rounding", "the rounding of the result cannot be told"};
   }
-  return event.rule == static_cast<rules::RuleId>(rules::PassRule::kInline)
-             ? Reason{"inline-budget",
-                      "inlining budget exceeded; make the function smaller, or call it from fewer "
-                      "places"}
-             : Reason{"loop-budget",
-                      "loop budget exceeded; lower the trip count, or compute the result on the "
-                      "host and bake it"};
+  return {"inline-budget",
+          "inlining budget exceeded; make the function smaller, or call it from fewer places"};
+}
+
+// Whether the walk would unroll it if it were marked: all its turns must be alike, and fit.
+bool MarkWouldUnroll(const Module& module, Id loop, uint64_t turns) {
+  const ir::Construct construct = module.construct(loop);
+  uint64_t size = 0;
+  int exits = 0;
+  bool straight = (module.literal(loop, ir::Construct::kLiterals) & LoopControl::kUnroll) == 0;
+  ForEachNode(module, construct.region(0), [&](Id id) {
+    ++size;
+    straight &= module[id].op != Op::Loop;
+    const ir::LabelId label = module[id].op == Op::Exit ? module.exit(id).label : ir::LabelId();
+    exits += label == construct.merge || label == module[construct.region(1)].entry ? 1 : 0;
+  });
+  return straight && exits <= 2 && turns <= kMaxUnrolledSize / size;
 }
 
 template <typename Visit>
@@ -82,31 +96,23 @@ void AddOnce(std::vector<std::string>& list, std::string_view item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.emplace_back(item);
 }
 
-// Of a branch, all but one arm go; on average, that is what is counted. Of a loop, its test goes.
-double SavingOf(const Module& module, Id id) {
-  if (!ir::IsConstruct(module[id].op)) return analysis::WorkOf(module, id).instructions;
-  const ir::Construct construct = module.construct(id);
-  double arms = 0;
-  for (uint32_t i = 0; i < construct.region_count && module[id].op != Op::Loop; ++i) {
-    ForEachNode(module, construct.region(i),
-                [&](Id inner) { arms += analysis::WorkOf(module, inner).instructions; });
-  }
-  return 1 + arms - arms / construct.region_count;
-}
-
 class Collector {
  public:
-  explicit Collector(const Module& module)
-      : module_(module),
+  Collector(const Module& read, const Module& module)
+      : read_(read),
+        module_(module),
         catalog_(bake::MakeCatalog(module)),
         sources_(module),
-        survives_(module.sources.size()) {
+        survivors_(module.sources.size()) {
     ForEachInstruction(module,
-                       [&](Id id) { survives_[module.input(module[id].origin).index] = true; });
+                       [&](Id id) { survivors_[module.input(module[id].origin).index] = id; });
+    analysis::ForEachRun(module, {},
+                         [&](Id id, double times, int work) { work_[id] = times * work; });
   }
 
-  // The algebra never looks at what it may not change, so it logs no refusals. What it was kept
-  // from shows as the restrained arithmetic that the permissive folding is without.
+  // The algebra never looks at what it may not change, so it logs no refusals. What it
+  // was kept from shows as the restrained arithmetic that the permissive folding is
+  // without.
   void AddRestrained(const Module& permissive, bool exact) {
     constexpr unsigned kStrict =
         Attributes::kNoContraction | Attributes::kFeedsPrecise | Attributes::kFeedsInvariant;
@@ -123,11 +129,16 @@ class Collector {
     });
   }
 
-  // An instruction that went in the end, by another rule or as dead code, needs no excuse.
+  // An instruction that went in the end, by another rule or as dead code, needs no
+  // excuse.
   void AddEvents(std::span<const Event> log, bool exact) {
     for (const Event& event : log) {
       const Id origin = module_.input(module_[event.node].origin);
-      if (event.kind == Event::Kind::kFired || !origin || !survives_[origin.index]) continue;
+      if (event.kind == Event::Kind::kFired || !origin || !survivors_[origin.index]) continue;
+      if (event.rule == static_cast<rules::RuleId>(rules::PassRule::kUnroll)) {
+        AddLoop(event, survivors_[origin.index]);
+        continue;
+      }
       Remark& remark = Add(event.node, ReasonFor(module_, event, exact), {});
       AddOnce(remark.rules, rules::Table::Get()[event.rule].name);
     }
@@ -141,13 +152,17 @@ class Collector {
     for (const bake::Block& block : catalog_.blocks) bakeable.push_back(block.node);
     for (const Dependence& dependence : FindDependences(module_, bakeable)) {
       std::string message = "depends on ";
+      if (!std::ranges::all_of(dependence.on, [&](const Bakeable& on) { return IsGiven(on); }))
+        continue;
       std::vector<std::string> names;
+      std::vector<Remark::Samples> samples;
       for (const Bakeable& value : dependence.on) {
         if (!names.empty()) message += names.size() + 1 == dependence.on.size() ? " and " : ", ";
-        message += Describe(value, names.emplace_back());
+        message += Describe(value, names.emplace_back(), samples.emplace_back());
       }
-      Add(dependence.node, {"depends", message}, names).saving +=
-          SavingOf(module_, dependence.node);
+      Remark& remark = Add(dependence.node, {"depends", message}, names);
+      remark.saving += SavingOf(dependence.node);
+      remark.samples = std::move(samples);
     }
   }
 
@@ -171,11 +186,53 @@ class Collector {
     std::set<Id> origins;
   };
 
+  void AddLoop(const Event& event, Id loop) {
+    constexpr uint32_t kManyTurns = 1000;
+    if (module_[loop].op != Op::Loop ||
+        (module_.literal(loop, ir::Construct::kLiterals) & LoopControl::kDontUnroll) != 0)
+      return;
+    const std::optional<uint64_t> turns = analysis::TripCount(module_, loop);
+    const bool markable = turns && MarkWouldUnroll(module_, loop, *turns);
+    std::string message = turns ? "a loop of " + std::to_string(*turns) + " turns" : "the loop";
+    message += markable ? " stays, since it would grow; mark it [[unroll]] to fold each turn"
+                        : " stays, since it would grow too much if it were unrolled";
+    if (event.turns >= kManyTurns)
+      message =
+          "loop budget exceeded; lower the trip count, or compute the result on the "
+          "host and bake it";
+    Remark& remark = Add(event.node, {"loop-budget", message}, {});
+    AddOnce(remark.rules, rules::Table::Get()[event.rule].name);
+    if (!markable) return;
+    remark.loop_merge = module_.source(module_.input(module_[loop].origin)).offset;
+    remark.turns = *turns;
+  }
+
+  // Of a branch, all but one arm go; on average, that is what is counted. Of a loop,
+  // its test goes.
+  double SavingOf(Id id) const {
+    if (!ir::IsConstruct(module_[id].op)) return work_.Get(id);
+    if (module_[id].op == Op::Loop) return 1;
+    const ir::Construct construct = module_.construct(id);
+    double arms = 0;
+    for (uint32_t i = 0; i < construct.region_count; ++i)
+      ForEachNode(module_, construct.region(i), [&](Id inner) { arms += work_.Get(inner); });
+    return arms - arms / construct.region_count;
+  }
+
+  // Whether the input has it. It lacks the results of a preshader.
+  bool IsGiven(const Bakeable& value) const {
+    if (value.node.index >= read_.sources.size()) return false;
+    const Id type = read_.operand(read_[value.node].type, 0);
+    return value.path.empty() || read_[type].op != Op::OpTypeStruct ||
+           value.path[0] < read_[type].id_count;
+  }
+
   // As in "push constant `exposure`". `name` is what bakes it.
-  std::string Describe(const Bakeable& value, std::string& name) const {
+  std::string Describe(const Bakeable& value, std::string& name, Remark::Samples& samples) const {
     for (const bake::SpecConstant& constant : catalog_.constants) {
       if (constant.node != value.node) continue;
       name = constant.name.empty() ? constant.number() : constant.name;
+      samples.fill(bake::ScalarToJson(constant.default_bits, constant.type));
       return "specialization constant `" + name + "`";
     }
     const bake::Block& block =
@@ -190,6 +247,7 @@ class Collector {
       type = PartType(module_, type, index);
     }
     name = block.name() + steps;
+    samples = {bake::SampleValue(module_, type, false), bake::SampleValue(module_, type, true)};
     const bool has_own_name = steps.starts_with('.') && (steps[1] < '0' || steps[1] > '9');
     return (block.kind == ConstantKind::kPushConstant ? "push constant `" : "uniform `") +
            (has_own_name ? steps.substr(1) : name) + "`";
@@ -216,10 +274,12 @@ class Collector {
     return group.remark;
   }
 
+  const Module& read_;
   const Module& module_;
   bake::Catalog catalog_;
   SourceMap sources_;
-  std::vector<bool> survives_;  // By node of the input.
+  std::vector<Id> survivors_;  // By node of the input: one that comes from it.
+  ir::SideTable<double> work_;
   std::map<std::tuple<std::string, uint32_t, std::vector<SourceLine>, std::string, std::string,
                       std::vector<std::string>>,
            Group>
@@ -234,14 +294,15 @@ std::vector<std::pair<std::string, double>> RankNames(std::span<const Remark> re
     for (const std::string& name : remark.names)
       savings[name] += remark.saving / static_cast<double>(remark.names.size());
   }
+  std::erase_if(savings, [](const auto& entry) { return entry.second == 0; });
   std::vector<std::pair<std::string, double>> ranked(savings.begin(), savings.end());
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
   return ranked;
 }
 
-std::vector<Remark> FindRemarks(const Module& module, std::span<const Event> log, bool exact,
-                                const Module* permissive) {
-  Collector collector(module);
+std::vector<Remark> FindRemarks(const Module& read, const Module& module,
+                                std::span<const Event> log, bool exact, const Module* permissive) {
+  Collector collector(read, module);
   collector.AddEvents(log, exact);
   if (permissive != nullptr) collector.AddRestrained(*permissive, exact);
   collector.AddDependences();

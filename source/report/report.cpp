@@ -189,7 +189,9 @@ bake::Json JsonOf(const PreshaderReport& preshader) {
           {"stayed", stayed}};
 }
 
-bake::Json JsonOf(const Report& report) {
+}  // namespace
+
+bake::Json ToJson(const Report& report) {
   bake::Json json = {{"schema_version", kSchemaVersion}, {"module", report.name},
                      {"before", JsonOf(report.before)},  {"after", JsonOf(report.after)},
                      {"rules", bake::Json::array()},     {"remarks", bake::Json::array()}};
@@ -203,8 +205,6 @@ bake::Json JsonOf(const Report& report) {
   json["preshader"] = JsonOf(report.preshader);
   return json;
 }
-
-}  // namespace
 
 PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,
                                   bool made) {
@@ -232,7 +232,7 @@ std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
 }
 
 std::string FormatReport(const Report& report, ReportFormat format) {
-  return format == ReportFormat::kJson ? bake::ToText(JsonOf(report)) + "\n" : TextOf(report);
+  return format == ReportFormat::kJson ? bake::ToText(ToJson(report)) + "\n" : TextOf(report);
 }
 
 std::string FormatRules(const std::vector<RuleInfo>& rules, ReportFormat format) {

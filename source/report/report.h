@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "bake/json.h"
 #include "preshader/selection.h"
 #include "report/measure.h"
 #include "report/remarks.h"
 #include "report/stayed.h"
+#include "report/turns.h"
 #include "rules/settings.h"
 #include "spvfold/spvfold.h"
 
@@ -39,6 +41,7 @@ struct Report {
   std::string name;
   Measure before;
   Measure after;
+  Turns turns;
   std::vector<rules::Event> log;
   std::vector<Remark> remarks;
   PreshaderReport preshader;
@@ -47,6 +50,8 @@ struct Report {
 
 std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
                                               std::span<const rules::Event> log);
+
+bake::Json ToJson(const Report& report);
 
 // Ends in a newline. As JSON it is one line.
 std::string FormatReport(const Report& report, ReportFormat format);

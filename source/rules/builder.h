@@ -85,12 +85,12 @@ class Builder : public ir::Editor {
 
   bool Enabled(RuleId rule) const { return all_enabled_ || !settings_.disabled[rule]; }
   bool Enabled(PassRule rule) const { return Enabled(static_cast<RuleId>(rule)); }
-  void Note(Event::Kind kind, RuleId rule, ir::Id id) {
+  void Note(Event::Kind kind, RuleId rule, ir::Id id, uint32_t turns = 0) {
     module_.rewritten |= kind == Event::Kind::kFired;
-    if (settings_.log != nullptr) settings_.log->push_back({kind, rule, id});
+    if (settings_.log != nullptr) settings_.log->push_back({kind, rule, id, turns});
   }
-  void Note(PassRule rule, ir::Id id, Event::Kind kind = Event::Kind::kFired) {
-    Note(kind, static_cast<RuleId>(rule), id);
+  void Note(PassRule rule, ir::Id id, Event::Kind kind = Event::Kind::kFired, uint32_t turns = 0) {
+    Note(kind, static_cast<RuleId>(rule), id, turns);
   }
   const Settings& settings() const { return settings_; }
 

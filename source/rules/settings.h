@@ -22,6 +22,7 @@ struct Event {
   Kind kind;
   RuleId rule;
   ir::Id node;
+  uint32_t turns = 0;  // Of a loop: how many were run.
 };
 
 struct Settings {

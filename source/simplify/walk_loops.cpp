@@ -160,12 +160,17 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
     const uint64_t grown = size_ - size + 2 * (std::max(filled_ - filled, kFreeFills) - kFreeFills);
     return grown > UnrollAllowance(id, attempt);
   };
+  uint32_t turns = 0;
   for (bool first = true; !stopped(); first = false) {
     const uint64_t size_before = size_;
     const uint64_t loops_before = loops_;
     const uint64_t visited_before = visited_;
     attempt.decided = false;
     WalkIteration(loop);
+    // The last test alone is no turn.
+    if (!stopped() || size_ != size_before ||
+        4 * (visited_ - visited_before) >= 3 * attempt.longest_iteration)
+      ++turns;
     if (stopped()) {
       // A loop that tests at the bottom leaves in the midst of its last iteration.
       if (!attempt.failed() && !first && size_ != size_before && overgrown())
@@ -189,7 +194,7 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   }
   attempt_ = outer;
   if (!attempt.failed()) {
-    out_.Note(PassRule::kUnroll, id);
+    out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kFired, turns);
     joins_.CloseScope();
     return true;
   }
@@ -199,7 +204,8 @@ bool Walker::Unroll(Id id, bool forced, Forecast forecast) {
   size_ = size;
   filled_ = filled;
   if (steps_ - steps > kCheapAttempt && facts.failures < kMaxFailures) ++facts.failures;
-  if (attempt.state == kTooLarge) out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget);
+  if (attempt.state == kTooLarge)
+    out_.Note(PassRule::kUnroll, id, rules::Event::Kind::kOverBudget, turns);
   return false;
 }
 

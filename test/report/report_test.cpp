@@ -118,7 +118,33 @@ TEST(Report, GivesFileAndLine) {
   }
 }
 
-// Stored reports must go on opening, so a key may be added here but never changed.
+TEST(Report, CountsALoopAlikeWhereOnlyFoldingShowsItsLength) {
+  EXPECT_THAT(ReportOn("for (float x = 0.0; x < 3.0; x += 1.0) d[0] = sqrt(d[0]);"),
+              testing::ContainsRegex("machine estimate +9 +3\n"));
+  EXPECT_THAT(ReportOn("for (int k = 0; k < pc.taps; ++k) d[k] = sqrt(d[k]);",
+                       WithValues(R"("pc.taps": 100)")),
+              testing::ContainsRegex("machine estimate +300 +300\n"));
+}
+
+TEST(Report, AdvisesOnAShortLoopOnlyWhatWorks) {
+  const std::string body =
+      "(int k = 0; k < 4; ++k) { d[k] = sin(d[k] * d[i]) + cos(d[k + 9]) * d[2 * i + k]; ";
+  EXPECT_THAT(
+      ReportOn("for " + body + "}"),
+      AllOf(HasSubstr("a loop of 4 turns"), HasSubstr("[[unroll]]"), Not(HasSubstr("budget"))));
+  EXPECT_THAT(ReportOn("for " + body + "if (d[k] > 1.0) break; }"), Not(HasSubstr("[[unroll]]")));
+}
+
+TEST(Report, NeverAdvisesBakingAPointerOrWhatItPointsTo) {
+  const Words module = CompileGlsl(R"(#version 450
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference) buffer Data { float x; };
+    layout(push_constant) uniform P { Data data; float k; } p;
+    void main() { p.data.x = sin(p.data.x) + exp(p.k); })");
+  EXPECT_THAT(ReportOn(module, {.report = ReportFormat::kText}),
+              AllOf(HasSubstr("bake p.k)"), Not(HasSubstr("p.data"))));
+}
+
 TEST(Report, EstimatesCallsAndKnownLoopsAsTheyRun) {
   const Words module = ComputeShader(
       "vec4 s = v[0]; for (int i = 0; i < 100; ++i) s = step(step(s, f[i]), f[i + 2]); v[0] = s;",
@@ -128,6 +154,7 @@ TEST(Report, EstimatesCallsAndKnownLoopsAsTheyRun) {
   EXPECT_THAT(report, testing::ContainsRegex("machine estimate +1100 +1100\n"));
 }
 
+// Stored reports must go on opening, so a key may be added here but never changed.
 TEST(Report, JsonOfSchemaOne) {
   const Words module = WithLine("OpLine %file 12 0");
   const Options options{.report = ReportFormat::kJson, .report_name = "x\n\xff.spv"};
