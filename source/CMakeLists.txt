@@ -46,6 +46,6 @@ endfunction()
 # Each folder includes only the folders before it.
 set(library_layers grammar eval ir binary analysis rules simplify algebra passes bake
     preshader report verify driver api)
-foreach(layer IN LISTS library_layers ITEMS interop cli)
+foreach(layer IN LISTS library_layers ITEMS interop summary cli)
   add_subdirectory(${layer})
 endforeach()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 LAYERS = ("support", "grammar", "eval", "ir", "binary", "analysis", "rules", "simplify",
           "algebra", "passes", "bake", "preshader", "report", "verify", "driver", "api",
-          "interop", "cli")
+          "interop", "summary", "cli")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 SPIRV_TOOLS_FOLDERS = ("spirv-tools", "source")
 

@@ -19,6 +19,8 @@ add_executable(spirv-fold
   pipeline.cpp
   project.cpp
   steps.cpp
+  study.cpp
+  summary_file.cpp
   system_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   text.cpp
   values.cpp
@@ -29,7 +31,7 @@ spvfold_configure_target(spirv-fold)
 spvfold_find_stock_passes(spirv-fold)
 target_compile_definitions(spirv-fold PRIVATE SPVFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spirv-fold PRIVATE
-  spvfold_api spvfold_interop CLI11::CLI11 Threads::Threads)
+  spvfold_api spvfold_summary CLI11::CLI11 Threads::Threads)
 
 if(WIN32)
   target_link_options(spirv-fold PRIVATE $<IF:$<BOOL:${MSVC}>,/STACK:8388608,LINKER:--stack=8388608>)

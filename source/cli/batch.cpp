@@ -11,22 +11,28 @@
 namespace spvfold::cli {
 namespace {
 
-// An outcome on its way out of a child process. The products follow the codes and the log.
+// An outcome on its way out of a child process.
+enum Part { kCodes, kLog, kRecordCount, kPartCount };
+
 system::Reply Pack(Outcome outcome) {
-  system::Reply reply = std::move(outcome.products);
   std::string codes = {static_cast<char>(outcome.code), static_cast<char>(outcome.preshader_stage)};
   for (const verify::Verdict verdict : outcome.verdicts) codes += static_cast<char>(verdict);
-  reply.insert(reply.begin(), {codes, outcome.log});
+  system::Reply reply = {codes, outcome.log, std::to_string(outcome.records.size())};
+  for (const auto& [json, before, after] : outcome.records)
+    reply.insert(reply.end(), {json, before, after});
+  std::ranges::move(outcome.products, std::back_inserter(reply));
   return reply;
 }
 
 Outcome Unpack(system::Reply reply) {
-  Outcome outcome{static_cast<ExitCode>(reply[0][0]), std::move(reply[1])};
-  outcome.preshader_stage = static_cast<uint8_t>(reply[0][1]);
-  for (const char code : reply[0].substr(2))
+  Outcome outcome{static_cast<ExitCode>(reply[kCodes][0]), std::move(reply[kLog])};
+  outcome.preshader_stage = static_cast<uint8_t>(reply[kCodes][1]);
+  for (const char code : reply[kCodes].substr(2))
     outcome.verdicts.push_back(static_cast<verify::Verdict>(code));
-  reply.erase(reply.begin(), reply.begin() + 2);
-  outcome.products = std::move(reply);
+  auto part = std::make_move_iterator(reply.begin() + kPartCount);
+  for (size_t left = std::stoul(reply[kRecordCount]); left != 0; --left, part += 3)
+    outcome.records.push_back({part[0], part[1], part[2]});
+  outcome.products.assign(part, std::make_move_iterator(reply.end()));
   return outcome;
 }
 
@@ -95,7 +101,7 @@ class Batch {
 std::vector<Outcome> RunTasks(const Command& command, const Tasks& tasks) {
   Batch batch(tasks);
   const size_t count = std::clamp<size_t>(tasks.count, 1, Cores(command));
-  if (count > 1 && std::ranges::any_of(command.steps, &Step::is_stock)) {
+  if (count > 1 && RunsStockPasses(command)) {
     batch.WorkApart(count);
   } else {
     system::RunOnThreads(count, [&] { batch.Work(); });

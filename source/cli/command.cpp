@@ -101,7 +101,24 @@ Status ReadReportFlag(const std::string& flag, Command& command) {
     return Status::Error("unknown format in " + flag + "; the formats are text and json");
   }
   command.fold.report = flag == "--report=json" ? ReportFormat::kJson : ReportFormat::kText;
+  command.prints_reports = true;
   return {};
+}
+
+Status ReadSummaryFlags(Command& command) {
+  const std::string& file = command.summary;
+  if (file.empty())
+    return command.baseline.empty() ? Status()
+                                    : Status::Error("--summary-baseline needs --summary FILE");
+  if (!file.ends_with(".html") && !file.ends_with(".json"))
+    return Status::Error("--summary takes a file that ends in .html or .json, not " + file);
+  if (command.action == Action::kCompare || command.lists_constants())
+    return Status::Error("--summary is only for folding");
+  if (!command.prints_reports) command.fold.report = ReportFormat::kJson;
+  if (command.baseline.empty() || interop::CheckStockFlag(command.baseline, command.tools).ok())
+    return {};
+  return Status::Error("--summary-baseline takes a flag of spirv-opt, such as -O, not " +
+                       command.baseline);
 }
 
 Status ReadPassesAndInputs(const Leftovers& rest, Command& command) {
@@ -224,6 +241,10 @@ size_t Cores(const Command& command) {
   return command.threads != 0 ? command.threads : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+bool RunsStockPasses(const Command& command) {
+  return !command.baseline.empty() || std::ranges::any_of(command.steps, &Step::is_stock);
+}
+
 bool HasStockFlag(const Command& command, std::string_view flag) {
   return std::ranges::any_of(command.steps,
                              [&](const Step& step) { return Contains(step.stock_flags, flag); });
@@ -237,6 +258,9 @@ Status ParseCommand(const std::vector<std::string>& arguments, Command& command)
   if (Status status = ParseFlags(expanded, command, rest); !status.ok()) return status;
   if (Status status = CheckNames(command); !status.ok()) return status;
   if (Status status = ReadPassesAndInputs(rest, command); !status.ok()) return status;
+  command.arguments = expanded;
+  command.named_inputs = command.inputs;
+  if (Status status = ReadSummaryFlags(command); !status.ok()) return status;
   if (Status status = ReadVerifyFlags(command); !status.ok()) return status;
   if (Status status = ReadAssignments(command); !status.ok()) return status;
   if (Status status = ReadPreshaderFlags(command); !status.ok()) return status;

@@ -47,6 +47,7 @@ struct Job {
   std::string input;
   std::string output;
   std::vector<std::string> preshaders;
+  std::string file;      // Of the module, where `input` is only a label.
   std::string pipeline;  // For messages. If there is one, `input` starts with it and a colon.
 
   std::string name_in_pipeline() const {
@@ -66,6 +67,8 @@ struct Command {
   Action action = Action::kFold;
   std::string help;  // The text for Action::kHelp.
 
+  std::vector<std::string> arguments;     // With those of -Oconfig files.
+  std::vector<std::string> named_inputs;  // Those of them that are modules, folders or lists.
   std::vector<std::string> inputs;
   std::vector<std::string> argument_files;  // Of @FILE and -Oconfig.
   std::string output;
@@ -74,6 +77,11 @@ struct Command {
   unsigned threads = 0;   // 0 is one for each core.
   bool write_assembly = false;
   bool skip_validation = false;
+
+  bool prints_reports = false;  // A summary has them made too.
+  std::string summary;          // The file.
+  std::string baseline;         // A flag of spirv-opt.
+  bool writes_nothing = false;  // But for those. The jobs are planned as for `--out-dir out`.
 
   std::vector<std::string> assignments;
   std::vector<std::string> values_files;
@@ -115,6 +123,8 @@ bool ShapesPreshader(const Command& command);
 // How many it may keep busy; at least 1.
 size_t Cores(const Command& command);
 
+// They run in a child process, and no thread may run while that forks.
+bool RunsStockPasses(const Command& command);
 bool HasStockFlag(const Command& command, std::string_view flag);
 
 // `arguments` leaves out the program's name. An error is bad usage.

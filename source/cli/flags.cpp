@@ -17,10 +17,10 @@ Usage:
 IN is a module as binary, assembly or hexadecimal text; @FILE lists inputs.
 )";
 
-constexpr char kPassHelp[] = R"(
-Report:
-  --report[=text|json]      Say on standard error what folded, what did not and why
+constexpr char kReportHelp[] =
+    "  --report[=text|json]      Say on standard error what folded, what did not and why\n";
 
+constexpr char kPassHelp[] = R"(
 Passes, run in the order given:
   --fold                    Fold here. Without it, folding comes last
   --freeze-spec-const       Bake the default of each constant that has no value
@@ -200,6 +200,11 @@ void AddStockFlags(Group group, interop::Settings& tools) {
   group.Flag("--time-report", tools.time_report);
 }
 
+void AddSummaryFlags(Group group, Command& command) {
+  group.Value("--summary", "FILE", command.summary, "Gains and next steps, as .html or .json");
+  group.Value("--summary-baseline", "FLAG", command.baseline, "Compare with spirv-opt's, as -O");
+}
+
 void AddAboutFlags(Group group, Command& command) {
   group.Verb("--version", command, Action::kVersion, "Print the version");
   group.Verb("-h,--help", command, Action::kHelp, "Print this help");
@@ -224,7 +229,7 @@ std::string Help(const CLI::App& app) {
     }
     text += "  " + entry + "\n";
   }
-  return text + kPassHelp;
+  return text + kReportHelp + kPassHelp;
 }
 
 }  // namespace
@@ -243,6 +248,7 @@ Status ParseFlags(const std::vector<std::string>& arguments, Command& command, L
   AddValidationFlags({app, "As in spirv-opt"}, command);
   AddStockFlags({app, "As in spirv-opt"}, command.tools);
   AddAboutFlags({app, "About"}, command);
+  AddSummaryFlags({app, "Reports; without -o or --out-dir, no module is written"}, command);
 
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));

@@ -48,7 +48,8 @@ bool IsVariantOfNeighbour(const fs::path& path) {
 }
 
 Status AddInput(const std::string& path, const Command& command, std::vector<Found>& inputs) {
-  const bool takes_many = !command.out_dir.empty() || command.lists_constants();
+  const bool takes_many =
+      !command.out_dir.empty() || command.writes_nothing || command.lists_constants();
   if (takes_many && IsFolder(path)) return AddFolder(path, command, inputs);
   inputs.push_back({path, ToPath(path).filename()});
   return {};
@@ -115,9 +116,11 @@ Status PlanBatch(Command& command, const std::vector<Found>& inputs) {
     return Status::Error("--embed holds binary modules; leave out -S");
   std::map<std::string, std::string_view> sources;
   for (const auto& [input, name] : inputs) {
-    if (input == "-") return Status::Error("standard input has no name for --out-dir; use -o");
+    if (input == "-" && !command.writes_nothing)
+      return Status::Error("standard input has no name for --out-dir; use -o");
     Job& job = command.jobs.emplace_back(JobInFolder(command, {input, name}));
-    if (const auto [first, fresh] = sources.emplace(job.output, input); !fresh) {
+    if (const auto [first, fresh] = sources.emplace(job.output, input);
+        !fresh && !command.writes_nothing) {
       std::string both = std::string(first->second) + " and " + input;
       return Status::Error(both.append(" would both be written to ")
                                .append(job.output)
@@ -182,9 +185,14 @@ Job JobInFolder(const Command& command, const Found& input) {
 
 Status PlanJobs(Command& command) {
   if (command.action != Action::kFold && !command.lists_constants()) return {};
+  command.writes_nothing =
+      command.action == Action::kFold && command.fold.report != ReportFormat::kNone &&
+      command.output.empty() && command.out_dir.empty() && command.manifest.empty() &&
+      command.embed.empty() && !(command.inputs.empty() && command.pipelines.empty());
   std::vector<Found> inputs;
   Status status = FindInputs(command, inputs);
   if (!status.ok() || command.action != Action::kFold) return status;
+  if (command.writes_nothing) command.out_dir = "out";
   status = command.out_dir.empty() ? PlanSingle(command) : PlanBatch(command, inputs);
   return status.ok() ? CheckPlannedOutputs(command) : status;
 }

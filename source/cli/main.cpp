@@ -8,6 +8,7 @@
 #include "cli/files.h"
 #include "cli/pipeline.h"
 #include "cli/project.h"
+#include "cli/summary_file.h"
 #include "cli/system.h"
 #include "cli/values.h"
 #include "cli/variants.h"
@@ -48,7 +49,7 @@ Status FoldEach(const Command& command, std::vector<Outcome>& outcomes) {
     return Status::Error(std::move(unknown.back()));
   }
   for (const Job& job : command.jobs) {
-    if (command.out_dir.empty()) break;
+    if (command.out_dir.empty() || command.writes_nothing) break;
     if (Status status = MakeFolderOf(job.output); !status.ok()) return status;
   }
 
@@ -57,7 +58,7 @@ Status FoldEach(const Command& command, std::vector<Outcome>& outcomes) {
   const auto failures = std::ranges::count(outcomes, ExitCode::kBadInput, &Outcome::code);
   if (failures == 0 || outcomes.size() == 1) return {};
   return Status::Error(std::to_string(failures) + " of " + std::to_string(outcomes.size()) +
-                       " modules were not written");
+                       (command.writes_nothing ? " modules failed" : " modules were not written"));
 }
 
 ExitCode FoldAll(Command& command) {
@@ -74,8 +75,12 @@ ExitCode FoldAll(Command& command) {
                                : FoldEach(command, outcomes);
   if (command.verify.enabled && !command.out_dir.empty())
     std::fputs(CountVerdicts(outcomes).c_str(), stderr);
+  // A set stops at its first failure, and then nothing is written.
+  const Status summary =
+      status.ok() || !command.makes_set() ? WriteSummary(command, outcomes) : Status();
+  if (!summary.ok()) Fail(ExitCode::kBadInput, "", summary.message());
   if (!status.ok()) return Fail(ExitCode::kBadInput, "", status.message());
-  ExitCode code = ExitCode::kDone;
+  ExitCode code = summary.ok() ? ExitCode::kDone : ExitCode::kBadInput;
   for (const Outcome& outcome : outcomes) code = Graver(code, outcome.code);
   return code;
 }

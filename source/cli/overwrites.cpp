@@ -79,10 +79,11 @@ bool HasGrown(const ir::Module& module, const PreshaderOptions& options, const s
 
 Status CheckPlannedOutputs(const Command& command) {
   Places places(command);
-  places.Claim(command.out_dir);
-  std::vector<std::pair<std::string, std::string>> others = {{"manifest", command.manifest},
-                                                             {"table", command.embed}};
+  if (!command.writes_nothing) places.Claim(command.out_dir);
+  std::vector<std::pair<std::string, std::string>> others = {
+      {"manifest", command.manifest}, {"table", command.embed}, {"summary", command.summary}};
   for (const Job& job : command.jobs) {
+    if (command.writes_nothing) break;
     const std::string* const owner = places.Claim(job.output);
     if (owner != nullptr && !command.varies() && places.Of(job.input) != places.Of(job.output))
       return WouldOverwrite("the result of " + InputName(job.input), *owner);
@@ -116,7 +117,7 @@ Status CheckNotSplitInPlace(const Command& command, const Job& job,
   std::error_code error;
   const auto kept = std::ranges::find_if(
       saved, [&](const std::string& path) { return fs::exists(ToPath(path), error); });
-  if (kept == saved.end() || command.varies() ||
+  if (kept == saved.end() || command.varies() || command.writes_nothing ||
       !fs::equivalent(ToPath(job.input), ToPath(job.output), error))
     return {};
   const driver::Input input(words);

@@ -13,6 +13,7 @@
 #include "cli/overwrites.h"
 #include "cli/paths.h"
 #include "cli/steps.h"
+#include "cli/study.h"
 #include "cli/values.h"
 #include "driver/reads.h"
 #include "preshader/header.h"
@@ -34,7 +35,8 @@ bool ValidatesResult(const Command& command) {
 Status Transform(const Command& command, std::span<const Job> jobs,
                  std::span<const driver::Input* const> read, Unit& unit, Outcome& outcome) {
   const bool validates = ValidatesResult(command);
-  const Unit input = validates || command.verify.enabled ? unit : Unit();
+  const Unit input =
+      validates || command.verify.enabled || !command.summary.empty() ? unit : Unit();
   Status status = RunSteps(command, jobs, read, unit, outcome.log);
   // A step that failed may only have stumbled over what an earlier one broke.
   for (size_t i = 0; i < jobs.size() && validates; ++i) {
@@ -47,8 +49,10 @@ Status Transform(const Command& command, std::span<const Job> jobs,
       !command.links && Preshader(unit.preshader).size() != 0)
     outcome.preshader_stage =
         static_cast<uint8_t>(preshader::DefaultBinding(driver::Input(unit.modules[0]).module()));
-  return status.ok() && command.verify.enabled ? VerifyResult(command, jobs, input, unit, outcome)
-                                               : status;
+  if (status.ok() && command.verify.enabled)
+    status = VerifyResult(command, jobs, input, unit, outcome);
+  if (status.ok()) Study(command, jobs, input, unit, outcome);
+  return status;
 }
 
 Status Encode(std::span<const uint32_t> words, bool as_assembly, std::string& bytes) {
@@ -63,8 +67,7 @@ Status ValidateAndTransform(const Command& command, const Job& job, Unit& unit, 
   constexpr size_t kWordsWorthAThread = 4096;
   const bool beside = !command.skip_validation && !command.verify.enabled &&
                       unit.modules[0].size() >= kWordsWorthAThread &&
-                      2 * command.jobs.size() <= Cores(command) &&
-                      std::ranges::none_of(command.steps, &Step::is_stock);
+                      2 * command.jobs.size() <= Cores(command) && !RunsStockPasses(command);
   if (!beside) {
     const Status status = ValidateInput(unit.modules[0], command);
     return status.ok() ? Transform(command, {&job, 1}, {}, unit, outcome) : status;
@@ -87,6 +90,7 @@ Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome
     return {};
   }
   status = ValidateAndTransform(command, job, unit, outcome);
+  if (command.writes_nothing) return status;
   std::deque<std::string> encoded;
   std::vector<OutputFile> files;
   for (const std::string& path : job.preshaders) {
@@ -105,7 +109,8 @@ Status Make(const Command& command, std::span<const Job> jobs,
   Unit unit;
   // Our own steps take what has been read.
   const bool needs_words = command.steps[0].is_stock() || command.tools.print_all ||
-                           command.verify.enabled || ValidatesResult(command);
+                           command.verify.enabled || !command.summary.empty() ||
+                           ValidatesResult(command);
   for (const driver::Input* input : inputs)
     unit.modules.push_back(needs_words ? input->words() : std::vector<uint32_t>());
   if (Status status = Transform(command, jobs, inputs, unit, outcome); !status.ok()) return status;
@@ -124,7 +129,7 @@ Status Make(const Command& command, std::span<const Job> jobs,
 }
 
 template <typename Work>
-Outcome Attempt(std::string_view name, const Work& work) {
+Outcome Attempt(std::span<const Job> jobs, const Work& work) {
   Outcome outcome;
   Status status;
   try {
@@ -134,7 +139,15 @@ Outcome Attempt(std::string_view name, const Work& work) {
   }
   if (!status.ok()) {
     outcome.code = ExitCode::kBadInput;
-    outcome.log += FormatMessage(Severity::kError, name, status.message());
+    outcome.log += FormatMessage(
+        Severity::kError, jobs.size() == 1 ? jobs[0].input : jobs[0].pipeline, status.message());
+    outcome.records.clear();
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      const bool differs =
+          i < outcome.verdicts.size() && outcome.verdicts[i] == verify::Verdict::kDifferent;
+      outcome.records.push_back(summary::FailedRecord(InputName(jobs[i].input), status.message(),
+                                                      differs ? "different" : ""));
+    }
   }
   return outcome;
 }
@@ -148,18 +161,19 @@ std::string FormatMessage(Severity severity, std::string_view path, std::string_
 }
 
 Outcome Failed(std::string_view path, const Status& status) {
-  return {ExitCode::kBadInput, FormatMessage(Severity::kError, path, status.message())};
+  return {.code = ExitCode::kBadInput,
+          .log = FormatMessage(Severity::kError, path, status.message()),
+          .records = {summary::FailedRecord(path, status.message())}};
 }
 
 Outcome RunJob(const Command& command, const Job& job) {
-  return Attempt(job.input,
+  return Attempt({&job, 1},
                  [&](Outcome& outcome) { return ReadFoldAndWrite(command, job, outcome); });
 }
 
 Outcome MakeUnit(const Command& command, std::span<const Job> jobs,
                  std::span<const driver::Input* const> inputs) {
-  return Attempt(jobs.size() == 1 ? jobs[0].input : jobs[0].pipeline,
-                 [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
+  return Attempt(jobs, [&](Outcome& outcome) { return Make(command, jobs, inputs, outcome); });
 }
 
 void WarnOfSharedBinding(const Command& command, std::span<const Job> jobs,

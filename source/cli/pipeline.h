@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/steps.h"
+#include "summary/summary.h"
 
 namespace spvfold::cli {
 
@@ -16,6 +17,7 @@ struct Outcome {
   std::vector<std::string> products;      // What a task hands back in place of writing it.
   std::vector<verify::Verdict> verdicts;  // Of --verify, for each module.
   uint8_t preshader_stage = 0;            // Tells stages apart; 0 unless it reads a new block.
+  std::vector<summary::Record> records;   // With reports, or else of a failure.
 };
 
 // What MakeUnit hands back for each module. The preshader's words come last.

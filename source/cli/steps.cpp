@@ -109,8 +109,11 @@ class Runner {
 
   Status Fold(const Step& step) {
     LinkResult linked;
+    driver::Reporting together;
+    const bool reports = step.finishes && command_.fold.report != ReportFormat::kNone;
+    if (reports) Inputs();
     if (command_.links && step.finishes) {
-      linked = driver::Link(Inputs(), OptionsOf(step, 0));
+      linked = driver::Link(Inputs(), OptionsOf(step, 0), &together);
       if (Status status = Tell(linked.diagnostics, jobs_[0].pipeline, log_); !status.ok())
         return status;
     }
@@ -120,6 +123,10 @@ class Runner {
                                 : FoldOrBake(step, OptionsOf(step, i), unit_.modules[i],
                                              read_.empty() ? nullptr : read_[i], &details);
       unit_.canonical = details.specialized;
+      if (!command_.prints_reports) result.report.clear();
+      if (reports && result.ok)
+        Keep(i, linked.ok ? std::span(together.reports).subspan(i) : details.reporting.reports,
+             result);
       if (const Status status = Take(result, jobs_[i].input, unit_.modules[i], log_); !status.ok())
         return About(jobs_, i, status);
       if (!step.finishes) continue;
@@ -127,6 +134,19 @@ class Runner {
       unit_.header = std::move(result.preshader_header);
     }
     return {};
+  }
+
+  // There is no report of a module that holds something unknown.
+  void Keep(size_t index, std::span<report::Report> reports, const Result& result) {
+    Unit::Finished& finished = unit_.finished.emplace_back();
+    if (reports.empty()) {
+      finished.report.before = finished.report.after = report::CountInstructions(result.words);
+    } else {
+      finished.report = std::move(reports[0]);
+    }
+    if (command_.summary.empty()) return;
+    finished.input = read_[index]->words();
+    finished.result = result.words;
   }
 
   void PrintIfAsked(const char* heading) {

@@ -16,6 +16,14 @@ struct Unit {
   std::vector<uint32_t> preshader;
   std::string header;      // The same as C, for the job's first preshader that is.
   bool canonical = false;  // Another variant with the same code has the same words.
+
+  // What the last folding did to each module, if reports are made. Only a summary has the words.
+  struct Finished {
+    report::Report report;
+    std::vector<uint32_t> input;
+    std::vector<uint32_t> result;
+  };
+  std::vector<Finished> finished;
 };
 
 // Warnings and reports are appended to `log`. A failure leaves `words` as they were.

@@ -37,6 +37,8 @@ class SetFolder {
     // It is copied for each variant.
     common_.inputs.clear();
     common_.jobs.clear();
+    common_.arguments.clear();
+    common_.named_inputs.clear();
   }
 
   Status Run(std::vector<Outcome>& outcomes) {
@@ -51,6 +53,7 @@ class SetFolder {
                    .name = [&](size_t task) { return JobsOf(tasks_[task])[0].input; },
                    .run = [&](size_t task) { return Make(tasks_[task]); },
                    .take = [&](size_t task, Outcome& made) { return Take(tasks_[task], made); }});
+    if (command_.writes_nothing) return {};
     if (AnyFailed(outcomes)) return Status::Error(kNothingWritten);
     if (Status status = outputs_.Write(); !status.ok()) return status;
     if (command_.pipelines.empty()) WarnOfSharedBinding(command_, command_.jobs, outcomes);
@@ -188,9 +191,9 @@ class SetFolder {
     const Group& group = *task.group;
     std::vector<Job> jobs;
     for (size_t i = 0; i < group.inputs.size(); ++i) {
-      Job& job = jobs.emplace_back();
+      Job& job = jobs.emplace_back(Job{.file = command_.jobs[group.first_job + i].input});
       if (group.pipeline == nullptr) {
-        job.input = Label(command_.jobs[group.first_job + i].input, task);
+        job.input = Label(job.file, task);
       } else {
         job.pipeline = Label(group.pipeline->origin, task);
         job.input = job.pipeline + ": " + group.pipeline->stages[i].text();
@@ -207,8 +210,10 @@ class SetFolder {
   }
 
   bool Take(const Task& task, Outcome& made) {
-    if (made.code == ExitCode::kBadInput) return false;
-    outputs_.Add(*task.group, task.variant, made.products);
+    if (!command_.writes_nothing) {
+      if (made.code == ExitCode::kBadInput) return false;
+      outputs_.Add(*task.group, task.variant, made.products);
+    }
     made.products.clear();
     return true;
   }

@@ -85,7 +85,8 @@ TEST_F(ValuesTest, ReportGoesToStandardErrorWithALineForEachModule) {
   EXPECT_THAT(text, FailsWith(0, "depends on"));
   EXPECT_EQ(text.out, "");
   EXPECT_THAT(Shell("spirv-fold --report=json --out-dir dir a.spv b.spv").err,
-              testing::MatchesRegex("[{][^\n]*\"a.spv\"[^\n]*\n[{][^\n]*\"b.spv\"[^\n]*\n"));
+              testing::MatchesRegex("[{][^\n]*\"a.spv\"[^\n]*\n[{][^\n]*\"b.spv\"[^\n]*\n"
+                                    "spirv-fold: in all: .* of 2\n.*"));
 }
 
 }  // namespace
