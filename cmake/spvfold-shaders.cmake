@@ -1,6 +1,6 @@
 # spvfold_add_shaders(<target> SOURCES <file>... [NAMES <name>...] [TARGET_ENV <env>]
 #                     [VALUES <file.json>...] [VARY <name=[values]>...] [VARIANTS <file.json>...]
-#                     [OPTIONS <flag>...] [GLSLANG_OPTIONS <flag>...]
+#                     [RULES <file>...] [OPTIONS <flag>...] [GLSLANG_OPTIONS <flag>...]
 #                     [LINK | PIPELINES <file.json>] [VERIFY] [EMBED]
 #                     [PRESHADER] [PRESHADER_INTO <block>] [PRESHADER_FROM <block>...])
 #
@@ -57,7 +57,7 @@ endfunction()
 function(_spvfold_fold inputs outputs)
   set(flags "--target-env=${arg_TARGET_ENV}" ${ARGN})
   set(files "")
-  foreach(kind VALUES VARIANTS)
+  foreach(kind VALUES VARIANTS RULES)
     string(TOLOWER "--${kind}" flag)
     foreach(file IN LISTS arg_${kind})
       cmake_path(ABSOLUTE_PATH file NORMALIZE)
@@ -171,7 +171,7 @@ endfunction()
 function(spvfold_add_shaders target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "EMBED;LINK;PRESHADER;VERIFY"
                         "TARGET_ENV;PIPELINES;PRESHADER_INTO"
-                        "SOURCES;NAMES;VALUES;VARY;VARIANTS;OPTIONS;GLSLANG_OPTIONS;PRESHADER_FROM")
+                        "SOURCES;NAMES;VALUES;VARY;VARIANTS;OPTIONS;GLSLANG_OPTIONS;PRESHADER_FROM;RULES")
   list(LENGTH arg_SOURCES source_count)
   list(LENGTH arg_NAMES name_count)
   set(program spvfold::spirv-fold)

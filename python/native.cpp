@@ -81,7 +81,16 @@ void Load(Loaded* place, const nb::bytes& data) {
 }
 
 void DefineOptions(nb::module_& module) {
+  nb::class_<RuleSet>(module, "RuleSet")
+      .def(nb::init<>())
+      .def("then", [](const RuleSet& earlier, const nb::bytes& text, const nb::bytes& name) {
+        const std::string_view own(text.c_str(), text.size()), file(name.c_str(), name.size());
+        RuleSet rules = WithoutGil([&] { return RuleSet(own, file, earlier); });
+        if (!rules.error().empty()) Raise(rules.error());
+        return rules;
+      });
   nb::class_<Options>(module, "Options")
+      .def("set_rules", [](Options& options, const RuleSet& rules) { options.rules = rules; })
       .def("__init__",
            [](Options* options, const Values& values, bool exact, bool quick, bool freeze,
               bool ignore, bool remove, const std::vector<std::string>& disabled, bool report) {

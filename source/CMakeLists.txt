@@ -44,7 +44,7 @@ function(spvfold_add_layer name)
 endfunction()
 
 # Each folder includes only the folders before it.
-set(library_layers grammar eval ir binary analysis rules simplify algebra passes bake
+set(library_layers grammar eval ir binary analysis rules simplify algebra passes bake rulefile
     preshader report verify driver api)
 foreach(layer IN LISTS library_layers ITEMS interop summary cli)
   add_subdirectory(${layer})

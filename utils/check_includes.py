@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ("support", "grammar", "eval", "ir", "binary", "analysis", "rules", "simplify",
-          "algebra", "passes", "bake", "preshader", "report", "verify", "driver", "api",
+          "algebra", "passes", "bake", "rulefile", "preshader", "report", "verify", "driver", "api",
           "interop", "summary", "cli")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 SPIRV_TOOLS_FOLDERS = ("spirv-tools", "source")

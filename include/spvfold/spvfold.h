@@ -62,6 +62,23 @@ struct PreshaderOptions {
   std::vector<std::string> from;  // The blocks that it may read. None is all but storage buffers.
 };
 
+// The rules of files, as docs/rules-files.md describes them. Each is checked as it is loaded.
+// Copies share them, and any number of threads may use them at once.
+class SPVFOLD_API RuleSet {
+ public:
+  RuleSet() noexcept = default;
+  // Takes UTF-8; `file_name` is for messages. The rules of `earlier` come first.
+  RuleSet(std::string_view text, std::string_view file_name, const RuleSet& earlier = {}) noexcept;
+
+  // Empty if all were loaded. Otherwise folding with it fails.
+  std::string_view error() const noexcept;
+
+ private:
+  friend struct RuleSetAccess;
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
 struct Options {
   FloatMode float_mode = FloatMode::kModule;
   std::vector<std::string> disabled_rules;
@@ -80,6 +97,7 @@ struct Options {
   bool remove_unused_resources = false;
 
   Effort effort = Effort::kFull;
+  RuleSet rules;  // They come before ours.
 };
 
 enum class Severity { kWarning, kError };
@@ -279,5 +297,7 @@ SPVFOLD_API Result ParseValues(std::string_view json, std::string_view file_name
 
 // The rule table, in order.
 SPVFOLD_API std::vector<RuleInfo> ListRules();
+// With those of the set first.
+SPVFOLD_API std::vector<RuleInfo> ListRules(const RuleSet& rules);
 
 }  // namespace spvfold

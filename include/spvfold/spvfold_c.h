@@ -250,6 +250,18 @@ SPVFOLD_API void spvfold_comparison_destroy(spvfold_comparison* comparison);
 SPVFOLD_API spvfold_verdict spvfold_comparison_verdict(const spvfold_comparison* comparison);
 SPVFOLD_API const char* spvfold_comparison_text(const spvfold_comparison* comparison);
 
+// Loads and checks a rules file, given as UTF-8, for any number of threads to use. `file_name` is
+// for messages, and the rules of `earlier` come first; either may be NULL. The result is NULL if
+// memory is short, which the functions below take as a failure like any other.
+typedef struct spvfold_rule_set spvfold_rule_set;
+SPVFOLD_API spvfold_rule_set* spvfold_rule_set_load(const char* text, const char* file_name,
+                                                    const spvfold_rule_set* earlier);
+SPVFOLD_API void spvfold_rule_set_destroy(spvfold_rule_set* set);
+// NULL if all its rules were loaded.
+SPVFOLD_API const char* spvfold_rule_set_error(const spvfold_rule_set* set);
+// The set may then be destroyed.
+SPVFOLD_API void spvfold_options_set_rules(spvfold_options* options, const spvfold_rule_set* set);
+
 typedef struct spvfold_rule {
   const char* name;
   const char* instructions;
@@ -257,8 +269,9 @@ typedef struct spvfold_rule {
   const char* summary;
 } spvfold_rule;
 
-// The rule table, or NULL if memory is short.
+// The rule table, alone or after the rules of a set, or NULL if memory is short.
 SPVFOLD_API spvfold_rules* spvfold_list_rules(void);
+SPVFOLD_API spvfold_rules* spvfold_rule_set_list(const spvfold_rule_set* set);
 SPVFOLD_API void spvfold_rules_destroy(spvfold_rules* rules);
 
 // False past the last one.

@@ -19,6 +19,7 @@ from . import _native
 from ._arguments import (
     Options,
     PreshaderOptions,
+    RuleSet,
     Values,
     as_bytes,
     as_json,
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer, Unpack
 
 __all__ = ["Comparison", "Constant", "Error", "Options", "Pipeline", "PreparedModule", "Preshader",
-           "PreshaderOptions", "Result", "Source", "Variant", "compare", "fold", "fold_pipelines",
-           "link"]
+           "PreshaderOptions", "Result", "RuleSet", "Source", "Variant", "compare", "fold",
+           "fold_pipelines", "link"]
 __version__ = ".".join(map(str, _native.version))
 
 

@@ -2,8 +2,10 @@
 
 import json
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from . import _native
@@ -13,6 +15,20 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 Values = Mapping[str, Any] | Mapping[int, Any] | Mapping[str | int, Any]
+
+
+class RuleSet:
+    """The rules of these files, in UTF-8, and then those of `text`. Each is checked here, once."""
+
+    def __init__(self, *paths: str | os.PathLike[str], text: str = "") -> None:
+        self._native = _native.RuleSet()
+        for path in paths:
+            try:
+                self._native = self._native.then(Path(path).read_bytes(), os.fsencode(path))
+            except OSError as error:
+                raise Error(f"{os.fspath(path)}: {error.strerror}") from None
+        if text:
+            self._native = self._native.then(text.encode(), b"")
 
 
 @dataclass(frozen=True)
@@ -43,6 +59,7 @@ class Options(TypedDict, total=False):
     remove_unused_resources: bool
     disabled_rules: Sequence[str]
     preshader: bool | PreshaderOptions
+    rules: RuleSet
 
 
 def as_bytes(data: "Buffer") -> bytes:
@@ -110,6 +127,10 @@ def native_options(options: Options, report: bool = False) -> _native.Options:
         _is_second(options, "effort", "full", "quick"), bool(options.get("freeze_spec_constants")),
         bool(options.get("ignore_unknown_names")), bool(options.get("remove_unused_resources")),
         _names(options.get("disabled_rules", ())), report)
+    if (rules := options.get("rules")) is not None:
+        if not isinstance(rules, RuleSet):
+            raise TypeError("rules takes a spvfold.RuleSet")
+        native.set_rules(rules._native)
     if given := options.get("preshader"):
         _set_preshader(native, given if isinstance(given, PreshaderOptions) else PreshaderOptions())
     return native

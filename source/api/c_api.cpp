@@ -38,6 +38,11 @@ struct spvfold_variants {
   std::string error;
 };
 
+struct spvfold_rule_set {
+  spvfold::RuleSet value;
+  std::string error;
+};
+
 struct spvfold_rules {
   std::vector<spvfold::RuleInfo> value;
 };
@@ -476,6 +481,31 @@ spvfold_verdict spvfold_comparison_verdict(const spvfold_comparison* comparison)
 const char* spvfold_comparison_text(const spvfold_comparison* comparison) {
   return comparison == nullptr || comparison->value.text.empty() ? kOutOfMemory
                                                                  : comparison->value.text.c_str();
+}
+
+spvfold_rule_set* spvfold_rule_set_load(const char* text, const char* file_name,
+                                        const spvfold_rule_set* earlier) {
+  return Guarded([&] {
+    const spvfold::RuleSet set(text != nullptr ? text : "", file_name != nullptr ? file_name : "",
+                               earlier != nullptr ? earlier->value : spvfold::RuleSet());
+    return new spvfold_rule_set{set, std::string(set.error())};
+  });
+}
+
+void spvfold_rule_set_destroy(spvfold_rule_set* set) { delete set; }
+
+const char* spvfold_rule_set_error(const spvfold_rule_set* set) {
+  if (set == nullptr) return kOutOfMemory;
+  return set->error.empty() ? nullptr : set->error.c_str();
+}
+
+void spvfold_options_set_rules(spvfold_options* options, const spvfold_rule_set* set) {
+  Set(options, set != nullptr, [&](auto& value) { value.rules = set->value; });
+}
+
+spvfold_rules* spvfold_rule_set_list(const spvfold_rule_set* set) {
+  return set == nullptr ? nullptr
+                        : Guarded([&] { return new spvfold_rules{ListRules(set->value)}; });
 }
 
 spvfold_rules* spvfold_list_rules() {

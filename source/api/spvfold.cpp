@@ -6,24 +6,13 @@
 #include "api/prepared.h"
 #include "bake/variants.h"
 #include "driver/input.h"
+#include "rulefile/rule_set.h"
 #include "rules/rule.h"
 
 namespace spvfold {
 namespace {
 
 using Words = std::span<const uint32_t>;
-
-std::string PermissionNames(ir::Permissions permissions) {
-  constexpr const char* kNames[] = {"NotNaN",         "NotInf",        "NSZ",
-                                    "AllowRecip",     "AllowContract", "AllowReassoc",
-                                    "AllowTransform", "NoFlush"};
-  std::string names;
-  for (int bit = 0; bit < 8; ++bit) {
-    if ((permissions >> bit & 1) != 0)
-      names += (names.empty() ? "" : " ") + std::string(kNames[bit]);
-  }
-  return names;
-}
 
 }  // namespace
 
@@ -80,15 +69,36 @@ Result ParseValues(std::string_view json, std::string_view file_name,
   return result;
 }
 
-std::vector<RuleInfo> ListRules() {
+RuleSet::RuleSet(std::string_view text, std::string_view file_name,
+                 const RuleSet& earlier) noexcept {
+  // Made before memory can be short. A set without a state would be one without rules.
+  static const State out_of_memory(Status::Error(api::kOutOfMemory));
+  state_ = {std::shared_ptr<const State>(), &out_of_memory};
+  api::Guarded([&] {
+    state_ = std::make_shared<State>(text, file_name, earlier.state_.get());
+    return Result{};
+  });
+}
+
+std::string_view RuleSet::error() const noexcept {
+  return state_ ? std::string_view(state_->status.message()) : std::string_view();
+}
+
+std::vector<RuleInfo> ListRules() { return ListRules({}); }
+
+std::vector<RuleInfo> ListRules(const RuleSet& rules) {
+  const std::span<const rules::Rule> table = RuleSetAccess::TableOf(rules).rules();
+  std::vector<rules::Rule> all(table.begin(), table.end());
+  std::ranges::stable_partition(all,
+                                [](const rules::Rule& rule) { return rule.file() != nullptr; });
   std::vector<RuleInfo> list;
-  for (const rules::Rule& rule : rules::Table::Get().rules()) {
+  for (const rules::Rule& rule : all) {
     std::string instructions;
     for (const Op op : rule.ops) {
       if (op == Op::OpNop || !grammar::Info(op).known()) continue;
       instructions += (instructions.empty() ? "" : " ") + std::string(grammar::Info(op).name);
     }
-    list.push_back({std::string(rule.name), instructions, PermissionNames(rule.needs),
+    list.push_back({std::string(rule.name), instructions, rules::PermissionNames(rule.needs),
                     std::string(rule.summary)});
   }
   return list;

@@ -148,9 +148,9 @@ class Search {
     std::string text;
     for (const std::vector<uint32_t>& words : input_.modules) {
       driver::Input::Details details;
-      const std::vector<report::Report>& reports = details.reporting.reports;
+      std::vector<report::Report>& reports = details.reporting.reports;
       if (!driver::Input(words).Fold(options, {}, &details).ok || reports.empty()) continue;
-      for (const report::SourceLine& place : reports[0].places[rule]) {
+      for (const report::SourceLine& place : reports[0].places[rules_[rule].name]) {
         text += (text.empty() ? ", which fires at " : ", ") +
                 (place.file.empty() ? "line " : bake::Printable(place.file) + ":") +
                 std::to_string(place.line);
@@ -159,8 +159,8 @@ class Search {
     return text;
   }
 
-  const std::vector<RuleInfo> rules_ = ListRules();
   Command command_;
+  const std::vector<RuleInfo> rules_ = ListRules(command_.fold.rules);
   std::span<const Job> jobs_;
   const Unit& input_;
 };

@@ -163,18 +163,6 @@ void RepeatUndonePasses(std::vector<Step>& steps) {
   for (const std::string& flag : numbering) AppendStockFlag(flag, steps);
 }
 
-Status CheckRuleNames(const std::vector<std::string>& names) {
-  if (names.empty()) return {};
-  std::vector<std::string> known;
-  for (RuleInfo& rule : ListRules()) known.push_back(std::move(rule.name));
-  for (const std::string& name : names) {
-    if (Contains(known, name)) continue;
-    return Status::Error("unknown rule " + name + "; did you mean " + NearestName(name, known) +
-                         "? --list-rules prints them all");
-  }
-  return {};
-}
-
 Status CheckNames(const Command& command) {
   const std::string& env = command.tools.target_env;
   if (!env.empty() && !interop::IsTargetEnv(env)) {
@@ -187,7 +175,7 @@ Status CheckNames(const Command& command) {
     for (const std::string& name : verify::PathNames()) message += ", " + name;
     return Status::Error(message);
   }
-  return CheckRuleNames(command.fold.disabled_rules);
+  return {};
 }
 
 Status ReadPreshaderFlags(Command& command) {
@@ -248,6 +236,18 @@ bool RunsStockPasses(const Command& command) {
 bool HasStockFlag(const Command& command, std::string_view flag) {
   return std::ranges::any_of(command.steps,
                              [&](const Step& step) { return Contains(step.stock_flags, flag); });
+}
+
+Status CheckRuleNames(const Options& options) {
+  if (options.disabled_rules.empty()) return {};
+  std::vector<std::string> known;
+  for (RuleInfo& rule : ListRules(options.rules)) known.push_back(std::move(rule.name));
+  for (const std::string& name : options.disabled_rules) {
+    if (Contains(known, name)) continue;
+    return Status::Error("unknown rule " + name + "; did you mean " + NearestName(name, known) +
+                         "? --list-rules prints them all");
+  }
+  return {};
 }
 
 Status ParseCommand(const std::vector<std::string>& arguments, Command& command) {

@@ -83,6 +83,7 @@ struct Command {
   std::string baseline;         // A flag of spirv-opt.
   bool writes_nothing = false;  // But for those. The jobs are planned as for `--out-dir out`.
 
+  std::vector<std::string> rules_files;
   std::vector<std::string> assignments;
   std::vector<std::string> values_files;
   bool ignore_unknown_names = false;  // Even those that no module knows.
@@ -126,6 +127,9 @@ size_t Cores(const Command& command);
 // They run in a child process, and no thread may run while that forks.
 bool RunsStockPasses(const Command& command);
 bool HasStockFlag(const Command& command, std::string_view flag);
+
+// Once the rules files have been loaded. An error is bad usage.
+Status CheckRuleNames(const Options& options);
 
 // `arguments` leaves out the program's name. An error is bad usage.
 Status ParseCommand(const std::vector<std::string>& arguments, Command& command);

@@ -111,6 +111,8 @@ void AddFoldingFlags(Group group, Command& command) {
       ->each([&command](const std::string& format) {
         command.action = format == "json" ? Action::kListRulesAsJson : Action::kListRules;
       });
+  group.Repeated("--rules", "FILE", command.rules_files,
+                 "Check your own rules, and apply them first");
   group.Repeated("--disable-rule", "NAME", command.fold.disabled_rules, "Switch a rule off");
   group.Value("--cpu-path", "PATH", command.fold.cpu_path,
               "auto, reference or a vector target; the output is the same");

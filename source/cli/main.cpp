@@ -92,11 +92,27 @@ ExitCode PrintComparison(const Command& command) {
   return Print(report) == ExitCode::kDone ? outcome.code : ExitCode::kBadInput;
 }
 
+Status LoadRules(Command& command) {
+  RuleSet& rules = command.fold.rules;
+  for (const std::string& path : command.rules_files) {
+    std::string text;
+    if (const Status status = ReadText(path, text); !status.ok())
+      return Status::Error(InputName(path) + ": " + status.message());
+    rules = RuleSet(text, InputName(path), rules);
+    if (!rules.error().empty()) return Status::Error(std::string(rules.error()));
+  }
+  return {};
+}
+
 ExitCode Run(const std::vector<std::string>& arguments) {
   Command command;
   if (const Status status = ParseCommand(arguments, command); !status.ok()) {
     return Fail(ExitCode::kBadUsage, "", status.message());
   }
+  if (const Status status = LoadRules(command); !status.ok())
+    return Fail(ExitCode::kBadInput, "", status.message());
+  if (const Status status = CheckRuleNames(command.fold); !status.ok())
+    return Fail(ExitCode::kBadUsage, "", status.message());
   if (const Status status = LoadValues(command); !status.ok()) {
     return Fail(ExitCode::kBadInput, "", status.message());
   }
@@ -106,9 +122,9 @@ ExitCode Run(const std::vector<std::string>& arguments) {
     case Action::kVersion:
       return Print("spirv-fold " SPVFOLD_VERSION " with " + interop::ToolsVersion() + "\n");
     case Action::kListRules:
-      return Print(report::FormatRules(ListRules(), ReportFormat::kText));
+      return Print(report::FormatRules(ListRules(command.fold.rules), ReportFormat::kText));
     case Action::kListRulesAsJson:
-      return Print(report::FormatRules(ListRules(), ReportFormat::kJson));
+      return Print(report::FormatRules(ListRules(command.fold.rules), ReportFormat::kJson));
     case Action::kCompare:
       return PrintComparison(command);
     case Action::kListConstants:

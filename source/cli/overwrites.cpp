@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 class Places {
  public:
   explicit Places(const Command& command) {
-    for (const std::vector<std::string>* paths : {&command.inputs, &command.argument_files,
-                                                  &command.values_files, &command.variants_files}) {
+    for (const std::vector<std::string>* paths :
+         {&command.inputs, &command.argument_files, &command.values_files, &command.variants_files,
+          &command.rules_files}) {
       for (const std::string& path : *paths) Claim(path);
     }
   }

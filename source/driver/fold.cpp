@@ -14,6 +14,7 @@
 #include "driver/stayed.h"
 #include "ir/annotations.h"
 #include "preshader/header.h"
+#include "rulefile/rule_set.h"
 #include "support/float_state.h"
 #include "support/limits.h"
 #include "verify/batch_kernels.h"
@@ -110,7 +111,12 @@ class Folding {
     results.resize(jobs_.size());
     for (Stage& stage : program_.stages) {
       Job& job = jobs_[stage.index];
-      const Result& result = results[stage.index] = WriteStage(program_, stage, job.baking);
+      Result& result = results[stage.index] = WriteStage(program_, stage, job.baking);
+      if (stage.builder.file_rules_spent()) {
+        result.diagnostics.push_back({Severity::kWarning,
+                                      "the rules of the files fired so often that they were "
+                                      "stopped; some may undo or feed each other"});
+      }
       if (!result.ok) return About(program_, stage, result.diagnostics[0].message);
       if (reporting_) Explain(stage, reports[stage.index]);
       job.snapshot = std::move(stage);
@@ -169,14 +175,15 @@ class Folding {
   void Explain(Stage& stage, report::Report& report) const {
     const Job& job = jobs_[stage.index];
     report.name = job.name.empty() ? options_.report_name : job.name;
+    report.table = settings_.table;
     report.log = std::move(stage.log);
     report.turns = report::Turns(stage.module, report.log);
     report.after.machine_instructions = analysis::EstimateRun(stage.module);
     if (!explains_) return;
     std::optional<ir::Module> permissive;
     if (job.read->has_strict || settings_.exact) permissive = FoldPermissively(job);
-    report.places = report::LocateRules(stage.module, report.log);
-    report.remarks = report::FindRemarks(*job.read, stage.module, report.log, settings_.exact,
+    report.places = report::LocateRules(stage.module, report);
+    report.remarks = report::FindRemarks(*job.read, stage.module, report.log, settings_,
                                          permissive ? &*permissive : nullptr);
   }
 
@@ -220,7 +227,12 @@ Status MakeSettings(const Options& options, rules::Settings& settings) {
 
   static const bool checks = std::getenv("SPVFOLD_CHECK_PASSES") != nullptr;
   settings.checks = checks;
-  const std::span<const rules::Rule> table = rules::Table::Get().rules();
+  if (const auto* const state = RuleSetAccess::StateOf(options.rules);
+      state != nullptr && !state->status.ok())
+    return state->status;
+  settings.table = &RuleSetAccess::TableOf(options.rules);
+  const std::span<const rules::Rule> table = settings.table->rules();
+  if (settings.table->has_file_rules()) settings.disabled.resize(table.size());
   for (const std::string& name : options.disabled_rules) {
     const auto rule = std::find_if(table.begin(), table.end(),
                                    [&](const rules::Rule& entry) { return entry.name == name; });
@@ -239,8 +251,8 @@ bool CanPrepare(const ir::Module& module) {
 
 // Baked members are mostly matrices and factors, for which the algebra should wait.
 bool Specializes(const ir::Module& module, const bake::Baking& baking, const Options& options) {
-  return !options.preshader.enabled && !baking.empty() && !baking.reshapes &&
-         baking.frozen_data.empty() &&
+  return RuleSetAccess::StateOf(options.rules) == nullptr && !options.preshader.enabled &&
+         !baking.empty() && !baking.reshapes && baking.frozen_data.empty() &&
          (options.effort == Effort::kQuick || baking.variables.empty()) && CanPrepare(module);
 }
 

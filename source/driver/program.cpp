@@ -28,6 +28,7 @@ uint8_t TraitsOf(const Program& program, const Stage& stage) {
   return bit(Only::kFullEffort, !stage.settings.quick) |
          bit(Only::kUnrolling, !stage.settings.quick && !stage.module.has_strict) |
          bit(Only::kPosition, stage.module.has_position) | bit(Only::kCareful, careful) |
+         bit(Only::kFileRules, stage.settings.table->has_file_rules()) |
          bit(Only::kLinked, program.linked) | (program.split ? Only::kSplit : Only::kUnsplit);
 }
 

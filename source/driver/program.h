@@ -21,7 +21,7 @@
 
 namespace spvfold::driver {
 
-inline constexpr size_t kMaxPasses = 22;
+inline constexpr size_t kMaxPasses = 23;
 
 // A module part of the way through the recipe. A copy goes on from there.
 struct Snapshot {
@@ -82,6 +82,7 @@ struct Only {
     kLinked = 1 << 4,
     kSplit = 1 << 5,
     kUnsplit = 1 << 6,
+    kFileRules = 1 << 7,
   };
 };
 

@@ -97,6 +97,11 @@ void SimplifyRest(Program& program, Stage& stage, Changes) {
   if (stage.module.has_strict) stage.module.changes |= kUnwalked;
 }
 
+void SettleFileRules(Program&, Stage& stage, Changes) {
+  stage.module.file_rules_settled = true;
+  stage.module.changes |= kPermissions | kBody;
+}
+
 constexpr Changes kWalked = kConstants | kValues | kFlow | kUnwalked;
 
 }  // namespace
@@ -126,6 +131,7 @@ constexpr Pass kCommonArms   = {18, "common-arms", OnBuilder<passes::ShareCommon
 constexpr Pass kSplit        = {19, "split", SplitPreshader, kInput, 0, /*whole=*/true};
 constexpr Pass kTurns        = {20, "turns", MarkLoops, kArithmetic};
 constexpr Pass kOpenLoads    = {21, "open-loads", OnBuilder<passes::NarrowLoads, Narrow::kParameters>, kAggregates};
+constexpr Pass kSettle       = {22, "settle", SettleFileRules, kInput};
 // clang-format on
 
 namespace {
@@ -176,9 +182,15 @@ constexpr Step kExpanding[] = {{&kDeclare}, Repeat(kExpansion)};
 
 constexpr Step kArithmetics[] = {
     {&kOpenLoads, Only::kSplit},
-    {&kSweep},
+    {&kSweep, Only::kSplit},
     {&kSetApart, Only::kPosition},
     {&kFeeds, Only::kCareful},
+    // The rules of files, now that they have their permissions, and then those of ours that waited.
+    {&kFeeds, Only::kFileRules},
+    {&kTidy, Only::kFileRules, kPermissions},
+    {&kSettle, Only::kFileRules},
+    {&kFeeds, Only::kFileRules},
+    {&kTidy, Only::kFileRules, kPermissions},
     Repeat(kRewritingPosition, Only::kPosition),
     Repeat(kRewritingRest, Only::kFullEffort),
     {&kSplit, Only::kSplit},

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <tuple>
 
 #include "analysis/cost.h"
 #include "analysis/loops.h"
 #include "bake/catalog.h"
+#include "bake/json.h"
 #include "bake/sample.h"
 #include "bake/scalars.h"
 #include "grammar/first_word.h"
@@ -15,6 +17,7 @@
 #include "ir/types.h"
 #include "ir/visitor.h"
 #include "report/dependence.h"
+#include "rules/file_rule.h"
 #include "support/limits.h"
 
 namespace spvfold::report {
@@ -131,16 +134,22 @@ class Collector {
 
   // An instruction that went in the end, by another rule or as dead code, needs no
   // excuse.
-  void AddEvents(std::span<const Event> log, bool exact) {
+  void AddEvents(std::span<const Event> log, const rules::Settings& settings) {
     for (const Event& event : log) {
+      const rules::Rule& rule = (*settings.table)[event.rule];
+      if (event.kind == Event::Kind::kFired && rule.file() != nullptr && rule.file()->within) {
+        const std::string message = "approximated by " + rule.file()->name + ", within " +
+                                    bake::ToText(*rule.file()->within);
+        AddOnce(Add(event.node, {"approximated", message}, {}).rules, rule.name);
+      }
       const Id origin = module_.input(module_[event.node].origin);
       if (event.kind == Event::Kind::kFired || !origin || !survivors_[origin.index]) continue;
       if (event.rule == static_cast<rules::RuleId>(rules::PassRule::kUnroll)) {
         AddLoop(event, survivors_[origin.index]);
         continue;
       }
-      Remark& remark = Add(event.node, ReasonFor(module_, event, exact), {});
-      AddOnce(remark.rules, rules::Table::Get()[event.rule].name);
+      Remark& remark = Add(event.node, ReasonFor(module_, event, settings.exact), {});
+      AddOnce(remark.rules, rule.name);
     }
   }
 
@@ -201,7 +210,7 @@ class Collector {
           "loop budget exceeded; lower the trip count, or compute the result on the "
           "host and bake it";
     Remark& remark = Add(event.node, {"loop-budget", message}, {});
-    AddOnce(remark.rules, rules::Table::Get()[event.rule].name);
+    AddOnce(remark.rules, "unroll");
     if (!markable) return;
     remark.loop_merge = module_.source(module_.input(module_[loop].origin)).offset;
     remark.turns = *turns;
@@ -301,10 +310,11 @@ std::vector<std::pair<std::string, double>> RankNames(std::span<const Remark> re
 }
 
 std::vector<Remark> FindRemarks(const Module& read, const Module& module,
-                                std::span<const Event> log, bool exact, const Module* permissive) {
+                                std::span<const Event> log, const rules::Settings& settings,
+                                const Module* permissive) {
   Collector collector(read, module);
-  collector.AddEvents(log, exact);
-  if (permissive != nullptr) collector.AddRestrained(*permissive, exact);
+  collector.AddEvents(log, settings);
+  if (permissive != nullptr) collector.AddRestrained(*permissive, settings.exact);
   collector.AddDependences();
   return collector.Take();
 }

@@ -40,7 +40,7 @@ std::vector<std::pair<std::string, double>> RankNames(std::span<const Remark> re
 // if not null, is the same input folded without `precise`, `invariant` and exact mode. The remarks
 // about the names that save most come first, and otherwise they are sorted by file and line.
 std::vector<Remark> FindRemarks(const ir::Module& read, const ir::Module& module,
-                                std::span<const rules::Event> log, bool exact,
+                                std::span<const rules::Event> log, const rules::Settings& settings,
                                 const ir::Module* permissive);
 
 }  // namespace spvfold::report

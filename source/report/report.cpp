@@ -18,12 +18,12 @@ struct Fired {
 };
 
 // The most frequent first.
-std::vector<Fired> CountRules(std::span<const rules::Event> log) {
+std::vector<Fired> CountRules(const Report& report) {
   std::vector<Fired> fired;
-  for (const rules::Rule& rule : rules::Table::Get().rules()) {
+  for (const rules::Rule& rule : report.table->rules()) {
     fired.push_back({std::string(rule.name)});
   }
-  for (const rules::Event& event : log) {
+  for (const rules::Event& event : report.log) {
     fired[event.rule].count += event.kind == rules::Event::Kind::kFired ? 1 : 0;
   }
   std::erase_if(fired, [](const Fired& rule) { return rule.count == 0; });
@@ -112,7 +112,7 @@ std::string TextOf(const Report& report) {
   row("  scalar operations", &Measure::scalar_operations);
   row("  machine estimate ", &Measure::machine_instructions);
   row("  bytes            ", &Measure::bytes);
-  const std::vector<Fired> fired = CountRules(report.log);
+  const std::vector<Fired> fired = CountRules(report);
   text += fired.empty() ? "No rule fired.\n" : "Rules that fired:\n";
   for (const Fired& rule : fired) {
     text += RightAligned(std::to_string(rule.count)) + "  " + rule.name + "\n";
@@ -123,8 +123,11 @@ std::string TextOf(const Report& report) {
   if (!names.empty()) text += "Machine instructions that baking would save:\n";
   for (const auto& [name, saving] : names)
     text += RightAligned(std::to_string(Whole(saving))) + "  " + bake::Printable(name) + "\n";
-  if (!report.remarks.empty()) text += "Nearly folded:\n";
-  for (const Remark& remark : report.remarks) text += TextOf(remark);
+  std::string approximated, nearly;
+  for (const Remark& remark : report.remarks)
+    (remark.reason == "approximated" ? approximated : nearly) += TextOf(remark);
+  if (!approximated.empty()) text += "Approximated:\n" + approximated;
+  if (!nearly.empty()) text += "Nearly folded:\n" + nearly;
   return text;
 }
 
@@ -195,7 +198,7 @@ bake::Json ToJson(const Report& report) {
   bake::Json json = {{"schema_version", kSchemaVersion}, {"module", report.name},
                      {"before", JsonOf(report.before)},  {"after", JsonOf(report.after)},
                      {"rules", bake::Json::array()},     {"remarks", bake::Json::array()}};
-  for (const Fired& rule : CountRules(report.log)) {
+  for (const Fired& rule : CountRules(report)) {
     json["rules"].push_back({{"name", rule.name}, {"count", rule.count}});
   }
   for (const Remark& remark : report.remarks) json["remarks"].push_back(JsonOf(remark));
@@ -217,16 +220,17 @@ PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Sum
   return report;
 }
 
-std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
-                                              std::span<const rules::Event> log) {
+RulePlaces LocateRules(const ir::Module& module, const Report& report) {
   constexpr size_t kMostPlaces = 4;
   const SourceMap map(module);
-  std::vector<std::set<SourceLine>> places(rules::Table::Get().rules().size());
-  for (const rules::Event& event : log) {
-    if (event.kind != rules::Event::Kind::kFired || places[event.rule].size() == kMostPlaces)
+  RulePlaces places;
+  for (const rules::Event& event : report.log) {
+    if (event.kind != rules::Event::Kind::kFired || !(module.has_lines || module.debug.present()))
       continue;
+    std::set<SourceLine>& own = places[(*report.table)[event.rule].name];
+    if (own.size() == kMostPlaces) continue;
     if (SourceLine place = map.LineOf(module[event.node].origin); place.line != 0)
-      places[event.rule].insert(std::move(place));
+      own.insert(std::move(place));
   }
   return places;
 }

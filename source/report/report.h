@@ -1,6 +1,7 @@
 // The report, as docs/report.md describes it, and the list of rules.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,6 +38,9 @@ struct PreshaderReport {
 PreshaderReport DescribePreshader(const ir::Module& module, const preshader::Summary& summary,
                                   bool made);
 
+// By the name of a rule: the first few at which it fired.
+using RulePlaces = std::map<std::string_view, std::set<SourceLine>>;
+
 struct Report {
   std::string name;
   Measure before;
@@ -45,11 +49,11 @@ struct Report {
   std::vector<rules::Event> log;
   std::vector<Remark> remarks;
   PreshaderReport preshader;
-  std::vector<std::set<SourceLine>> places;  // By rule: the first few at which it fired.
+  const rules::Table* table = &rules::Table::Get();  // Of the log.
+  RulePlaces places;
 };
 
-std::vector<std::set<SourceLine>> LocateRules(const ir::Module& module,
-                                              std::span<const rules::Event> log);
+RulePlaces LocateRules(const ir::Module& module, const Report& report);
 
 bake::Json ToJson(const Report& report);
 

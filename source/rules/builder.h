@@ -19,7 +19,7 @@ class Builder : public ir::Editor {
   Builder(ir::Module& module, const Settings& settings)
       : Editor(module, settings.exact),
         settings_(settings),
-        table_(Table::Get()),
+        table_(*settings.table),
         all_enabled_(settings.disabled.empty()) {
     pending_.reserve(module.size());
   }
@@ -93,6 +93,9 @@ class Builder : public ir::Editor {
     Note(kind, static_cast<RuleId>(rule), id, turns);
   }
   const Settings& settings() const { return settings_; }
+  // Takes one from the budget that ends rules which feed each other. False if none is left.
+  bool SpendOnFileRule();
+  bool file_rules_spent() const;
 
   // --- Regions. Instructions gather in one list, whose tail is cut off when a region ends.
 
@@ -151,6 +154,7 @@ class Builder : public ir::Editor {
   ir::Id Simplify(ir::Id id);
   ir::Id FoldConstants(ir::Id id);
   ir::Id Rewrite(ir::Id id, Hints hints);
+  bool Admits(const Form& form, ir::Id id);
   ir::Id Place(ir::Id id) {
     placed_[id] = clock_;
     return id;

@@ -4,6 +4,7 @@
 
 #include "ir/traits.h"
 #include "rules/builder.h"
+#include "support/limits.h"
 
 namespace spvfold::rules {
 
@@ -68,7 +69,7 @@ Id Builder::Rewrite(Id id, Hints hints) {
   const Hints absent =
       ~((asked & kFineHints) != 0 ? hints | FineHints(*this, match, asked) : hints);
   for (const Form& form : table_.Forms(op)) {
-    if ((form.hints & absent) != 0 || !Enabled(form.rule)) continue;
+    if ((form.hints & absent) != 0 || (!all_enabled_ && !Admits(form, id))) continue;
     if (const Statement::Function function = form.statement->function) {
       // Most calls are of these, which have nothing to match or absorb.
       Replacing(id);
@@ -86,6 +87,26 @@ Id Builder::Rewrite(Id id, Hints hints) {
   --depth_;
   inherited_ = outer;
   return replacement;
+}
+
+bool Builder::Admits(const Form& form, Id id) {
+  if (!Enabled(form.rule)) return false;
+  if (module_.file_rules_settled || form.statement->file != nullptr || !table_.Waits((*this)(id)))
+    return true;
+  module_[id].flags |= Node::kDeferred;
+  module_.changes |= ir::Changed::kPermissions;
+  return false;
+}
+
+bool Builder::file_rules_spent() const {
+  return module_.file_rule_uses >=
+         kBaseFileRuleUses + kFileRuleUsesPerInstruction * uint64_t{module_.code_size};
+}
+
+bool Builder::SpendOnFileRule() {
+  if (file_rules_spent()) return false;
+  ++module_.file_rule_uses;
+  return true;
 }
 
 void Builder::NoteRefusal(const Form& form, const Match& match) {

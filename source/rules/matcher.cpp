@@ -1,12 +1,14 @@
 #include "rules/matcher.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "grammar/families.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/types.h"
+#include "rules/file_rule.h"
 #include "rules/lanes.h"
 
 namespace spvfold::rules {
@@ -16,8 +18,6 @@ using enum Op;
 using ir::Id;
 using ir::Value;
 using Kind = Term::Kind;
-
-constexpr uint16_t SwapBit(int term) { return 1 << (kMaxTerms - term); }
 
 // The fine hints of one operand. The first two hold of a constant's first lane.
 enum Fine : uint8_t { kZero = 1, kUnit = 2, kDecided = 4, kConstructed = 8 };
@@ -33,6 +33,17 @@ Hints FineHintsNeeded(const Term* term) {
   if (term[term->kind == Kind::kEach ? 1 : 0].kind == Kind::kTruth) return kDecided;
   if (!IsLiteral(*term)) return 0;
   return term->number == 0 ? kZero : std::abs(term->number) == 1 ? kUnit : 0;
+}
+
+uint32_t CommutativeTerms(const Pattern& pattern, Op chosen) {
+  uint32_t commutative = 0;
+  for (int i = 0; i < pattern.size; ++i) {
+    if (pattern.terms[i].arity < 2) continue;
+    const Op op = pattern.terms[i].kind == Kind::kChosen ? chosen : pattern.terms[i].op;
+    if (ir::HasTrait(op, ir::kCommutative) || op == GlslFma || op == OpFmaKHR)
+      commutative |= SwapBit(i);
+  }
+  return commutative;
 }
 
 // Fills in the steps, the places of the variables and the hints.
@@ -79,10 +90,12 @@ bool IsNumber(Value value, const Term& term) {
   const uint64_t bits = ScalarBits(value.module(), value);
   const int width = value.shape().width;
   if (value.type().is(eval::Kind::kInt)) {
-    return eval::SignExtend(bits, width) == static_cast<int64_t>(term.number);
+    return FitsInteger(term.number, width) &&
+           bits == (static_cast<int64_t>(term.number) & eval::LowBits(width));
   }
-  return value.type().is(eval::Kind::kFloat) && eval::ToDouble(bits, width) == term.number &&
-         (term.kind == Kind::kNumber || bits == eval::FromDouble(term.number, width));
+  if (!value.type().is(eval::Kind::kFloat)) return false;
+  if (term.kind == Kind::kNumber && term.number == 0) return (bits & eval::LowBits(width - 1)) == 0;
+  return bits == eval::FromDouble(term.number, width);
 }
 
 bool IsPinned(Value value) { return value.attributes().has(ir::Attributes::kPinned); }
@@ -181,17 +194,21 @@ void AddForms(const Statement& statement, uint16_t rule, ir::Permissions needs,
   for (size_t choice = 0; choice < pattern.choices.size(); ++choice) {
     if (choice != 0 && pattern.choices[choice] == OpNop) break;
     Form form{&statement, rule, needs, pattern.choices[choice]};
-    uint16_t commutative = 0;
-    for (int i = 0; i < pattern.size; ++i) {
-      const Op op = form.op(pattern.terms[i]);
-      const bool commutes = ir::HasTrait(op, ir::kCommutative) || op == GlslFma || op == OpFmaKHR;
-      if (commutes && pattern.terms[i].arity >= 2) commutative |= SwapBit(i);
-    }
+    const uint32_t commutative = CommutativeTerms(pattern, form.chosen);
     do {  // Every subset of those bits.
       forms.push_back(Compile(form));
       form.swapped = (form.swapped - commutative) & commutative;
     } while (form.swapped != 0);
   }
+}
+
+size_t CountForms(const Pattern& pattern) {
+  size_t count = 0;
+  for (const Op chosen : pattern.choices) {
+    if (count == 0 || chosen != OpNop)
+      count += size_t{1} << std::popcount(CommutativeTerms(pattern, chosen));
+  }
+  return count;
 }
 
 bool Matches(const Builder& b, const Form& form, Match& match) {
@@ -238,6 +255,7 @@ Id Substitute(Builder& b, const Form& form, const Match& match, ir::Permissions 
   int next = 0;
   const Id value = statement.function != nullptr  ? statement.function(b, match)
                    : statement.compute != nullptr ? statement.compute(b, match)
+                   : statement.file != nullptr    ? BuildFileRule(b, form, match)
                                                   : Build(b, form, match, next);
   return value ? WithType(b, b(value), match.type_id()) : Id{};
 }

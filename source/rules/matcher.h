@@ -38,6 +38,8 @@ inline Hints CoarseHints(ir::Value inst) {
 }
 Hints FineHints(const Builder& builder, ir::Value inst, Hints asked);
 
+constexpr uint32_t SwapBit(int term) { return 1U << (kMaxPatternTerms - 1 - term); }
+
 // A statement with one opcode for its AnyOf, and one order for each commutative instruction.
 struct Form {
   // Finds the value of one term and tests it.
@@ -56,16 +58,18 @@ struct Form {
   uint16_t rule;
   ir::Permissions needs;
   Op chosen;
-  uint16_t swapped = 0;  // Term i has bit kMaxTerms - i.
+  uint32_t swapped = 0;  // The SwapBit of each term whose first two operands are.
   Hints hints = kAlways;
   uint8_t size = 0;
-  std::array<Step, kMaxTerms> steps{};
+  std::array<Step, kMaxPatternTerms> steps{};
   std::array<uint8_t, Variable::kCount> places{};
 };
 
 // Appends every form of a statement, the written order of operands first.
 void AddForms(const Statement& statement, uint16_t rule, ir::Permissions needs,
               std::vector<Form>& forms);
+
+size_t CountForms(const Pattern& pattern);
 
 // Whether the instruction, which has the form's opcode, fits the pattern and passes the guard.
 bool Matches(const Builder& builder, const Form& form, Match& match);

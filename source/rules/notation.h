@@ -45,7 +45,7 @@ constexpr Pattern Named(Variable name, Pattern pattern) {
   pattern.terms[0].variable = name.index;
   return pattern;
 }
-constexpr Pattern Exactly(float number) {
+constexpr Pattern Exactly(double number) {
   return Pattern(Term{.kind = Term::Kind::kExactNumber, .number = number});
 }
 

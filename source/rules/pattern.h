@@ -5,19 +5,21 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "ir/value.h"
 
 namespace spvfold::rules {
 
 class Builder;
+struct FileRule;
 
-inline constexpr int kMaxTerms = 12;
+inline constexpr int kMaxPatternTerms = 32;
 using Opcodes = std::array<Op, 16>;  // Up to the first OpNop.
 
 // Names a value. Where it stands twice in a pattern, the two values must be the same.
 struct Variable {
-  static constexpr int kCount = 9;
+  static constexpr int kCount = 17;
 
   uint8_t index = 0;  // From 1.
   bool constant = false;
@@ -37,21 +39,36 @@ struct Term {
     kRepeat,  // Only in a Form: a variable that has its value already.
   };
 
+  // The literal operands of an instruction that moves parts. Only a file's rules have them.
+  void AddIndex(uint32_t index) { number = number * 16 + index + 1; }
+  std::vector<uint32_t> Indices() const {
+    std::vector<uint32_t> indices;
+    for (auto packed = static_cast<uint32_t>(number); packed != 0; packed /= 16)
+      indices.insert(indices.begin(), packed % 16 - 1);
+    return indices;
+  }
+
   Kind kind = Kind::kAny;
   uint8_t variable = 0;
   uint8_t arity = 0;
   uint8_t parent = 0;
   uint8_t operand = 0;  // Which of its parent's it is.
   Op op = Op::OpNop;
-  float number = 0;
+  double number = 0;  // It stands for the nearest float of any width.
 };
+
+// Whether an integer of the width, signed or not, can be that.
+constexpr bool FitsInteger(double number, int width) {
+  const auto half = static_cast<double>(uint64_t{1} << (width == 64 ? 62 : width - 1));
+  return number >= -half && number < 2 * half &&
+         number == static_cast<double>(static_cast<int64_t>(number));
+}
 
 // A tree in prefix order. One that is too large does not compile.
 struct Pattern {
   constexpr Pattern() = default;
   constexpr explicit Pattern(Term term) : terms{term}, size(1) {}
-  constexpr Pattern(double number)
-      : Pattern(Term{.kind = Term::Kind::kNumber, .number = static_cast<float>(number)}) {}
+  constexpr Pattern(double number) : Pattern(Term{.kind = Term::Kind::kNumber, .number = number}) {}
   constexpr Pattern(Variable v)
       : Pattern(Term{v.constant ? Term::Kind::kConstant : Term::Kind::kAny, v.index}) {}
 
@@ -69,7 +86,7 @@ struct Pattern {
   }
   constexpr Pattern operator()() const { return *this; }
 
-  std::array<Term, kMaxTerms> terms{};
+  std::array<Term, kMaxPatternTerms> terms{};
   uint8_t size = 0;
   Opcodes choices{};
 };
@@ -79,7 +96,7 @@ struct Match : ir::Value {
   using Value::Value;
   ir::Value operator[](Variable v) const { return {module(), terms[places[v.index]]}; }
 
-  std::array<ir::Id, kMaxTerms> terms;
+  std::array<ir::Id, kMaxPatternTerms> terms;
   const uint8_t* places = nullptr;  // The term of each variable.
 };
 
@@ -104,6 +121,8 @@ struct Statement {
   Pattern replacement;
   Compute compute = nullptr;
   Function function = nullptr;
+
+  const FileRule* file = nullptr;  // Whose statement it is, unless it is one of ours.
 };
 
 }  // namespace spvfold::rules

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -29,7 +30,16 @@ struct Rule {
   ir::Permissions needs = 0;
   std::span<const Statement> statements{};     // For a rewrite.
   const eval::Operation* operation = nullptr;  // For a rule that evaluates constant operands.
+
+  const FileRule* file() const { return statements.empty() ? nullptr : statements[0].file; }
 };
+
+// By bit.
+inline constexpr const char* kPermissionNames[] = {
+    "NotNaN",       "NotInf",         "NSZ",    "AllowRecip", "AllowContract",
+    "AllowReassoc", "AllowTransform", "NoFlush"};
+// With spaces between them.
+std::string PermissionNames(ir::Permissions permissions);
 
 // Rules that a pass applies itself, because they span more than an instruction. They come first in
 // the table, in this order.
@@ -75,8 +85,15 @@ using RuleId = uint16_t;
 
 class Table {
  public:
-  // Built on first use, and never changed.
+  // The statements of files, which must outlive it, are tried first and get the last ids.
+  explicit Table(std::span<const Statement* const> from_files);
+  // That of our rules alone, built on first use.
   static const Table& Get();
+
+  bool has_file_rules() const { return rules_.back().file() != nullptr; }
+  // Whether our rules must leave the instruction until those of the files have seen it, since it
+  // may be a part of a pattern, or rest on the range of something that gets approximated.
+  bool Waits(ir::Value instruction) const;
 
   std::span<const Rule> rules() const { return rules_; }
   const Rule& operator[](RuleId id) const { return rules_[id]; }
@@ -100,13 +117,15 @@ class Table {
     uint16_t first = 0;
     uint16_t count = 0;
     RuleId evaluation = 0;
+    bool waits = false;
   };
 
-  Table();
+  void NoteWaiting(const Form& form);
   void Add(const Statement& statement);
 
   std::vector<Rule> rules_;
   std::vector<Form> forms_;
+  bool approximates_ = false;
   std::array<Entry, grammar::kMaxOpSlots> by_slot_{};
 };
 

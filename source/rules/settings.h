@@ -26,9 +26,10 @@ struct Event {
 };
 
 struct Settings {
-  bool exact = false;          // Only rewrites that keep every bit.
-  bool quick = false;          // Effort::kQuick.
-  std::vector<bool> disabled;  // By RuleId; empty if all are on.
+  bool exact = false;  // Only rewrites that keep every bit.
+  bool quick = false;  // Effort::kQuick.
+  const Table* table = &Table::Get();
+  std::vector<bool> disabled;  // By RuleId. It may be empty if all are on and all are ours.
 
   bool removes_resources = false;
   bool checks = false;  // ir::Check follows every pass, and a fault is an error.

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "ir/traits.h"
+#include "rules/file_rule.h"
 #include "rules/rule.h"
 
 namespace spvfold::rules {
@@ -98,23 +99,30 @@ void Table::Add(const Statement& statement) {
   }
 }
 
-Table::Table() : rules_(std::begin(kPassRules), std::end(kPassRules)) {
+void Table::NoteWaiting(const Form& form) {
+  const Pattern& pattern = form.statement->pattern;
+  approximates_ |= form.statement->file->within.has_value();
+  // A rule that needs no more than this can fire at once.
+  for (int i = (form.needs & ~ir::kNoFlush) != 0 ? 0 : 1; i < pattern.size; ++i) {
+    const Op op = form.op(pattern.terms[i]);
+    // Promotion cannot do without the rules that move parts.
+    if (!ir::HasTrait(op, ir::kMove) || op == OpTranspose || op == OpBitcast)
+      by_slot_[grammar::Slot(op)].waits = true;
+  }
+}
+
+bool Table::Waits(ir::Value instruction) const {
+  return by_slot_[grammar::Slot(instruction.op())].waits ||
+         (approximates_ && instruction[0].type().is(eval::Kind::kFloat) &&
+          !ir::HasTrait(instruction.op(), ir::kMove));
+}
+
+Table::Table(std::span<const Statement* const> from_files)
+    : rules_(std::begin(kPassRules), std::end(kPassRules)) {
+  constexpr size_t kUsualForms = 512;
+  forms_.reserve(kUsualForms);
   for (const auto topic : kTopics) {
     for (const Statement& statement : topic()) Add(statement);
-  }
-  std::erase_if(forms_, [](const Form& form) {
-    // The builder has put a constant on the right, where the commuted form looks for it.
-    const bool constant_on_left = (form.hints & (ConstantAt(0) | ConstantAt(1))) == ConstantAt(0);
-    return !grammar::Info(form.root()).known() ||
-           (constant_on_left && ir::HasTrait(form.root(), ir::kCommutative));
-  });
-  std::stable_sort(forms_.begin(), forms_.end(),
-                   [](const Form& a, const Form& b) { return a.root() < b.root(); });
-  for (size_t i = 0; i < forms_.size(); ++i) {
-    Entry& entry = by_slot_[grammar::Slot(forms_[i].root())];
-    if (entry.count++ == 0) entry.first = static_cast<uint16_t>(i);
-    entry.triggers |= std::bit_floor(forms_[i].hints);
-    entry.asked |= forms_[i].hints;
   }
   for (const eval::Operation* operation : eval::Operations()) {
     if (!grammar::Info(operation->op).known()) continue;
@@ -124,10 +132,44 @@ Table::Table() : rules_(std::begin(kPassRules), std::end(kPassRules)) {
                       .ops = {operation->op},
                       .operation = operation});
   }
+  for (const Statement* statement : from_files) Add(*statement);
+
+  // Each key is the root, whether the form is ours, and its place.
+  std::vector<uint64_t> order;
+  for (const Form& form : forms_) {
+    const bool ours = form.statement->file == nullptr;
+    if (!ours) NoteWaiting(form);
+    // The builder has put a constant on the right, where the commuted form looks for it.
+    const bool constant_on_left = (form.hints & (ConstantAt(0) | ConstantAt(1))) == ConstantAt(0);
+    if (grammar::Info(form.root()).known() &&
+        !(constant_on_left && ir::HasTrait(form.root(), ir::kCommutative)))
+      order.push_back((2 * static_cast<uint64_t>(form.root()) + (ours ? 1 : 0)) << 32 |
+                      (&form - forms_.data()));
+  }
+  std::ranges::sort(order);
+  const std::vector<Form> all = std::exchange(forms_, {});
+  forms_.reserve(order.size());
+  for (const uint64_t key : order) {
+    const Form& form = all[static_cast<uint32_t>(key)];
+    Entry& entry = by_slot_[grammar::Slot(form.root())];
+    if (entry.count++ == 0) entry.first = static_cast<uint16_t>(forms_.size());
+    entry.triggers |= std::bit_floor(form.hints);
+    entry.asked |= form.hints;
+    forms_.push_back(form);
+  }
+}
+
+std::string PermissionNames(ir::Permissions permissions) {
+  std::string names;
+  for (size_t bit = 0; bit < std::size(kPermissionNames); ++bit) {
+    if ((permissions >> bit & 1) != 0)
+      names.append(names.empty() ? "" : " ").append(kPermissionNames[bit]);
+  }
+  return names;
 }
 
 const Table& Table::Get() {
-  static const Table table;
+  static const Table table({});
   return table;
 }
 

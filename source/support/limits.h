@@ -88,6 +88,10 @@ inline constexpr int64_t kBaseFuel = 4096;
 inline constexpr int64_t kFuelPerNode = 4;
 inline constexpr size_t kLargeCone = 256;
 inline constexpr size_t kSmallCone = 6;
+// How often the rules of files may fire in a module.
+inline constexpr uint64_t kBaseFileRuleUses = 20'000;
+inline constexpr uint64_t kFileRuleUsesPerInstruction = 4;
+
 inline constexpr uint32_t kMaxTerms = 32;  // Of one lane's sum.
 // Products that may wait, holding registers, for a later term to start their chain.
 inline constexpr int kMaxWaitingTerms = 4;

@@ -131,5 +131,19 @@ TEST_F(VerifyTest, RefusesBadUsage) {
   }
 }
 
+TEST_F(ProgramTest, ARuleOfAFileIsListedSwitchedOffAndNamedAsTheCause) {
+  Write("s.spv", CompileGlsl(R"(#version 450
+    layout(location = 0) in vec3 c;
+    layout(location = 0) out vec3 o;
+    void main() { o = pow(clamp(c, 0, 1), vec3(2.2)); })",
+                             Stage::kFragment));
+  const std::string command = "spirv-fold --rules '" SPVFOLD_EXAMPLES_DIR "/studio.rules' ";
+  EXPECT_THAT(Shell(command + "--list-rules").out, testing::StartsWith("average-bits "));
+  const std::string verify = command + "s.spv -o o.spv --verify";
+  EXPECT_THAT(Shell(verify), FailsWith(1, "The cause is rule cheap-gamma"));
+  EXPECT_EQ(Shell(verify + " --disable-rule=cheap-gamma").status, 0);
+  EXPECT_EQ(Shell(verify + " --absolute-tolerance=0.01").status, 0);
+}
+
 }  // namespace
 }  // namespace spvfold::test

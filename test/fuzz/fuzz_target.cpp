@@ -33,6 +33,16 @@ void ParseText(std::string_view text) {
   if (!spvfold::ParseValues(variants.Text(0), "", values).ok) std::abort();
 }
 
+void LoadRules(std::string_view text) {
+  const spvfold::RuleSet rules(text, "");
+  if (rules.error().empty() && spvfold::ListRules(rules).size() <= spvfold::ListRules().size())
+    std::abort();
+}
+
+bool IsRules(const uint8_t* data, size_t size) {
+  return size > 4 && std::memcmp(data, "rule ", 5) == 0;
+}
+
 // Linking needs two stages, so the module meets itself in another role.
 void LinkWithNeighbours(const std::vector<uint32_t>& words) {
   std::vector<uint32_t> other = words;
@@ -54,7 +64,7 @@ extern "C" __attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator
                                                                                  size_t size,
                                                                                  size_t max_size,
                                                                                  unsigned seed) {
-  if (seed % 8 == 0 || size < 24 || data[0] == '[' || data[0] == '{')
+  if (seed % 8 == 0 || size < 24 || data[0] == '[' || data[0] == '{' || IsRules(data, size))
     return LLVMFuzzerMutate(data, size, max_size);
   std::vector<uint32_t> words = ToWords(data, size);
   spvfold::test::MutateModule(words, seed);
@@ -64,6 +74,10 @@ extern "C" __attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (IsRules(data, size)) {
+    LoadRules({reinterpret_cast<const char*>(data), size});
+    return 0;
+  }
   // No module starts with a bracket.
   if (size != 0 && (data[0] == '[' || data[0] == '{')) {
     ParseText({reinterpret_cast<const char*>(data), size});

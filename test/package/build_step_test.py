@@ -88,7 +88,7 @@ class BuildStepTest(OutsideTest):
     def test_names_preshaders_and_a_variants_file(self) -> None:
         source = self.project("""
             spvfold_add_shaders(shaders SOURCES wave.frag wave.vert NAMES a b PRESHADER VERIFY)
-            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json)
+            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json RULES my.rules)
             spvfold_add_shaders(shaders SOURCES wave.vert wave.frag PIPELINES all.json
                                 PRESHADER_INTO push PRESHADER_FROM Scene)""")
         (source / "all.json").write_text("""{"schema_version": 1, "pipelines": [
@@ -96,7 +96,10 @@ class BuildStepTest(OutsideTest):
         for name in "wave.frag", "wave.vert":
             shutil.copy(EXAMPLES / "preshader" / name, source)
         (source / "times.json").write_text('[{"time": 1}, {"time": 2}]')
+        (source / "my.rules").write_text("rule a: Not(Not(x)) => x")
         folder = self.build(source) / "shaders-spv"
+        edit(source / "my.rules", "rule a", "rule b")
+        self.assertEqual(run(CMAKE, "--build", folder.parent).count("Folding"), 1)
         self.assertIn("void a_pre_run(", (folder / "a.pre.h").read_text())
         self.assertIn("void b_pre_run(", (folder / "b.pre.h").read_text())
         self.assertEqual(len(list(folder.glob("c.*.spv"))), 2)

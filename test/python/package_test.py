@@ -106,6 +106,15 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(wave.stages[0].preshader.offset, 16)
         self.assertTrue(wave.stages[0].reads["reads"][0]["push_constants"])
 
+    def test_rules_from_a_file_and_from_text(self):
+        rules = spvfold.RuleSet(EXAMPLES / "studio.rules", text="""
+            rule halves: FMul(x, 2) => FAdd(x, x)
+            rule lanes: VectorTimesScalar(x, 2) => FAdd(x, x)""")
+        report = spvfold.fold(compiled("preshader/wave.vert"), rules=rules).report
+        self.assertIn({"name": "lanes", "count": 1}, report["rules"])
+        self.assertRaisesRegex(spvfold.Error, "rules:1:6: rule `a`: it is wrong", spvfold.RuleSet,
+                               text="rule a: Not(x) => x")
+
     def test_other_threads_run_meanwhile(self):
         self.addCleanup(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(1000)  # Now a thread runs only if another lets go.

@@ -4,10 +4,14 @@
 
 #include <cmath>
 
-#include "rules/instances.h"
+#include "rulefile/instances.h"
 
 namespace spvfold::test {
 namespace {
+
+using rulefile::Instances;
+using rulefile::Lanes;
+using rulefile::Sample;
 
 using enum Op;
 using eval::Kind;
@@ -95,7 +99,8 @@ TEST(Ranges, HoldEveryValue) {
       const std::optional<Lanes> value = t.Evaluate(id, sample);
       if (!value) continue;
       ASSERT_TRUE(Holds(t.builder.ranges(), id, kind, width, value->front()))
-          << t.Text(id) << " gives " << value->front();
+          << grammar::Info(t.module[id].op).name << " of node " << id.index << " gives "
+          << value->front();
       ++checked;
     }
   }

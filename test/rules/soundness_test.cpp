@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "ir/types.h"
-#include "rules/instances.h"
+#include "rulefile/soundness.h"
 #include "rules/notation.h"
 
 namespace spvfold::test {
@@ -16,6 +16,7 @@ namespace {
 using namespace rules::notation;
 using eval::Kind;
 using ir::Id;
+using rulefile::Instances;
 using rules::Form;
 using rules::Match;
 using rules::Statement;
@@ -120,37 +121,34 @@ constexpr Example kExamples[] = {
 };
 // clang-format on
 
-class Checker {
+// The check that a file's rules get too, and what only ours need.
+class OurChecker {
  public:
-  Checker(const Statement& statement, std::string_view rule, ir::Permissions needs)
+  OurChecker(const Statement& statement, std::string_view rule, ir::Permissions needs)
       : statement_(statement), rule_(rule), needs_(needs) {
-    AddForms(statement, 0, needs, forms_);
-    // The rules that see the replacement may assume no more than this one.
-    t_.controls.defaults.fill(needs);
+    checker_.on_firing = [this](const Form& form, const Match& match) {
+      const rules::Hints hints = CoarseHints(match) | FineHints(t_.builder, match, form.hints);
+      if ((form.hints & ~hints) != 0) Report("the filter hides an instance");
+      CheckRefusals(form, match);
+    };
   }
 
   // The first that it finds, or empty.
   std::string Fault() {
     const bool may_decline = statement_.guard != nullptr || statement_.replacement.size == 0;
     const bool has_examples = std::ranges::count(kExamples, rule_, &Example::rule) != 0;
-    for (const Form& form : forms_) {
-      const int before = compared_;
-      for (const auto& root :
-           Instances::Signatures(form.root(), statement_.pattern.terms[0].arity)) {
-        for (int tries = 0, fired = 0; tries < 60 && fired < (may_decline ? 10 : 2); ++tries) {
-          if (const Id id = t_.Generate(form, root)) fired += Check(form, id) ? 1 : 0;
-        }
-      }
-      if (compared_ == before && !has_examples) Report("no instance fires in one of its forms");
+    for (const Form& form : checker_.forms) {
+      if (!checker_.TryForm(form, may_decline ? 10 : 2) && !has_examples)
+        Report("no instance fires in one of its forms");
     }
     for (const Example& example : kExamples) {
       for (int i = 0; i < 150 && example.rule == rule_; ++i) {
         const Id id = example.make(t_, Parts(t_, 16 << i % 3));
-        for (const Form& form : forms_) Check(form, id);
+        for (const Form& form : checker_.forms) checker_.Try(form, id);
       }
     }
-    if (compared_ == 0) Report("no instance fires");
-    return fault_;
+    if (checker_.compared == 0) Report("no instance fires");
+    return checker_.fault.empty() ? fault_ : "values differ: " + checker_.fault;
   }
 
  private:
@@ -158,80 +156,13 @@ class Checker {
     if (fault_.empty()) fault_ = fault;
   }
 
-  Id Apply(const Form& form, Match& match) {
-    const bool matches = match.is(form.root()) && Matches(t_.builder, form, match);
-    return matches ? Substitute(t_.builder, form, match, needs_) : Id{};
-  }
-
-  // Whether it fired.
-  bool Check(const Form& form, Id id) {
-    // kNoFlush is also withheld where floats round downward.
-    mode_.rounding = static_cast<eval::Rounding>(t_.Below(Has(ir::kNoFlush) ? 3 : 4));
-    mode_.flush_denormals = !Has(ir::kNoFlush) && t_.Below(2) == 0;
-    t_.controls.modes[0].fill(mode_);
-    Match match(t_.module, id);
-    const Id replacement = fault_.empty() ? Apply(form, match) : Id{};
-    if (!replacement) return false;
-    const rules::Hints hints = rules::CoarseHints(match) | FineHints(t_.builder, match, form.hints);
-    if ((form.hints & ~hints) != 0) Report("the filter hides " + t_.Text(id));
-    for (int i = 0; i < 16; ++i) Compare(id, replacement, i % 4 != 0);
-    CheckRefusals(form, match);
-    return true;
-  }
-
   bool Has(ir::Permissions any) const { return (needs_ & any) != 0; }
-
-  void Compare(Id id, Id replacement, bool edges) {
-    Sample sample{.mode = mode_, .edges = edges};
-    const std::optional<Lanes> before = t_.Evaluate(id, sample);
-    if (!before || (sample.has_nan && Has(ir::kNotNaN)) ||
-        (sample.has_infinity && Has(ir::kNotInf))) {
-      return;
-    }
-    const double largest = sample.largest * std::max(sample.largest, 1.0);
-    const std::optional<Lanes> after = t_.Evaluate(replacement, sample);
-    if (sample.uncertain) return;
-    ++compared_;
-    const ir::Type type = t_.module.type_of(id);
-    const auto same = [&](uint64_t a, uint64_t b) {
-      return a == b || (type.is(Kind::kFloat) && MayStandFor(a, b, type.shape.width, largest));
-    };
-    if (after && std::ranges::equal(*before, *after, same)) return;
-    if (after && IsCloseCall(id, sample, largest)) return;
-    Report("values differ: " + t_.Text(id) + " gives " + testing::PrintToString(before) + ", " +
-           t_.Text(replacement) + " gives " + testing::PrintToString(after));
-  }
-
-  // Whether it orders two floats that another rounding, where one is allowed, may order otherwise.
-  bool IsCloseCall(Id id, Sample& sample, double largest) {
-    const Op op = t_.module[id].op;
-    if (op < OpFOrdLessThan || op > OpFUnordGreaterThanEqual || !Has(ir::kAllowTransform))
-      return false;
-    const Id left = t_.module.operand(id, 0);
-    const std::optional<Lanes> a = t_.Evaluate(left, sample);
-    const std::optional<Lanes> b = t_.Evaluate(t_.module.operand(id, 1), sample);
-    return a && b && a->size() == 1 &&
-           MayStandFor((*a)[0], (*b)[0], t_.module.type_of(left).shape.width, largest);
-  }
-
-  bool MayStandFor(uint64_t a, uint64_t b, int width, double largest) const {
-    const double before = eval::ToDouble(a, width);
-    const double after = eval::ToDouble(b, width);
-    if (std::isnan(before) || std::isnan(after)) return std::isnan(before) && std::isnan(after);
-    if (before == after) return Has(ir::kNoSignedZero);
-    // These allow other roundings, of values as large as a product of any two on the way.
-    if (!Has(ir::kAllowRecip | ir::kAllowContract | ir::kAllowReassoc | ir::kAllowTransform)) {
-      return false;
-    }
-    const double unit = eval::ToDouble(eval::FromDouble(1, width) + 1, width) - 1;
-    return std::abs(before - after) <= 4 * (unit * largest + eval::ToDouble(1, width));
-  }
 
   // Withholds each permission from the function and from each instruction, and pins each inner one.
   void CheckRefusals(const Form& form, const Match& match) {
     const auto refuses = [&](const std::string& why) {
       Match again(t_.module, match.id());
-      if (Apply(form, again)) Report("fires " + why + ": " + t_.Text(match));
+      if (checker_.Apply(form, again)) Report("fires " + why);
     };
     for (int bit = 1; bit <= needs_; bit *= 2) {
       if (!Has(bit)) continue;
@@ -258,17 +189,15 @@ class Checker {
   const Statement& statement_;
   std::string_view rule_;
   ir::Permissions needs_;
-  std::vector<Form> forms_;
-  Instances t_;
-  eval::FloatMode mode_;
-  int compared_ = 0;
+  rulefile::Checker checker_{statement_, needs_};
+  Instances& t_ = checker_.instances;
   std::string fault_;
 };
 
 TEST(RuleTable, EveryStatementHolds) {
   for (const rules::Rule& rule : rules::Table::Get().rules()) {
     for (size_t i = 0; i < rule.statements.size(); ++i) {
-      EXPECT_EQ(Checker(rule.statements[i], rule.name, rule.needs).Fault(), "")
+      EXPECT_EQ(OurChecker(rule.statements[i], rule.name, rule.needs).Fault(), "")
           << rule.name << ", statement " << i + 1;
     }
   }
@@ -298,7 +227,7 @@ TEST(RuleTable, WrongStatementsAreCaught) {
                 [](rules::Builder&, ir::Value inst) { return inst[0].id(); }),
   };
   for (const Statement& statement : wrong) {
-    const std::string fault = Checker(statement, statement.name, statement.needs).Fault();
+    const std::string fault = OurChecker(statement, statement.name, statement.needs).Fault();
     EXPECT_TRUE(fault.starts_with(statement.summary)) << statement.name << ": " << fault;
   }
 }

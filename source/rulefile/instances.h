@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "rules/builder.h"
+#include "rules/file_rule.h"
 
-namespace spvfold::test {
+namespace spvfold::rulefile {
 
 // The scalars of a value, in order. Those of a pointer are its root and its indices.
 using Lanes = std::vector<uint64_t>;
@@ -24,11 +25,12 @@ struct Sample {
   bool has_nan = false;
   bool has_infinity = false;
   double largest = 0;
+  bool extreme = false;  // A product of a few such numbers would overflow or underflow.
 };
 
 class Instances {
  public:
-  Instances();
+  explicit Instances(rules::Settings given = {});
 
   ir::Id Type(eval::Shape shape);
   ir::Id Declare(Op op, std::vector<ir::Id> ids, std::vector<uint32_t> literals = {});
@@ -38,33 +40,42 @@ class Instances {
   // No rule sees it.
   ir::Id Make(Op op, ir::Id type, std::vector<ir::Id> ids, std::vector<uint32_t> literals = {});
 
-  // The shapes that the evaluator accepts for an opcode: the result's, and then the operands'.
-  using Signature = std::vector<eval::Shape>;
-  static const std::vector<Signature>& Signatures(Op op, int arity);
+  // The signatures that the root of a pattern can have.
+  std::vector<const rules::Signature*> RootsOf(const rules::Form& form);
   // None if the shapes that it drew did not fit together.
-  ir::Id Generate(const rules::Form& form, const Signature& root);
+  ir::Id Generate(const rules::Form& form, const rules::Signature& root);
 
   // None if it is undefined.
   std::optional<Lanes> Evaluate(ir::Id id, Sample& sample);
-  std::string Text(ir::Id id) const;
 
   uint64_t Below(uint64_t bound) { return random_() % bound; }
 
+  std::vector<double> numbers;  // They and their neighbours are drawn among the edges.
   ir::Module module;
   ir::FloatControls controls;
   rules::Settings settings;
   rules::Builder builder{module, settings};
 
  private:
+  std::span<const rules::Signature> Signatures(Op op, int arity);
+  uint64_t EdgeLane(eval::Shape shape);
   uint64_t RandomLane(eval::Shape shape, bool edges);
+  uint64_t LaneWithin(rules::FileRule::Range range, int width);
   void Draw(ir::Id type, bool edges, Lanes& lanes);
-  size_t Offset(ir::Id type, std::span<const uint32_t> path);
-  ir::Id Leaf(const rules::Term& term, eval::Shape shape);
-  ir::Id Subtree(const rules::Form& form, int& next, eval::Shape shape, const Signature* signature);
+  size_t Offset(ir::Id type, std::span<const uint32_t> path) const;
+  ir::Id Ranged(const rules::Term& term, ir::Id type, rules::FileRule::Range range);
+  ir::Id Leaf(const rules::Term& term, eval::Shape shape, const rules::FileRule* file);
+  ir::Id Subtree(const rules::Form& form, rules::Typer& typer, int index, eval::Shape shape,
+                 const rules::Signature* signature = nullptr);
+  std::optional<Lanes> Operate(ir::Value value, const std::vector<Lanes>& operands, Sample& sample);
   std::optional<Lanes> Compute(ir::Value value, const std::vector<Lanes>& operands, Sample& sample);
 
   std::mt19937_64 random_{1};
   std::array<ir::Id, rules::Variable::kCount> variables_;
+  std::map<ir::Id, rules::FileRule::Range> ranges_;  // Of inputs.
+  std::array<uint64_t, 4> recent_{};                 // Lanes that were drawn.
+  // Of instructions that only the evaluator knows, by arity.
+  std::map<std::pair<Op, int>, std::vector<rules::Signature>> evaluated_;
 };
 
-}  // namespace spvfold::test
+}  // namespace spvfold::rulefile
