@@ -6,6 +6,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/loops.h"
+#include "grammar/families.h"
 #include "ir/constants.h"
 #include "ir/traits.h"
 #include "ir/visitor.h"
@@ -168,7 +169,7 @@ Work WorkOf(Op op, eval::Shape result, eval::Shape first) {
 Work WorkOf(const Module& module, Id id) {
   const Op op = module[id].op;
   const ir::Type& type = module.type_of(id);
-  if (!type.numeric) return {};
+  if (!type.numeric || op == OpLoad || grammar::kLaneMoves.Has(op)) return {};
   const int lanes = type.shape.lanes();
   const Id second = module.operand(id, 1);
   if (module[second].has(ir::Node::kConstant)) {
@@ -212,6 +213,7 @@ FusedWork::FusedWork(const Module& module, const ir::Function& function) : modul
         !node.attributes.has(ir::Attributes::kNoContraction)) {
       return sums.push_back(id);
     }
+    if (node.op == OpLoad || node.op == OpAccessChain) return;
     for (const uint32_t operand : module.operand_words(id)) {
       if (IsProduct(module[Id{operand}].op)) uses_[operand].other = true;
     }
@@ -234,7 +236,7 @@ Work FusedWork::Of(Id id) const {
   if ((op == OpUMod || op == OpSRem) &&
       quotients_.contains({module_.operand(id, 0), module_.operand(id, 1)}))
     return (WorkOf(OpIMul, {}, {}) + kOne) * module_.type_of(id).shape.lanes();
-  return IsFused(id) ? Work{} : WorkOf(module_, id);
+  return IsProduct(op) && IsFused(id) ? Work{} : WorkOf(module_, id);
 }
 
 void ForEachRun(const Module& module, const TurnsOf& turns,

@@ -64,7 +64,8 @@ class Liveness::Scanner : public ir::Visitor<Scanner> {
   std::vector<OpenLoop> loops_;
 };
 
-Liveness::Liveness(const ir::Module& module, const ir::Function& function) : module_(module) {
+Liveness::Liveness(const ir::Module& module, const ir::Function& function)
+    : module_(module), spans_(module.size()) {
   Scanner scanner(*this);
   scanner.VisitRegion(function.body);
   live_.resize(scanner.place + 1);

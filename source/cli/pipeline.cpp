@@ -99,8 +99,11 @@ Status ReadFoldAndWrite(const Command& command, const Job& job, Outcome& outcome
       status = EncodePreshader(unit.preshader, path, encoded.back());
     if (status.ok()) files.push_back({path, encoded.back()});
   }
-  if (status.ok()) status = Encode(unit.modules[0], command.write_assembly, encoded.emplace_back());
-  if (status.ok()) files.push_back({job.output, encoded.back()});
+  if (status.ok() && command.write_assembly)
+    status = interop::Disassemble(unit.modules[0], encoded.emplace_back());
+  if (status.ok())
+    files.push_back(
+        {job.output, command.write_assembly ? encoded.back() : AsBytes(unit.modules[0])});
   return status.ok() ? WriteTogether(files) : status;
 }
 

@@ -268,13 +268,12 @@ Snapshot Prepare(const ir::Module& read, rules::Settings settings, bool logs) {
 }
 
 Result FoldAlone(Job& job, const Options& options, Reporting* reporting) {
-  const Words input = job.snapshot.module.words;
   std::vector<Result> results;
   std::vector<report::Report> reports;
   const Status status =
       Folding({&job, 1}, options, /*linked=*/false, reporting).Run(results, reports);
   if (!status.ok()) return Failure(status.message());
-  if (!reports.empty()) FinishReport(reports[0], input, options.report, results[0]);
+  if (!reports.empty()) FinishReport(reports[0], *job.read, options.report, results[0]);
   if (reporting != nullptr) reporting->reports = std::move(reports);
   return std::move(results[0]);
 }
@@ -286,7 +285,7 @@ LinkResult FoldLinked(std::span<Job> jobs, const Options& options, Reporting* re
   if (const Status status = folding.Run(linked.stages, reports); !status.ok())
     return {.diagnostics = {{Severity::kError, status.message()}}};
   for (size_t i = 0; i < reports.size(); ++i)
-    FinishReport(reports[i], jobs[i].read->words, options.report, linked.stages[i]);
+    FinishReport(reports[i], *jobs[i].read, options.report, linked.stages[i]);
   if (reporting != nullptr) reporting->reports = std::move(reports);
   for (std::string& warning : folding.warnings())
     linked.diagnostics.push_back({Severity::kWarning, std::move(warning)});
@@ -311,8 +310,9 @@ std::optional<Result> Refuse(Words words, const binary::Reading& reading, const 
   if (options.preshader.enabled)
     return Failure("cannot make a preshader for a module with " + reading.unsupported);
   Result result = LeftUnchanged(words, reading.unsupported);
-  report::Report report{options.report_name};
-  if (options.report != ReportFormat::kNone) FinishReport(report, words, options.report, result);
+  if (options.report == ReportFormat::kNone) return result;
+  const report::Measure measure = report::CountInstructions(words);
+  result.report = report::FormatReport({options.report_name, measure, measure}, options.report);
   return result;
 }
 

@@ -56,12 +56,17 @@ std::vector<uint32_t> InHostOrder(std::span<const uint32_t> words) {
 }
 
 Input::Input(std::span<const uint32_t> words)
-    : words_(InHostOrder(words)), reading_(Read(words_, binary::Bodies::kRegions, module_)) {
-  if (!reading_.status.ok() || !reading_.unsupported.empty()) return;
-  const DefaultFloatState float_state;
-  const ir::Module declared = bake::Declared(module_);
-  catalog_ = bake::MakeCatalog(declared);
-  constants_ = bake::ListConstants(declared, catalog_);
+    : words_(InHostOrder(words)), reading_(Read(words_, binary::Bodies::kRegions, module_)) {}
+
+const Input::Described& Input::described() const {
+  std::call_once(described_once_, [this] {
+    if (!CanBake().ok()) return;
+    const DefaultFloatState float_state;
+    const ir::Module declared = bake::Declared(module_);
+    described_.catalog = bake::MakeCatalog(declared);
+    described_.constants = bake::ListConstants(declared, described_.catalog);
+  });
+  return described_;
 }
 
 Status Input::CanBake() const {
@@ -73,7 +78,7 @@ bake::Resolution Input::Resolve(const Options& options,
                                 const Specialization& specialization) const {
   if (Status status = CanBake(); !status.ok()) return {std::move(status)};
   const DefaultFloatState float_state;
-  return bake::Resolve(module_, catalog_, options, specialization);
+  return bake::Resolve(module_, described().catalog, options, specialization);
 }
 
 bool Input::ResolveValues(const Options& options, const Specialization& specialization,
@@ -84,7 +89,7 @@ bool Input::ResolveValues(const Options& options, const Specialization& speciali
   bake::Resolution resolution = Resolve(options, specialization);
   if (!resolution.status.ok()) failure = Failure(resolution.status.message());
   if (options.ignore_unknown_names) resolution.unknown.clear();
-  for (std::string& message : bake::DescribeUnknown(resolution.unknown, constants_))
+  for (std::string& message : bake::DescribeUnknown(resolution.unknown, described().constants))
     failure.diagnostics.push_back({Severity::kError, std::move(message)});
   baking = std::move(resolution.baking);
   return failure.diagnostics.empty();
@@ -128,7 +133,7 @@ const Snapshot& Input::PreparedFor(FloatMode mode) const {
 }
 
 void Input::Prepare() const {
-  if (!constants_.empty() && CanPrepare(module_)) PreparedFor(FloatMode::kModule);
+  if (!described().constants.empty() && CanPrepare(module_)) PreparedFor(FloatMode::kModule);
 }
 
 Result Input::Bake(const Options& options) const {
@@ -165,7 +170,7 @@ Status Input::Supplied(const Options& options, SuppliedValues& values) const {
     return Status::Error(failure.diagnostics[0].message);
   }
   // Both lists are in the order of the module.
-  auto constant = catalog_.constants.begin();
+  auto constant = described().catalog.constants.begin();
   for (const auto& [node, bits] : baking.constants) {
     while (constant->node != node) ++constant;
     values.constants.push_back({module_.source(node).result, constant->spec_id, bits});

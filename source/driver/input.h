@@ -47,7 +47,7 @@ class Input {
   const binary::Reading& reading() const { return reading_; }
   const std::vector<uint32_t>& words() const { return words_; }  // In the host's order.
   const ir::Module& module() const { return module_; }
-  std::span<const ConstantInfo> constants() const { return constants_; }
+  std::span<const ConstantInfo> constants() const { return described().constants; }
 
   // Fails for a module that could not be read, or that holds something unknown.
   Status CanBake() const;
@@ -79,15 +79,21 @@ class Input {
                      bake::Baking& baking, Result& failure) const;
 
  private:
+  struct Described {
+    bake::Catalog catalog;
+    std::vector<ConstantInfo> constants;
+  };
+
+  const Described& described() const;
   const Snapshot& PreparedFor(FloatMode mode) const;
 
   std::vector<uint32_t> words_;
   ir::Module module_;  // Refers to `words_`.
   binary::Reading reading_;
-  bake::Catalog catalog_;
-  std::vector<ConstantInfo> constants_;
 
-  // By float mode, each made on first use.
+  // Each is made on first use; the prepared forms by float mode.
+  mutable std::once_flag described_once_;
+  mutable Described described_;
   mutable std::array<std::once_flag, 2> once_;
   mutable std::array<Snapshot, 2> prepared_;
 };

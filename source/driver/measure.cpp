@@ -7,12 +7,8 @@
 namespace spvfold::driver {
 namespace {
 
-report::Measure MeasureAndProfile(std::span<const uint32_t> words, const report::Turns& turns,
-                                  report::Profile* profile) {
-  report::Measure measure = report::CountInstructions(words);
-  Snapshot read;
-  const binary::Reading reading = Read(words, binary::Bodies::kRegions, read.module);
-  if (!reading.status.ok() || !reading.unsupported.empty()) return measure;
+report::Measure MeasureRead(Snapshot read, const report::Turns& turns, report::Profile* profile) {
+  report::Measure measure = report::CountInstructions(read.module.words);
   // Inlining and promotion alone show how long loops run, and take no arithmetic away.
   rules::Settings settings;
   settings.disabled.assign(rules::Table::Get().rules().size(), true);
@@ -28,6 +24,14 @@ report::Measure MeasureAndProfile(std::span<const uint32_t> words, const report:
   return measure;
 }
 
+report::Measure MeasureAndProfile(std::span<const uint32_t> words, const report::Turns& turns,
+                                  report::Profile* profile) {
+  Snapshot read;
+  const binary::Reading reading = Read(words, binary::Bodies::kRegions, read.module);
+  if (!reading.status.ok() || !reading.unsupported.empty()) return report::CountInstructions(words);
+  return MeasureRead(std::move(read), turns, profile);
+}
+
 }  // namespace
 
 report::Measure MeasureModule(std::span<const uint32_t> words, const report::Turns& turns) {
@@ -40,13 +44,12 @@ report::Profile ProfileModule(std::span<const uint32_t> words, const report::Tur
   return profile;
 }
 
-void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
+void FinishReport(report::Report& report, const ir::Module& read, ReportFormat format,
                   Result& result) {
-  report.before = MeasureModule(input, report.turns);
+  report.before = MeasureRead({read}, report.turns, nullptr);
   const uint64_t estimate = report.after.machine_instructions;
-  report.after =
-      estimate != 0 ? report::CountInstructions(result.words) : MeasureModule(result.words);
-  if (estimate != 0) report.after.machine_instructions = estimate;
+  report.after = report::CountInstructions(result.words);
+  report.after.machine_instructions = estimate;
   if (report.preshader.values.empty() || report.preshader.made)
     report.preshader.estimate = report.after.machine_instructions;
   result.report = report::FormatReport(report, format);

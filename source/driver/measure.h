@@ -10,8 +10,8 @@ namespace spvfold::driver {
 report::Measure MeasureModule(std::span<const uint32_t> words, const report::Turns& turns = {});
 report::Profile ProfileModule(std::span<const uint32_t> words, const report::Turns& turns = {});
 
-// Measures both sides, and writes the report into the result.
-void FinishReport(report::Report& report, std::span<const uint32_t> input, ReportFormat format,
+// Measures both sides, and writes the report into the result. `read` is the input as it was read.
+void FinishReport(report::Report& report, const ir::Module& read, ReportFormat format,
                   Result& result);
 
 }  // namespace spvfold::driver

@@ -16,7 +16,7 @@ constexpr int kNewerShift = 12;
 static_assert(kAllowContract << kNewerShift == FPFastMathMode::kAllowContract);
 
 bool IsIndexed(const Module& module, Id id) {
-  constexpr uint32_t kManyMembers = 32;
+  constexpr uint32_t kManyMembers = 8;
   return module[id].op == Op::OpTypeStruct && module[id].id_count >= kManyMembers;
 }
 

@@ -14,7 +14,10 @@ using ir::Id;
 class Hoister : public ir::Visitor<Hoister> {
  public:
   explicit Hoister(rules::Builder& builder)
-      : Visitor(builder.module()), builder_(builder), place_of_(module_.size()) {}
+      : Visitor(builder.module()),
+        builder_(builder),
+        place_of_(module_.size()),
+        homes_(module_.size()) {}
 
   void Run(const ir::Function& function) {
     places_.assign(1, {.open = true});

@@ -39,9 +39,7 @@ class Narrower {
     for (const auto& [id, view] : views_) {
       if (view.used && !(eager_ && view.path.empty())) used[view.load].push_back(id);
     }
-    for (const auto& [load, ids] : used) {
-      if (!eager_ || analysis::LocateInBlock(module_, module_.operand(load, 0))) Split(load, ids);
-    }
+    for (const auto& [load, ids] : used) Split(load, ids);
     out_.Commit(function);
   }
 
@@ -62,7 +60,8 @@ class Narrower {
   void FindView(Id id) {
     const Op op = module_[id].op;
     if (module_[id].attributes.has(Attributes::kPinned)) return;
-    if (op == Op::OpLoad && module_.type_of(id).aggregate()) {
+    if (op == Op::OpLoad && module_.type_of(id).aggregate() &&
+        (!eager_ || analysis::LocateInBlock(module_, module_.operand(id, 0)))) {
       using Kind = analysis::Effect::Kind;
       const Kind kind = analysis::EffectOf(module_, id).kind;
       if (kind == Kind::kNone || kind == Kind::kRead) views_[id].load = id;

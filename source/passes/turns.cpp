@@ -33,11 +33,13 @@ class Marker {
       : module_(builder.module()), uniformity_(builder), room_(room) {}
 
   void Run(const ir::Function& function, std::span<const Id> loops) {
-    uniformity_.Analyze(function);
+    bool analyzed = false;
     for (const Id loop : loops) {
       const std::optional<analysis::Counter> counter = analysis::FindCounter(module_, loop);
       const uint64_t trips = counter ? TripCount(module_, *counter).value_or(0) : 0;
-      if (!counter || trips == 0 || uniformity_.IsUniform(loop) || !Collect(loop, trips)) continue;
+      if (!counter || trips == 0 || !Collect(loop, trips)) continue;
+      if (!std::exchange(analyzed, true)) uniformity_.Analyze(function);
+      if (uniformity_.IsUniform(loop)) continue;
       const Turn turn = Weigh(counter->phi);
       // Each word is a load, and takes room from other values.
       const bool fits = turn.words * trips <= room_ && std::cmp_greater(turn.uniform, turn.words);

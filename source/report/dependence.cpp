@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <map>
 #include <optional>
 
 #include "ir/constants.h"
@@ -35,7 +34,7 @@ class Analysis : public ir::Visitor<Analysis> {
   std::vector<Dependence> Run(const std::vector<Id>& bakeable) {
     for (const Id id : bakeable) {
       const bool is_variable = module_[id].op == Op::OpVariable;
-      known_[id] = {{{id}}, false, is_variable ? module_.type_of(id).element : Id{}};
+      Set(id, Known{{{id}}, false, is_variable ? module_.type_of(id).element : Id{}});
     }
     for (const Id id : module_.declarations) {
       const Op op = module_[id].op;
@@ -88,17 +87,18 @@ class Analysis : public ir::Visitor<Analysis> {
   std::optional<Known> Get(Id id) const {
     const Node& node = module_[id];
     if (node.has(Node::kConstant) || node.op == Op::OpUndef) return Known{};
-    const auto found = known_.find(id);
-    return found != known_.end() ? std::optional(found->second) : std::nullopt;
+    return places_.Get(id) != 0 ? std::optional(known_[places_.Get(id)]) : std::nullopt;
   }
 
   void Set(Id id, std::optional<Known> known) {
+    if (!known) return;
     // An address cannot be baked, and what is read there is no constant.
     const ir::Type& type = module_.type_of(id);
     if (type.kind == ir::Type::Kind::kPointer &&
         type.storage == StorageClass::PhysicalStorageBuffer)
       return;
-    if (known) known_[id] = std::move(*known);
+    places_[id] = static_cast<uint32_t>(known_.size());
+    known_.push_back(std::move(*known));
   }
 
   static std::optional<Known> Join(const std::optional<Known>& a, const std::optional<Known>& b) {
@@ -110,6 +110,10 @@ class Analysis : public ir::Visitor<Analysis> {
   }
 
   std::optional<Known> Operands(Id id) const {
+    for (const uint32_t operand : module_.operand_words(id)) {
+      if (places_.Get({operand}) == 0 && !module_[Id{operand}].has(Node::kGlobal))
+        return std::nullopt;
+    }
     std::optional<Known> all = Known{};
     for (const uint32_t operand : module_.operand_words(id)) all = Join(all, Get({operand}));
     return all;
@@ -167,7 +171,8 @@ class Analysis : public ir::Visitor<Analysis> {
   }
 
   Id loop_;
-  std::map<Id, Known> known_;
+  ir::SideTable<uint32_t> places_;  // In `known_`.
+  std::vector<Known> known_{1};
   std::vector<Dependence> found_;
 };
 

@@ -19,14 +19,13 @@ struct Fired {
 
 // The most frequent first.
 std::vector<Fired> CountRules(const Report& report) {
+  std::vector<uint64_t> counts(report.table->rules().size());
+  for (const rules::Event& event : report.log)
+    counts[event.rule] += event.kind == rules::Event::Kind::kFired ? 1 : 0;
   std::vector<Fired> fired;
-  for (const rules::Rule& rule : report.table->rules()) {
-    fired.push_back({std::string(rule.name)});
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] != 0) fired.push_back({std::string(report.table->rules()[i].name), counts[i]});
   }
-  for (const rules::Event& event : report.log) {
-    fired[event.rule].count += event.kind == rules::Event::Kind::kFired ? 1 : 0;
-  }
-  std::erase_if(fired, [](const Fired& rule) { return rule.count == 0; });
   std::stable_sort(fired.begin(), fired.end(),
                    [](const Fired& a, const Fired& b) { return a.count > b.count; });
   return fired;

@@ -93,10 +93,13 @@ struct Pattern {
 
 // The instruction that a pattern matched, and the values of its variables.
 struct Match : ir::Value {
-  using Value::Value;
+  Match(const ir::Module& module, ir::Id id) : Value(module, id) {}
   ir::Value operator[](Variable v) const { return {module(), terms[places[v.index]]}; }
 
-  std::array<ir::Id, kMaxPatternTerms> terms;
+  // So that it is not cleared: most instructions get a Match, and few a term.
+  union {
+    std::array<ir::Id, kMaxPatternTerms> terms;
+  };
   const uint8_t* places = nullptr;  // The term of each variable.
 };
 

@@ -84,7 +84,7 @@ class Arena {
   static constexpr size_t kItemBytes =
       sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer.
 
-  [[gnu::noinline, gnu::cold]] void Grow(size_t count) {
+  [[gnu::noinline]] void Grow(size_t count) {
     reserve(std::max({2 * capacity_, size_ + count, kFirstBytes / kItemBytes}));
   }
 
