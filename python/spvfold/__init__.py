@@ -55,8 +55,8 @@ class Preshader:
     def __init__(self, data: Buffer) -> None:
         self.spirv = as_bytes(data)
         self._native = _native.Preshader(self.spirv)
-        descriptor_set, binding, self.size, self.offset, self.in_push_constants = self._native.block()
-        self.binding = descriptor_set, binding
+        group, binding, self.size, self.offset, self.in_push_constants = self._native.block()
+        self.binding = group, binding
         self.sources = [Source(None if push else (in_set, at), size, name)
                         for push, in_set, at, size, name in self._native.sources()]
 

@@ -22,7 +22,9 @@ bool EnterMember(const Module& module, uint32_t member, BlockPlace& place) {
     return FindDecoration(module, place.type, kind, member);
   };
   const uint32_t offset = find(Decoration::Offset).value_or(1);
-  const uint32_t stride = find(Decoration::MatrixStride).value_or(0);
+  const ir::Type& part = module.type(PartType(module, place.type, member));
+  const bool may_be_matrix = !part.numeric || part.shape.columns > 1;
+  const uint32_t stride = may_be_matrix ? find(Decoration::MatrixStride).value_or(0) : 0;
   const bool row_major = stride != 0 && find(Decoration::RowMajor);
   place.offset += offset;
   place.column_stride = row_major ? 4 : stride;
@@ -66,16 +68,18 @@ bool IsParameterBlock(const Module& module, Id variable) {
 }
 
 std::optional<BlockPlace> LocateInBlock(const Module& module, Id pointer) {
-  std::vector<Id> indices;  // Last first.
+  std::array<Id, kMaxIndices> indices;  // Last first.
+  size_t count = 0;
   for (size_t links = 0; ir::IsAccessChain(module[pointer].op) && links < kMaxIndices; ++links) {
+    if (count + module[pointer].id_count > kMaxIndices + 1) return std::nullopt;
     for (uint32_t i = module[pointer].id_count; i-- > 1;)
-      indices.push_back(module.operand(pointer, i));
+      indices[count++] = module.operand(pointer, i);
     pointer = module.operand(pointer, 0);
   }
-  if (indices.size() > kMaxIndices || !IsParameterBlock(module, pointer)) return std::nullopt;
+  if (!IsParameterBlock(module, pointer)) return std::nullopt;
   BlockPlace place{pointer, module.type_of(pointer).element};
-  for (; !indices.empty(); indices.pop_back()) {
-    if (!Enter(module, indices.back(), place)) return std::nullopt;
+  while (count != 0) {
+    if (!Enter(module, indices[--count], place)) return std::nullopt;
   }
   return place;
 }

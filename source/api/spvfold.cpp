@@ -89,8 +89,8 @@ std::vector<RuleInfo> ListRules() { return ListRules({}); }
 std::vector<RuleInfo> ListRules(const RuleSet& rules) {
   const std::span<const rules::Rule> table = RuleSetAccess::TableOf(rules).rules();
   std::vector<rules::Rule> all(table.begin(), table.end());
-  std::ranges::stable_partition(all,
-                                [](const rules::Rule& rule) { return rule.file() != nullptr; });
+  std::stable_partition(all.begin(), all.end(),
+                        [](const rules::Rule& rule) { return rule.file() != nullptr; });
   std::vector<RuleInfo> list;
   for (const rules::Rule& rule : all) {
     std::string instructions;

@@ -12,7 +12,7 @@ namespace spvfold::cli {
 namespace {
 
 // An outcome on its way out of a child process.
-enum Part { kCodes, kLog, kRecordCount, kPartCount };
+enum Part { kCodes, kMessages, kRecordCount, kPartCount };
 
 system::Reply Pack(Outcome outcome) {
   std::string codes = {static_cast<char>(outcome.code), static_cast<char>(outcome.preshader_stage)};
@@ -25,7 +25,7 @@ system::Reply Pack(Outcome outcome) {
 }
 
 Outcome Unpack(system::Reply reply) {
-  Outcome outcome{static_cast<ExitCode>(reply[kCodes][0]), std::move(reply[kLog])};
+  Outcome outcome{static_cast<ExitCode>(reply[kCodes][0]), std::move(reply[kMessages])};
   outcome.preshader_stage = static_cast<uint8_t>(reply[kCodes][1]);
   for (const char code : reply[kCodes].substr(2))
     outcome.verdicts.push_back(static_cast<verify::Verdict>(code));

@@ -184,7 +184,7 @@ Status ReadPreshaderFlags(Command& command) {
   if (!options.enabled && command.fold.report == ReportFormat::kNone && command.pipelines.empty() &&
       ShapesPreshader(command))
     return Status::Error("the flags that start with --preshader- need --preshader FILE");
-  const Status status = preshader::ApplySettings(
+  Status status = preshader::ApplySettings(
       {command.preshader_binding, command.preshader_into, command.preshader_size}, "--preshader-",
       options);
   if (!status.ok()) return status;

@@ -46,7 +46,7 @@ Advice TrySamples(const Input& result, Options options, const report::Remark& re
     std::ranges::sort(options.values, {}, &NamedValue::name);
     return Advice{.values = options.values, .share = 1 - PartLeft(result, options)};
   };
-  const Advice first = with(0);
+  Advice first = with(0);
   if (std::ranges::all_of(remark.samples, [](const auto& both) { return both[0] == both[1]; }))
     return first;
   return std::ranges::min(first, with(1), {}, &Advice::share);

@@ -12,6 +12,8 @@
 
 namespace spvfold::preshader {
 
+using enum Op;
+
 // clang-format off
 enum class Runner::Code : uint8_t {
   kAdd, kSubtract, kMultiply, kDivide, kNegate, kAbs, kRoot, kFloor, kMin, kMax, kLess, kGreater,
@@ -52,8 +54,6 @@ class Runner::Compiler {
   }
 
  private:
-  using enum Op;
-
   static Code CodeOf(Op op) {
     // clang-format off
     constexpr std::pair<Op, Code> kCodes[] = {

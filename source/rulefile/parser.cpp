@@ -217,7 +217,7 @@ class Parser {
       if (range) Fail(name, name.Quoted() + " has a range already");
       Expect("in");
       const Token low = token_;
-      range.emplace().low = Number();
+      range = rules::FileRule::Range{Number()};
       Expect("..");
       range->high = Number();
       if (range->low > range->high) Fail(low, "the range must go upward");

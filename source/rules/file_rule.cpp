@@ -165,7 +165,8 @@ std::optional<Typer> TypeReplacement(const Form& form, const Match& match) {
   // Any other width might need a capability.
   scalars |= ScalarBit({eval::Kind::kInt, 32}) | ScalarBit({eval::Kind::kFloat, 32});
   std::optional<Typer> typer(std::in_place, statement.replacement, form.chosen, scalars);
-  for (uint8_t i = 1; i < statement.file->variables.size(); ++i) {
+  const auto count = static_cast<uint8_t>(statement.file->variables.size());
+  for (uint8_t i = 1; i < count; ++i) {
     if (!match[Variable{i}].type().numeric) return std::nullopt;
     typer->Bind(i, match[Variable{i}].shape());
   }

@@ -62,7 +62,7 @@ class Typer {
   bool CanHave(int term, const Signature& signature);
 
  private:
-  bool Decide(int term, eval::Shape shape);
+  bool Decide(int index, eval::Shape shape);
 
   const Pattern& pattern_;
   Op chosen_;

@@ -51,7 +51,6 @@ Json Totals(const Json& shaders) {
 // Takes each shader's own steps, and joins those that are the same.
 Json RankSteps(Json& shaders, const CommandFor& command_for) {
   struct Step {
-    Json json;
     uint64_t saves = 0;
     std::vector<std::pair<size_t, uint64_t>> shaders;
     std::vector<std::string> paths;
@@ -62,19 +61,19 @@ Json RankSteps(Json& shaders, const CommandFor& command_for) {
       const auto saves = own["saves"].get<uint64_t>();
       own.erase("saves");
       Step& step = by_text[bake::ToText(own)];
-      step.json = own;
       step.saves += saves;
       step.shaders.emplace_back(i, saves);
       step.paths.push_back(shaders[i]["path"].get<std::string>());
     }
     for (const char* key : {"steps", "path", "sources", "costs"}) shaders[i].erase(key);
   }
-  std::multimap<uint64_t, Step*, std::greater<>> ranked;
-  for (auto& [text, step] : by_text) ranked.emplace(step.saves, &step);
+  std::multimap<uint64_t, std::pair<const std::string*, Step*>, std::greater<>> ranked;
+  for (auto& [text, step] : by_text) ranked.insert({step.saves, {&text, &step}});
   Json steps = Json::array();
-  for (const auto& [saves, step] : ranked) {
+  for (const auto& [saves, entry] : ranked) {
     if (steps.size() == kMostSteps) break;
-    Json& json = steps.emplace_back(std::move(step->json));
+    const auto [text, step] = entry;
+    Json& json = steps.emplace_back(Json::parse(*text));
     // Where nothing moves, a preshader changes nothing.
     if (json["kind"] == "preshader" || step->paths.size() == shaders.size()) step->paths.clear();
     json["command"] = command_for(json["flags"].get<std::vector<std::string>>(), step->paths);

@@ -88,7 +88,8 @@ class BuildStepTest(OutsideTest):
     def test_names_preshaders_and_a_variants_file(self) -> None:
         source = self.project("""
             spvfold_add_shaders(shaders SOURCES wave.frag wave.vert NAMES a b PRESHADER VERIFY)
-            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json RULES my.rules)
+            spvfold_add_shaders(shaders SOURCES wave.frag NAMES c VARIANTS times.json
+                                RULES my.rules)
             spvfold_add_shaders(shaders SOURCES wave.vert wave.frag PIPELINES all.json
                                 PRESHADER_INTO push PRESHADER_FROM Scene)""")
         (source / "all.json").write_text("""{"schema_version": 1, "pipelines": [

@@ -169,7 +169,8 @@ class ProgramTest(unittest.TestCase):
         listed = json.loads(self.exits(0, "--list-constants=json", "in.spvasm").stdout)
         self.assertEqual(listed["schema_version"], 1)
         self.assertLessEqual({"name": "GAIN", "number": "0", "kind": "specialization",
-                              "type": "float", "default": 1}.items(), listed["constants"][0].items())
+                              "type": "float", "default": 1}.items(),
+                             listed["constants"][0].items())
 
     def test_values_file(self) -> None:
         for values in ('"GAIN": 1.5, "SEED": 18446744073709551615, "FLAG": true, "pc.tint": [0, 5]',

@@ -267,8 +267,7 @@ class SignatureModule {
  private:
   std::string Type(eval::Shape shape, bool is_signed) {
     is_signed &= shape.kind == eval::Kind::kInt;
-    const std::string name =
-        std::to_string(std::bit_cast<uint32_t>(shape)) + (is_signed ? "s" : "u");
+    std::string name = std::to_string(std::bit_cast<uint32_t>(shape)) + (is_signed ? "s" : "u");
     if (types_.find("%" + name + " =") != std::string::npos) return name;
     const std::string width = std::to_string(shape.width);
     std::string type = shape.kind == eval::Kind::kBool  ? "Bool"

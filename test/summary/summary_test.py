@@ -108,7 +108,8 @@ class SummaryTest(unittest.TestCase):
     def test_each_step_saves_what_it_promises(self):
         shutil.copy(self.folder / "in/chain.frag.spv", self.folder / "in/it's $(touch hit).spv")
         summary = self.summary()
-        self.assertEqual({step["kind"] for step in summary["steps"]}, {"bake", "preshader", "unroll"})
+        self.assertEqual({step["kind"] for step in summary["steps"]},
+                         {"bake", "preshader", "unroll"})
         now = {one["name"]: one["after"]["machine_estimate"] for one in summary["shaders"]}
         for step in sorted(summary["steps"], key=lambda step: step["kind"]):
             if step["kind"] == "unroll":
@@ -148,7 +149,8 @@ class SummaryTest(unittest.TestCase):
         self.assertRegex(source, r'id="hot"[^>]*><li[^>]*><button[^>]*>(9|10): o \*?= ')
         self.assertRegex(source, r">80</td>.*>o = scene.P \* scene.V \* v; // &lt;/script&gt;")
         self.assertIn("depends on uniform `time`", source)
-        self.assertRegex(self.page("#shader=plain.frag.spv"), "(?s)>Before<.*OpMatrixTimesMatrix.*>After<")
+        self.assertRegex(self.page("#shader=plain.frag.spv"),
+                         "(?s)>Before<.*OpMatrixTimesMatrix.*>After<")
 
 
 if __name__ == "__main__":
