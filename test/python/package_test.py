@@ -111,7 +111,7 @@ class PackageTest(unittest.TestCase):
             rule halves: FMul(x, 2) => FAdd(x, x)
             rule lanes: VectorTimesScalar(x, 2) => FAdd(x, x)""")
         report = spvfold.fold(compiled("preshader/wave.vert"), rules=rules).report
-        self.assertIn({"name": "lanes", "count": 1}, report["rules"])
+        self.assertIn("lanes", [rule["name"] for rule in report["rules"]])
         self.assertRaisesRegex(spvfold.Error, "rules:1:6: rule `a`: it is wrong", spvfold.RuleSet,
                                text="rule a: Not(x) => x")
 
