@@ -7,6 +7,9 @@ namespace {
 
 constexpr FormCase kShapes[] = {
     {"Identity", 0, 0, "o[0] = a[0] * mat4(1) * mat4(1);"},
+    {"IdentityIntoFloor", 4, 1, "o[0] = floor(mat4(1) * a[0] * mat4(1));"},
+    {"IdentityInChainIntoFloor", 32, 2, "o[0] = floor(mat4(1) * m[0] * mat4(1) * a[0]);"},
+    {"SelectionIntoFloor", 3, 1, "o[0].xyz = floor(mat3(0, 1, 0, 1, 0, 1, 0, 0, 0) * a[0].xyz);"},
     {"Permutation", 0, 0, "o[0] = vec4(mat3(0, 1, 0, 0, 0, -1, 1, 0, 0) * a[0].xyz, 1);"},
     {"Diagonal", 3, 1,
      "o[0] = vec4(mat3(a[1].x, 0, 0, 0, a[1].y, 0, 0, 0, a[1].z) * a[0].xyz, 0);"},

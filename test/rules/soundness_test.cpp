@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ir/constants.h"
 #include "ir/types.h"
 #include "rulefile/soundness.h"
 #include "rules/notation.h"
@@ -85,8 +86,22 @@ Id NearNibble(Instances& t, const Parts& a) {
 }
 Id NearUnit(Instances& t, const Parts& a) { return Real(t, a, t.Below(5) * 0.5 - 0.5); }
 
+// Mostly zeros, with ones on the diagonal or elsewhere.
+Id Selector(Instances& t, const Parts& a, uint8_t rows, uint8_t columns) {
+  eval::Value value{{Kind::kFloat, a.width, rows, columns}, {}};
+  for (int i = 0; i < rows * columns; ++i) {
+    const bool one = (i % rows == i / rows) != (t.Below(6) == 0);
+    value.lanes[i] = eval::FromDouble(t.Below(20) == 0 ? 2 : one ? 1 : 0, a.width);
+  }
+  return ir::MakeConstant(t.module, t.Type(value.shape), value);
+}
+
 // clang-format off
 constexpr Example kExamples[] = {
+    EXAMPLE("matrix-selects-lanes", t.Make(OpMatrixTimesVector, t.Type({Kind::kFloat, a.width, 4}), {Selector(t, a, 4, 3), a.v})),
+    EXAMPLE("matrix-selects-lanes", t.Make(OpVectorTimesMatrix, t.Type({Kind::kFloat, a.width, 2}), {a.v, Selector(t, a, 3, 2)})),
+    EXAMPLE("matrix-selects-lanes", t.Make(OpMatrixTimesMatrix, a.mat, {a.m, Selector(t, a, 2, 2)})),
+    EXAMPLE("matrix-selects-lanes", t.Make(OpMatrixTimesMatrix, a.mat, {Selector(t, a, 3, 3), a.m})),
     EXAMPLE("extract-known-part", a.Extract(a.Insert(a.f, a.v, {a.Lane()}), a.Lane())),
     EXAMPLE("extract-known-part", a.Extract(a.Insert(a.v, a.s, {1}), t.Below(2))),
     EXAMPLE("extract-known-part", a.Extract(t.Constant(a.mat), t.Below(2))),
