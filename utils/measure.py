@@ -252,9 +252,8 @@ def threads(bench: Bench) -> str:
     for name, flags in (("With validation", []), ("Without", [UNVALIDATED])):
         one, two = medians([bench.batch(bench.modules, "out", jobs, *flags)
                             for jobs in ("-j1", "-j2")], bench.runs)
-        rows.append([name, milliseconds(one.wall), milliseconds(two.wall),
-                     f"{one.wall / two.wall:.2f}x"])
-    return markdown.table(["Wall time of a batch", "`-j 1`", "`-j 2`", "Ratio"], rows)
+        rows.append([name, f"{one.wall / two.wall:.2f}x"])
+    return markdown.table(["The same batch", "Wall time with `-j 1`, over `-j 2`"], rows)
 
 
 def startup(bench: Bench) -> str:
