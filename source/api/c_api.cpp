@@ -486,7 +486,7 @@ const char* spvfold_comparison_text(const spvfold_comparison* comparison) {
 spvfold_rule_set* spvfold_rule_set_load(const char* text, const char* file_name,
                                         const spvfold_rule_set* earlier) {
   return Guarded([&] {
-    const spvfold::RuleSet set(text != nullptr ? text : "", file_name != nullptr ? file_name : "",
+    const spvfold::RuleSet set(OrEmpty(text), OrEmpty(file_name),
                                earlier != nullptr ? earlier->value : spvfold::RuleSet());
     return new spvfold_rule_set{set, std::string(set.error())};
   });

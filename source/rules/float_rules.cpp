@@ -15,9 +15,6 @@ using namespace notation;
 using ir::kFiniteUnsigned;
 using ir::kNoFlush;
 
-// With both operands constant the evaluator has declined, so the result is undefined.
-bool AtRunTime(const Match& m) { return !m[x].constant(); }
-
 // The reciprocal of a power of two is exact, if it is normal.
 bool HasExactReciprocal(const Match& m) {
   if (!m.type().is(eval::Kind::kFloat)) return false;

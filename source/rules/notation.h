@@ -33,6 +33,9 @@ inline constexpr ir::Permissions kAnyIdentity =
 
 inline constexpr Variable x{1}, y{2}, z{3}, w{4}, p{5}, c{6, true}, d{7, true}, e{8, true};
 
+// With both operands constant the evaluator has declined, so the result is undefined.
+inline bool AtRunTime(const Match& m) { return !m[x].constant(); }
+
 constexpr Pattern Is(Op op) { return Pattern(Term{.kind = Term::Kind::kInstruction, .op = op}); }
 // A pattern has at most one AnyOf, and `Same` is the opcode that it matched.
 inline constexpr Pattern Same(Term{Term::Kind::kChosen});

@@ -41,9 +41,9 @@ std::optional<Selection> SelectionOf(ir::Value constant, bool by_rows) {
 }
 
 ir::Id TimesSelection(Builder& b, const Match& m) {
-  const auto selection = SelectionOf(m[c], b(m.id()).is(Op::OpMatrixTimesVector));
-  if (!selection || m[x].constant()) return {};
-  const size_t size = b(m.id()).shape().rows;
+  const auto selection = SelectionOf(m[c], m.is(Op::OpMatrixTimesVector));
+  if (!selection || !AtRunTime(m)) return {};
+  const size_t size = m.shape().rows;
   std::array<Lane, eval::kMaxLanes> lanes;
   for (size_t i = 0; i < size; ++i) {
     const int lane = (*selection)[i];
@@ -54,7 +54,7 @@ ir::Id TimesSelection(Builder& b, const Match& m) {
 
 bool TimesIdentity(const Match& m) {
   const auto selection = SelectionOf(m[c], false);
-  if (!selection || m[x].constant() || m[x].type_id() != m.type_id()) return false;
+  if (!selection || !AtRunTime(m) || m[x].type_id() != m.type_id()) return false;
   for (int i = 0; i < m[c].shape().columns; ++i) {
     if ((*selection)[i] != i) return false;
   }
