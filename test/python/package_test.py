@@ -110,8 +110,10 @@ class PackageTest(unittest.TestCase):
         rules = spvfold.RuleSet(EXAMPLES / "studio.rules", text="""
             rule halves: FMul(x, 2) => FAdd(x, x)
             rule lanes: VectorTimesScalar(x, 2) => FAdd(x, x)""")
-        report = spvfold.fold(compiled("preshader/wave.vert"), rules=rules).report
-        self.assertIn("lanes", [rule["name"] for rule in report["rules"]])
+        # The algebra would write the product again, and the rule fire twice.
+        report = spvfold.fold(compiled("preshader/wave.vert"), rules=rules,
+                              disabled_rules=["algebra-linear-form"]).report
+        self.assertIn({"name": "lanes", "count": 1}, report["rules"])
         self.assertRaisesRegex(spvfold.Error, "rules:1:6: rule `a`: it is wrong", spvfold.RuleSet,
                                text="rule a: Not(x) => x")
 
